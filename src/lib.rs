@@ -1,0 +1,1 @@
+//! Undoes the templates of a website.
