@@ -1,1 +1,3 @@
-//! Undoes the templates of a website.
+//! Undoes a website's templates: crawled pages in, tables out.
+
+pub mod distance;

@@ -1,0 +1,105 @@
+//! Ordered trees with a label and a weight on each node, stored flat in preorder.
+
+use super::Error;
+use super::histogram::Histogram;
+
+/// Keeps the sum of two trees' weights, and so every score, inside 32 bits.
+const MAX_NODES: usize = 4_000_000;
+
+/// A subtree is the slice of `size` nodes that starts at its root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Node {
+    pub label: u32,
+    pub size: u32,
+    pub weight: u8,
+}
+
+impl Node {
+    /// What mapping two nodes saves over deleting one and inserting the other.
+    ///
+    /// Every kernel maximises the sum of these scores: distance = both total weights - the best sum.
+    #[inline(always)]
+    pub fn score(self, other: Node) -> u32 {
+        u32::from(self.weight.min(other.weight)) << u32::from(self.label == other.label)
+    }
+}
+
+pub(super) fn total_weight(nodes: &[Node]) -> u64 {
+    nodes.iter().map(|node| u64::from(node.weight)).sum()
+}
+
+/// An ordered tree whose nodes have a label and a weight. Nodes are numbered in preorder, from 0.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Tree {
+    pub(super) nodes: Vec<Node>,
+    pub(super) histogram: Histogram,
+    weight: u64,
+}
+
+impl Tree {
+    pub(super) fn from_preorder(nodes: Vec<Node>) -> Result<Self, Error> {
+        if nodes.len() > MAX_NODES {
+            return Err(Error::Malformed { cause: "it has more than 4,000,000 nodes" });
+        }
+        Ok(Self { histogram: Histogram::of(&nodes), weight: total_weight(&nodes), nodes })
+    }
+
+    /// The number of nodes, which is at least 1.
+    #[expect(clippy::len_without_is_empty, reason = "a tree always has a root")]
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The sum of the nodes' weights: the cost of deleting the whole tree.
+    pub fn weight(&self) -> u64 {
+        self.weight
+    }
+}
+
+/// Builds a [`Tree`] in document order. Mistakes are reported by [`finish`](Self::finish).
+#[derive(Clone, Debug, Default)]
+pub struct TreeBuilder {
+    nodes: Vec<Node>,
+    open: Vec<usize>,
+    fault: Option<&'static str>,
+}
+
+impl TreeBuilder {
+    /// Starts with no nodes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a node as the last child of the open node, and opens it. `weight` is at least 1.
+    pub fn open(&mut self, label: u32, weight: u8) {
+        if weight == 0 {
+            self.fault.get_or_insert("a node has weight 0");
+        }
+        if self.open.is_empty() && !self.nodes.is_empty() {
+            self.fault.get_or_insert("it has a second root");
+        }
+        self.open.push(self.nodes.len());
+        self.nodes.push(Node { label, size: 1, weight });
+    }
+
+    /// Closes the open node.
+    pub fn close(&mut self) {
+        match self.open.pop() {
+            Some(node) => self.nodes[node].size = (self.nodes.len() - node) as u32,
+            None => _ = self.fault.get_or_insert("more nodes were closed than opened"),
+        }
+    }
+
+    /// Returns the tree.
+    ///
+    /// # Errors
+    /// Unless there is one root, every node was closed once, no weight is 0 and there are at most 4,000,000 nodes.
+    pub fn finish(self) -> Result<Tree, Error> {
+        match self.fault {
+            Some(cause) => Err(Error::Malformed { cause }),
+            None if self.nodes.is_empty() => Err(Error::Malformed { cause: "it has no nodes" }),
+            None if !self.open.is_empty() => Err(Error::Malformed { cause: "a node was never closed" }),
+            None => Tree::from_preorder(self.nodes),
+        }
+    }
+}
