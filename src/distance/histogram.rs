@@ -18,10 +18,15 @@ impl Histogram {
         let len = (2 * nodes.len()).next_power_of_two().clamp(MIN_BUCKETS, MAX_BUCKETS);
         let mut buckets = vec![0; len];
         for node in nodes {
-            let hash = node.label.wrapping_mul(0x9E37_79B1) >> (32 - MAX_BUCKETS.ilog2());
-            buckets[hash as usize & (len - 1)] += u32::from(node.weight);
+            buckets[bucket(node.label, len)] += u32::from(node.weight);
         }
         Self(buckets.into())
+    }
+
+    /// True only if no node has this label.
+    #[inline]
+    pub fn lacks(&self, label: u32) -> bool {
+        self.0[bucket(label, self.0.len())] == 0
     }
 
     fn overlap(&self, other: &Self) -> u32 {
@@ -38,6 +43,20 @@ impl Histogram {
     }
 }
 
+#[inline]
+fn bucket(label: u32, buckets: usize) -> usize {
+    (label.wrapping_mul(0x9E37_79B1) >> (32 - MAX_BUCKETS.ilog2())) as usize & (buckets - 1)
+}
+
 pub(super) fn lower_bound(a: &Tree, b: &Tree) -> u64 {
     a.weight().max(b.weight()) - u64::from(a.histogram.overlap(&b.histogram))
+}
+
+/// Gives one label to all the nodes whose label `other` lacks. They equal no node of `other` before or after, so no
+/// score changes, but more subtrees become equal.
+pub(super) fn merge_foreign_labels(nodes: &mut [Node], other: &Histogram) {
+    let Some(foreign) = nodes.iter().map(|node| node.label).find(|&label| other.lacks(label)) else { return };
+    for node in nodes {
+        node.label = std::hint::select_unpredictable(other.lacks(node.label), foreign, node.label);
+    }
 }

@@ -13,7 +13,12 @@ fn key_roots(nodes: &[Node]) -> Vec<usize> {
     (0..nodes.len()).filter(is_first_to_end_there).collect()
 }
 
-pub(super) fn distance(a: &[Node], b: &[Node]) -> u64 {
+pub(super) fn bytes(a: &[Node], b: &[Node]) -> u64 {
+    8 * (a.len() as u64 + 1) * (b.len() as u64 + 1)
+}
+
+/// Adds the cells that it fills to `cells`.
+pub(super) fn distance(a: &[Node], b: &[Node], cells: &mut u64) -> u64 {
     let width = b.len() + 1;
     let mut trees = vec![0u32; a.len() * width];
     let mut forests = vec![0u32; (a.len() + 1) * width];
@@ -22,6 +27,7 @@ pub(super) fn distance(a: &[Node], b: &[Node]) -> u64 {
         let a_end = a_root + a[a_root].size as usize;
         for &b_root in b_roots.iter().rev() {
             let b_end = b_root + b[b_root].size as usize;
+            *cells += u64::from(a[a_root].size) * u64::from(b[b_root].size);
             forests[a_end * width + b_end] = 0;
             for j in (b_root..b_end).rev() {
                 forests[a_end * width + j] = forests[a_end * width + j + 1] + u32::from(b[j].weight);

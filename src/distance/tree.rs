@@ -1,5 +1,7 @@
 //! Ordered trees with a label and a weight on each node, stored flat in preorder.
 
+use std::ops::Range;
+
 use super::Error;
 use super::histogram::Histogram;
 
@@ -24,8 +26,41 @@ impl Node {
     }
 }
 
-pub(super) fn total_weight(nodes: &[Node]) -> u64 {
-    nodes.iter().map(|node| u64::from(node.weight)).sum()
+/// The roots of the subtrees that fill `forest`, from left to right.
+#[inline]
+pub(super) fn siblings(nodes: &[Node], mut forest: Range<usize>) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let root = (!forest.is_empty()).then_some(forest.start)?;
+        forest.start = end(nodes, root);
+        Some(root)
+    })
+}
+
+#[inline]
+pub(super) fn children(nodes: &[Node], parent: usize) -> impl Iterator<Item = usize> {
+    siblings(nodes, parent + 1..end(nodes, parent))
+}
+
+/// The first node after the subtree of `root`.
+#[inline(always)]
+pub(super) fn end(nodes: &[Node], root: usize) -> usize {
+    root + nodes[root].size as usize
+}
+
+/// Each node's number in the preorder of the mirrored tree.
+pub(super) fn mirrored_order(nodes: &[Node]) -> Vec<u32> {
+    let mut order = vec![0; nodes.len()];
+    for parent in 0..nodes.len() {
+        let parent_end = order[parent] as usize + 1 + end(nodes, parent);
+        for child in children(nodes, parent) {
+            order[child] = (parent_end - end(nodes, child)) as u32;
+        }
+    }
+    order
+}
+
+pub(super) fn total_weight(nodes: &[Node]) -> u32 {
+    nodes.iter().map(|node| u32::from(node.weight)).sum()
 }
 
 /// An ordered tree whose nodes have a label and a weight. Nodes are numbered in preorder, from 0.
@@ -41,7 +76,7 @@ impl Tree {
         if nodes.len() > MAX_NODES {
             return Err(Error::Malformed { cause: "it has more than 4,000,000 nodes" });
         }
-        Ok(Self { histogram: Histogram::of(&nodes), weight: total_weight(&nodes), nodes })
+        Ok(Self { histogram: Histogram::of(&nodes), weight: total_weight(&nodes).into(), nodes })
     }
 
     /// The number of nodes, which is at least 1.
@@ -70,7 +105,12 @@ impl TreeBuilder {
         Self::default()
     }
 
+    pub(super) fn with_capacity(nodes: usize) -> Self {
+        Self { nodes: Vec::with_capacity(nodes), open: Vec::with_capacity(nodes.min(64)), fault: None }
+    }
+
     /// Adds a node as the last child of the open node, and opens it. `weight` is at least 1.
+    #[inline]
     pub fn open(&mut self, label: u32, weight: u8) {
         if weight == 0 {
             self.fault.get_or_insert("a node has weight 0");
@@ -83,6 +123,7 @@ impl TreeBuilder {
     }
 
     /// Closes the open node.
+    #[inline]
     pub fn close(&mut self) {
         match self.open.pop() {
             Some(node) => self.nodes[node].size = (self.nodes.len() - node) as u32,

@@ -1,0 +1,141 @@
+//! The row operations in AVX2, for 16-bit and 32-bit cells.
+//!
+//! They compute what the portable ones do. The running maximum is taken inside each 128-bit half by shifts, and
+//! carried across halves by one permutation a vector. Most subtrees are small, so most columns find their base in
+//! their own half or the one before: two byte shuffles fetch those, and the rest are copied one by one.
+
+use std::arch::x86_64::*;
+
+use super::Sweep;
+use super::strip::Strip;
+use crate::distance::cell::Cell;
+
+/// A shuffle index that yields zero.
+const NONE: u8 = 0x80;
+
+/// A value of this type proves that the processor has AVX2.
+pub(super) struct Avx2 {
+    /// For each vector, the shuffle of its own halves and the shuffle of the halves before them.
+    shuffles: Vec<[[u8; 32]; 2]>,
+    /// The columns that the shuffles do not reach, with their bases.
+    far: Vec<(u32, u32)>,
+}
+
+impl Avx2 {
+    pub fn detect() -> Option<Self> {
+        is_x86_feature_detected!("avx2").then(|| Self { shuffles: Vec::new(), far: Vec::new() })
+    }
+
+    /// Runs `work`, which must be inlined to gain anything, compiled for AVX2.
+    #[inline(always)]
+    pub fn run<R>(self, work: impl FnOnce(Self) -> R) -> R {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2<R>(proof: Avx2, work: impl FnOnce(Avx2) -> R) -> R {
+            work(proof)
+        }
+        // SAFETY: `self` proves AVX2.
+        unsafe { with_avx2(self, work) }
+    }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn max<C>(a: __m256i, b: __m256i) -> __m256i {
+    if size_of::<C>() == 2 { _mm256_max_epu16(a, b) } else { _mm256_max_epu32(a, b) }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn add<C>(a: __m256i, b: __m256i) -> __m256i {
+    if size_of::<C>() == 2 { _mm256_add_epi16(a, b) } else { _mm256_add_epi32(a, b) }
+}
+
+/// The running maximum of `cells`. Each half of `carry` holds the greatest cell up to its end in the last vector.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn running_max<C>(mut cells: __m256i, carry: &mut __m256i) -> __m256i {
+    let (middle, last) = if size_of::<C>() == 2 { (0x0706_0706, 0x0F0E_0F0E) } else { (0x0706_0504, 0x0F0E_0D0C) };
+    if size_of::<C>() == 2 {
+        cells = max::<C>(cells, _mm256_slli_epi64::<16>(cells));
+    }
+    cells = max::<C>(cells, _mm256_slli_epi64::<32>(cells));
+    cells =
+        max::<C>(cells, _mm256_shuffle_epi8(cells, _mm256_setr_epi32(-1, -1, middle, middle, -1, -1, middle, middle)));
+    let totals = _mm256_shuffle_epi8(cells, _mm256_set1_epi32(last));
+    let before = max::<C>(*carry, _mm256_permute2x128_si256::<0x21>(*carry, totals));
+    *carry = max::<C>(before, totals);
+    max::<C>(cells, before)
+}
+
+impl<C: Cell> Sweep<C> for Avx2 {
+    #[inline(always)]
+    fn prepare(&mut self, strip: &Strip<C>) {
+        let (bytes, half) = (size_of::<C>(), 16 / size_of::<C>());
+        self.shuffles.clear();
+        self.shuffles.resize(strip.bases.len() / (2 * half), [[NONE; 32]; 2]);
+        self.far.clear();
+        for (column, &base) in strip.bases.iter().enumerate() {
+            assert!(base as usize <= column);
+            let halves_back = column / half - base as usize / half;
+            let Some(shuffle) = self.shuffles[column / (2 * half)].get_mut(halves_back) else {
+                self.far.push((column as u32, base));
+                continue;
+            };
+            let lane = &mut shuffle[column % (2 * half) * bytes..][..bytes];
+            for (byte, index) in lane.iter_mut().enumerate() {
+                *index = (base as usize % half * bytes + byte) as u8;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn settle(&self, row: &mut [C], base: &[C], scores: &[C]) {
+        assert!(base.len() >= row.len() && scores.len() >= row.len());
+        let vectors = size_of_val(row) / 32;
+        let (row, base, scores) =
+            (row.as_mut_ptr().cast::<__m256i>(), base.as_ptr().cast::<__m256i>(), scores.as_ptr().cast::<__m256i>());
+        // SAFETY: `self` proves AVX2, and all three slices hold `vectors` vectors.
+        unsafe {
+            let mut carry = _mm256_setzero_si256();
+            for at in 0..vectors {
+                let mapped = add::<C>(base.add(at).read_unaligned(), scores.add(at).read_unaligned());
+                row.add(at)
+                    .write_unaligned(running_max::<C>(max::<C>(row.add(at).read_unaligned(), mapped), &mut carry));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn settle_and_branch(&self, _: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]) {
+        assert!(size_of_val(row) == 32 * self.shuffles.len() && scores.len() >= row.len());
+        assert!(from.max(to) <= bases.len() && bases.len() - from.max(to) >= row.len());
+        let (row, bases, scores) = (row.as_mut_ptr(), bases.as_mut_ptr(), scores.as_ptr().cast::<__m256i>());
+        // SAFETY: `self` proves AVX2. The row, the scores and both bases hold a vector for each shuffle, and `prepare`
+        // keeps `far` inside that width.
+        unsafe {
+            let (from, to) = (bases.add(from).cast::<__m256i>(), bases.add(to));
+            let (mut carry, mut previous) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+            for (at, [own, earlier]) in self.shuffles.iter().enumerate() {
+                let cells = row.cast::<__m256i>().add(at);
+                let mapped = add::<C>(from.add(at).read_unaligned(), scores.add(at).read_unaligned());
+                let settled = running_max::<C>(max::<C>(cells.read_unaligned(), mapped), &mut carry);
+                cells.write_unaligned(settled);
+                let halves_before = _mm256_permute2x128_si256::<0x21>(previous, settled);
+                let near = _mm256_or_si256(
+                    _mm256_shuffle_epi8(settled, _mm256_loadu_si256(own.as_ptr().cast())),
+                    _mm256_shuffle_epi8(halves_before, _mm256_loadu_si256(earlier.as_ptr().cast())),
+                );
+                to.cast::<__m256i>().add(at).write_unaligned(near);
+                previous = settled;
+            }
+            for &(column, base) in &self.far {
+                *to.add(column as usize) = *row.add(base as usize);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn gather(&self, into: &mut [C], from: &[C], indices: &[u32]) {
+        into.iter_mut().zip(indices).for_each(|(cell, &index)| *cell = from[index as usize]);
+    }
+}

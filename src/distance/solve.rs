@@ -1,0 +1,109 @@
+//! Takes a pair from the cheapest test to the dearest kernel, and stops as soon as the question is answered.
+
+use super::corridor::Corridor;
+use super::dense::Plan;
+use super::near::{Outcome, Search};
+use super::subtrees::Subtrees;
+use super::tree::total_weight;
+use super::{Error, Kernel, Options, Tree, histogram, mapping, textbook, top_down, trim};
+
+/// The search among close mappings may take one part in this many of the time of the whole tables.
+const NEAR_SHARE: u64 = 2;
+
+pub(super) struct Pair<'a> {
+    options: &'a Options,
+    a: &'a Tree,
+    b: &'a Tree,
+    /// The table cells filled so far.
+    pub cells: u64,
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(options: &'a Options, a: &'a Tree, b: &'a Tree) -> Self {
+        Self { options, a, b, cells: 0 }
+    }
+
+    /// The distance if it is at most `limit`. With `decide_only`, any number up to `limit` may stand in for it.
+    pub fn distance(&mut self, limit: u64, decide_only: bool) -> Result<Option<u64>, Error> {
+        let (a, b) = (self.a, self.b);
+        let distance = match self.options.kernel {
+            Kernel::Textbook => {
+                self.check_memory(textbook::bytes(&a.nodes, &b.nodes))?;
+                Some(textbook::distance(&a.nodes, &b.nodes, &mut self.cells))
+            }
+            _ if a.weight().abs_diff(b.weight()) > limit => None,
+            kernel => match histogram::lower_bound(a, b) {
+                lower if lower > limit => None,
+                _ if kernel == Kernel::TopDown => {
+                    let score = top_down::score(&Subtrees::of(&a.nodes), &Subtrees::of(&b.nodes), &mut self.cells);
+                    Some(a.weight() + b.weight() - u64::from(score))
+                }
+                lower => {
+                    self.exact(lower as u32, limit.min(a.weight() + b.weight()) as u32, decide_only)?.map(u64::from)
+                }
+            },
+        };
+        Ok(distance.filter(|&distance| distance <= limit))
+    }
+
+    fn exact(&mut self, lower: u32, limit: u32, decide_only: bool) -> Result<Option<u32>, Error> {
+        let (mut a, mut b) = trim::trim(&self.a.nodes, &self.b.nodes);
+        let weight = total_weight(&a) + total_weight(&b);
+        if a.len() == 1 || b.len() == 1 {
+            let best = a.iter().flat_map(|node| b.iter().map(|&other| node.score(other))).fold(0, u32::max);
+            return Ok(Some(weight - best));
+        }
+        histogram::merge_foreign_labels(&mut a, &self.b.histogram);
+        histogram::merge_foreign_labels(&mut b, &self.a.histogram);
+        let (a_subtrees, b_subtrees) = (Subtrees::of(&a), Subtrees::of(&b));
+        let plan = self.plan(&a_subtrees, &b_subtrees);
+        // The top-down bound is quadratic, so it is no shortcut for trees whose tables do not even fit.
+        if decide_only && plan.bytes <= self.options.memory_limit {
+            let upper = weight - top_down::score(&a_subtrees, &b_subtrees, &mut self.cells);
+            if upper <= limit {
+                return Ok(Some(upper));
+            }
+        }
+        match (Search { limit, decide_only, ..self.search(&plan, lower) }).run(&a, &b, &mut self.cells) {
+            Outcome::Exact(distance, _) => Ok(Some(distance)),
+            Outcome::Within => Ok(Some(limit)),
+            Outcome::Beyond => Ok(None),
+            Outcome::GaveUp => {
+                self.check_memory(plan.bytes)?;
+                Ok(Some(weight - plan.solve(&mut self.cells, |_, best| best)))
+            }
+        }
+    }
+
+    pub fn mapping(&mut self) -> Result<Vec<(usize, usize)>, Error> {
+        let (a, b) = (&self.a.nodes[..], &self.b.nodes[..]);
+        let (a_subtrees, b_subtrees) = (Subtrees::of(a), Subtrees::of(b));
+        let mut plan = self.plan(&a_subtrees, &b_subtrees);
+        plan.bytes += mapping::bytes((a.len() as u64 + 1) * (b.len() as u64 + 1));
+        let search = self.search(&plan, histogram::lower_bound(self.a, self.b) as u32);
+        if let Outcome::Exact(_, tables) = search.run(a, b, &mut self.cells) {
+            let (banded, corridor) = &*tables;
+            return Ok(mapping::trace(a, b, corridor, &|i, j| banded.score(corridor, i, j)));
+        }
+        self.check_memory(plan.bytes)?;
+        let corridor = Corridor::whole(a.len(), b.len());
+        Ok(plan.solve(&mut self.cells, |scores, _| mapping::trace(a, b, &corridor, scores)))
+    }
+
+    fn plan<'t>(&self, a: &'t Subtrees, b: &'t Subtrees) -> Plan<'t> {
+        Plan::choose(a, b, self.options.kernel != Kernel::Portable, self.options.memory_limit)
+    }
+
+    fn search(&self, plan: &Plan, lower: u32) -> Search {
+        let bytes = self.options.memory_limit;
+        let cycles = if plan.bytes <= bytes { plan.cycles / NEAR_SHARE } else { u64::MAX };
+        Search { lower, limit: u32::MAX, decide_only: false, cycles, bytes }
+    }
+
+    fn check_memory(&self, needed: u64) -> Result<(), Error> {
+        match self.options.memory_limit {
+            limit if needed > limit => Err(Error::TooLarge { nodes: (self.a.len(), self.b.len()), needed, limit }),
+            _ => Ok(()),
+        }
+    }
+}
