@@ -1,3 +1,48 @@
 //! Undoes a website's templates: crawled pages in, tables out.
+//!
+//! [`run`] finds the templates of a set of pages, learns a wrapper for each and writes their data.
+//! [`learn`] and [`Wrappers::apply`] are its two halves. [`distance`] is the tree edit distance
+//! that pages are grouped by, for any labelled tree.
+//!
+//! ```
+//! # let scratch = tempfile::tempdir().unwrap();
+//! # let out = scratch.path().join("out");
+//! let mut options = unrender::Options::default();
+//! options.format = unrender::Format::Jsonl;
+//! let summary = unrender::run(&["datasets/seed-shop"], &out, &options)?;
+//! assert_eq!(summary.templates[0].name, "product");
+//!
+//! let wrappers = unrender::Wrappers::load(out.join("wrappers.json"))?;
+//! wrappers.apply(&["datasets/seed-shop/product"], &out, &options)?;
+//! # Ok::<(), unrender::Error>(())
+//! ```
 
+#![warn(missing_docs)]
+
+mod ccm;
+mod cluster;
+mod content;
 pub mod distance;
+mod dom;
+mod error;
+mod induce;
+mod job;
+mod schema;
+mod script;
+mod sink;
+mod source;
+mod words;
+mod wrapper;
+
+pub use ccm::{PageTree, Structure};
+pub use error::Error;
+pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, run};
+pub use sink::Format;
+pub use wrapper::Wrappers;
+
+pub(crate) fn knob(name: &str, default: f32) -> f32 {
+    static KNOBS: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(key, value)| Some((key.strip_prefix("K_")?.to_owned(), value.parse().ok()?))).collect()
+    });
+    KNOBS.iter().find(|(key, _)| key == name).map_or(default, |(_, value)| *value)
+}

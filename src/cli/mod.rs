@@ -1,15 +1,31 @@
+//! The command line.
+
 mod bench;
 mod distance;
+mod extract;
+mod tree;
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::Parser;
-use unrender::distance::Tree;
+use tree::page_trees;
 
+type Failure = Box<dyn Error + Send + Sync>;
+
+/// Undoes a website's templates: crawled pages in, tables out
 #[derive(Parser)]
+#[command(version, after_help = "Examples:
+  unrender run pages/ -o out/                        find the templates and write their tables
+  unrender apply out/wrappers.json new/ -o out2/     the same tables from new pages")]
 enum Command {
+    /// Find the templates of a set of pages, and write their data as tables
+    Run(extract::Run),
+    /// Write the tables of saved wrappers from new pages
+    Apply(extract::Apply),
+    /// Print the weighted tree that a page is compared by
+    Tree(tree::Args),
     /// Tree edit distances between pages, or between trees in bracket notation
     Distance(distance::Args),
     /// Race the distance kernels on your own pages or trees
@@ -17,19 +33,20 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    let done = |()| ExitCode::SUCCESS;
     let outcome = match Command::parse() {
-        Command::Distance(args) => distance::run(args),
-        Command::Bench(args) => bench::run(args),
+        Command::Run(args) => extract::run(args),
+        Command::Apply(args) => extract::apply(args),
+        Command::Tree(args) => tree::run(&args).map(done),
+        Command::Distance(args) => distance::run(args).map(done),
+        Command::Bench(args) => bench::run(args).map(done),
     };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
+    outcome.unwrap_or_else(|error| {
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
         }
-    }
-}
-
-fn page_trees(_inputs: &[PathBuf]) -> Result<Vec<(String, Tree)>, Box<dyn Error + Send + Sync>> {
-    Err("this build cannot read pages".into())
+        eprintln!("error: {error}");
+        let is_wrong_call = matches!(error.downcast_ref(), Some(unrender::Error::BadOption(_)));
+        ExitCode::from(if is_wrong_call { 2 } else { 1 })
+    })
 }

@@ -1,0 +1,125 @@
+//! `unrender run` and `unrender apply`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::ValueEnum;
+use unrender::{Format, Options, Summary, Wrappers};
+
+use super::Failure;
+use super::tree::Comparing;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FileFormat {
+    Csv,
+    Jsonl,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  unrender run pages/ -o out/
+  unrender run shop/ blog/ -o out/ --format jsonl --text")]
+pub struct Run {
+    #[command(flatten)]
+    common: Common,
+    #[command(flatten)]
+    comparing: Comparing,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  unrender apply out/wrappers.json new-pages/ -o new-out/ --strict")]
+pub struct Apply {
+    /// The wrappers.json of an earlier run
+    wrappers: PathBuf,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(clap::Args)]
+struct Common {
+    /// Pages, or folders of them
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The output folder: new, empty, or an earlier output, which is replaced
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The file format of the tables
+    #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
+    format: FileFormat,
+    /// Add each page's title and main text to the pages table
+    #[arg(long)]
+    text: bool,
+    /// Keep the columns that are left out as menus, template text or noise
+    #[arg(long)]
+    all_columns: bool,
+    /// Take no rows from a page that copies an earlier one
+    #[arg(long)]
+    drop_duplicates: bool,
+    /// Do not put an apostrophe before CSV text that a spreadsheet would run
+    #[arg(long)]
+    raw_csv: bool,
+    /// Read all pages in this encoding, whatever they declare
+    #[arg(long, value_name = "LABEL")]
+    encoding: Option<String>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<usize>,
+    /// Exit with status 3 if a file was skipped or a page gave no rows for want of a template
+    #[arg(long)]
+    strict: bool,
+    /// Print no progress and no summary
+    #[arg(short, long)]
+    quiet: bool,
+    /// Skip pages that are larger, after decompression
+    #[arg(long, value_name = "N", help_heading = "Limits", default_value_t = Options::default().max_page_bytes)]
+    max_page_bytes: u64,
+    /// Skip pages whose elements nest deeper
+    #[arg(long, value_name = "N", help_heading = "Limits", default_value_t = Options::default().max_depth)]
+    max_depth: usize,
+    /// Skip pages with more attributes on one element
+    #[arg(long, value_name = "N", help_heading = "Limits", default_value_t = Options::default().max_attributes)]
+    max_attributes: usize,
+    /// Skip pages whose nodes outnumber their bytes by more
+    #[arg(long, value_name = "N", help_heading = "Limits", default_value_t = Options::default().max_extra_nodes)]
+    max_extra_nodes: usize,
+}
+
+impl Common {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.format = match self.format {
+            FileFormat::Csv => Format::Csv,
+            FileFormat::Jsonl => Format::Jsonl,
+        };
+        options.text = self.text;
+        options.all_columns = self.all_columns;
+        options.drop_duplicates = self.drop_duplicates;
+        options.raw_csv = self.raw_csv;
+        options.encoding.clone_from(&self.encoding);
+        options.threads = self.threads.unwrap_or_default();
+        options.progress = !self.quiet;
+        options.max_page_bytes = self.max_page_bytes;
+        options.max_depth = self.max_depth;
+        options.max_attributes = self.max_attributes;
+        options.max_extra_nodes = self.max_extra_nodes;
+        options
+    }
+
+    fn close(&self, summary: &Summary) -> ExitCode {
+        if !self.quiet {
+            eprintln!("{summary}written to {}", self.output.display());
+        }
+        ExitCode::from(if self.strict && summary.skipped + summary.unmatched > 0 { 3 } else { 0 })
+    }
+}
+
+pub fn run(Run { common, comparing }: Run) -> Result<ExitCode, Failure> {
+    let mut options = common.options();
+    comparing.set(&mut options);
+    Ok(common.close(&unrender::run(&common.inputs, &common.output, &options)?))
+}
+
+pub fn apply(Apply { wrappers, common }: Apply) -> Result<ExitCode, Failure> {
+    Ok(common.close(&Wrappers::load(wrappers)?.apply(&common.inputs, &common.output, &common.options())?))
+}

@@ -1,0 +1,123 @@
+//! Data that a page carries without showing it: JSON-LD, meta tags and literals in scripts.
+//! It becomes tree nodes, so that the alignment of visible content serves it too.
+
+use super::build::Builder;
+use super::{Kind, NodeId};
+use crate::dom::{self, Data, Dom, Element};
+use crate::script::{self, Value};
+
+/// The keys that the three sources hang from.
+pub(crate) const LINKED_DATA: &str = "json-ld";
+pub(crate) const META: &str = "meta";
+pub(crate) const SCRIPT: &str = "script";
+
+type Entries = Vec<(String, Value)>;
+
+impl Builder<'_> {
+    pub fn embedded_data(&mut self) -> Vec<NodeId> {
+        let (mut linked, mut meta, mut scripts) = (Entries::new(), Entries::new(), Entries::new());
+        for (node, element) in self.dom.elements() {
+            let text = self.dom.raw_text(node);
+            match &**element.tag() {
+                "title" if meta.iter().all(|(key, _)| key != "title") => {
+                    meta.push(("title".to_owned(), Value::Scalar(text.to_owned())));
+                }
+                "meta" => meta.extend(meta_entry(element)),
+                "script" => match element.attribute("type").unwrap_or_default().to_ascii_lowercase() {
+                    kind if kind.contains("ld+json") => {
+                        script::literals(text).into_iter().for_each(|(_, value)| add_entities(value, &mut linked));
+                    }
+                    kind if kind.contains("json") => {
+                        let name = element.attribute("id").unwrap_or("json");
+                        scripts.extend(script::literals(text).into_iter().map(|(_, value)| (name.to_owned(), value)));
+                    }
+                    kind if kind.is_empty() || kind.contains("script") || kind == "module" => {
+                        scripts.extend(script::literals(text));
+                    }
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+        let mut nodes = Vec::new();
+        for (source, entries) in [(LINKED_DATA, linked), (META, meta), (SCRIPT, scripts)] {
+            self.append_value(source, &Value::Object(entries), &mut nodes);
+        }
+        nodes
+    }
+
+    fn append_value(&mut self, key: &str, value: &Value, siblings: &mut Vec<NodeId>) {
+        let mut children = Vec::new();
+        let mut text = None;
+        match value {
+            Value::Unknown => return,
+            Value::Array(items) => return items.iter().for_each(|item| self.append_value(key, item, siblings)),
+            Value::Object(entries) => entries.iter().for_each(|(key, value)| self.append_value(key, value, &mut children)),
+            Value::Scalar(scalar) => {
+                self.end_line();
+                text = Some(self.write(&without_markup(scalar))).filter(|text| !text.is_empty());
+            }
+        }
+        if text.is_none() && children.is_empty() {
+            return;
+        }
+        let id = self.bare(Kind::Data, "data");
+        self.content.adopt(id, children);
+        let label = self.content.store(&[key]);
+        let node = &mut self.content.nodes[id as usize];
+        node.label = label;
+        if let Some(text) = text {
+            (node.text, node.texts) = (text, 1);
+        }
+        siblings.push(id);
+    }
+}
+
+fn meta_entry(element: &Element) -> Option<(String, Value)> {
+    let key = ["property", "name", "itemprop"].into_iter().find_map(|name| element.attribute(name))?;
+    Some((key.to_owned(), Value::Scalar(element.attribute("content")?.to_owned())))
+}
+
+/// Lists the things that a JSON-LD value describes, each under its type.
+fn add_entities(value: Value, entities: &mut Entries) {
+    match value {
+        Value::Array(items) => items.into_iter().for_each(|item| add_entities(item, entities)),
+        Value::Object(mut entries) => {
+            if let Some(graph) = entries.iter().position(|(key, _)| key == "@graph") {
+                return add_entities(entries.swap_remove(graph).1, entities);
+            }
+            let mut kind = entries.iter().find(|(key, _)| key == "@type").map(|(_, kind)| kind);
+            if let Some(Value::Array(kinds)) = kind {
+                kind = kinds.first();
+            }
+            let kind = if let Some(Value::Scalar(kind)) = kind { kind.clone() } else { "Thing".to_owned() };
+            entities.push((kind, Value::Object(entries)));
+        }
+        Value::Scalar(_) | Value::Unknown => {}
+    }
+}
+
+/// Publishers put HTML and its entities into JSON strings; a reader wants the text.
+fn without_markup(text: &str) -> String {
+    fn collect(dom: &Dom, node: dom::NodeId, into: &mut String) {
+        match dom.data(node) {
+            Data::Text(text) => into.push_str(text),
+            Data::Element(element) if !super::tags::is_unread(element.tag()) => {
+                dom.children(node).for_each(|child| collect(dom, child, into));
+                if super::tags::is_block(element.tag()) || &**element.tag() == "br" {
+                    into.push(' ');
+                }
+            }
+            _ => {}
+        }
+    }
+    let has_markup = text.contains("</") || text.contains("<br") || (text.contains('&') && text.contains(';'));
+    match has_markup.then(|| dom::parse(text, dom::Limits::default())) {
+        Some(Ok(dom)) => {
+            let mut plain = String::new();
+            collect(&dom, dom.root(), &mut plain);
+            plain
+        }
+        _ => text.to_owned(),
+    }
+}

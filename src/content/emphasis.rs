@@ -1,0 +1,55 @@
+//! Tells emphasis inside running text, such as a highlighted search term, from markup that sets off a field.
+
+use rustc_hash::FxHashMap;
+
+use super::is_emphasis;
+use crate::dom::{Dom, Element, NodeId};
+
+/// With this much text around it, an element stands in a sentence and not after a caption.
+const SENTENCE_BYTES: usize = 40;
+
+pub(super) struct Emphasis {
+    /// How often each tag and text stands in mid-sentence on this page.
+    in_sentences: FxHashMap<(String, String), usize>,
+}
+
+impl Emphasis {
+    pub fn find(dom: &Dom) -> Self {
+        let mut in_sentences = FxHashMap::default();
+        for (node, element) in dom.elements() {
+            if may_emphasise(dom, node, element) && is_in_sentence(dom, node) {
+                *in_sentences.entry(term(dom, node, element)).or_default() += 1;
+            }
+        }
+        Self { in_sentences }
+    }
+
+    /// Whether the element is just a part of the text around it.
+    pub fn dissolves(&self, dom: &Dom, node: NodeId, element: &Element) -> bool {
+        if self.in_sentences.is_empty() || !may_emphasise(dom, node, element) {
+            return false;
+        }
+        // A term that is highlighted again and again is one also where it opens a line.
+        let repeated = self.in_sentences.get(&term(dom, node, element)).is_some_and(|&count| count >= 2);
+        repeated || (is_emphasis(element.tag()) && element.classes().next().is_none() && is_in_sentence(dom, node))
+    }
+}
+
+fn may_emphasise(dom: &Dom, node: NodeId, element: &Element) -> bool {
+    let only_text = || dom.children(node).count() == 1 && !dom.raw_text(node).trim().is_empty();
+    (is_emphasis(element.tag()) || &**element.tag() == "span") && only_text()
+}
+
+fn term(dom: &Dom, node: NodeId, element: &Element) -> (String, String) {
+    (element.tag().to_string(), dom.raw_text(node).trim().to_lowercase())
+}
+
+fn is_in_sentence(dom: &Dom, node: NodeId) -> bool {
+    let (before, after) = dom.texts_around(node);
+    let (before, after) = (before.trim(), after.trim());
+    before.ends_with(|last: char| last.is_alphabetic() || matches!(last, ',' | '.' | '"' | '…'))
+        && !after.is_empty()
+        && before.len() + after.len() >= SENTENCE_BYTES
+        && !dom.raw_text(node).trim_end().ends_with(':')
+        && !after.starts_with(':')
+}

@@ -1,0 +1,168 @@
+//! The marks by which a node is recognised: its attributes, what it holds and how its text looks.
+//!
+//! Saved wrappers list these marks, so the spelling and meaning of each is part of their format.
+
+use std::borrow::Cow;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::{Content, Kind, NodeId};
+
+/// Bounds on the look below a node, which keep the cost of marks independent of its size.
+const NODES_BELOW: usize = 48;
+const CHILDREN_EACH: usize = 10;
+const CLASSIFIED_BYTES: usize = 120;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Group {
+    Attribute,
+    Header,
+    Column,
+    Holds,
+    Shape,
+    Opens,
+}
+
+pub(crate) const GROUPS: [Group; 6] =
+    [Group::Attribute, Group::Header, Group::Column, Group::Holds, Group::Shape, Group::Opens];
+
+impl Group {
+    pub fn prefix(self) -> &'static str {
+        ["", "header:", "column:", "holds:", "shape:", "opens:"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mark<'a> {
+    pub group: Group,
+    pub text: Cow<'a, str>,
+    pub hash: u64,
+}
+
+pub(crate) fn mark_hash(group: Group, text: &str) -> u64 {
+    xxh3_64_with_seed(text.as_bytes(), group as u64)
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Marks<'a> {
+    pub tag: &'a str,
+    pub marks: Vec<Mark<'a>>,
+}
+
+impl<'a> Marks<'a> {
+    /// Equal for nodes whose tags and marks in `groups` are.
+    pub fn digest(&self, groups: &[Group]) -> u64 {
+        let marks = self.marks.iter().filter(|mark| groups.contains(&mark.group));
+        marks.fold(xxh3_64_with_seed(self.tag.as_bytes(), 0), |digest, mark| digest.wrapping_add(mark.hash))
+    }
+
+    fn add(&mut self, group: Group, text: impl Into<Cow<'a, str>>) {
+        let text = text.into();
+        let hash = mark_hash(group, &text);
+        if !text.is_empty() && self.marks.iter().all(|mark| mark.hash != hash) {
+            self.marks.push(Mark { group, text, hash });
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum TextClass {
+    Empty,
+    Address,
+    Number,
+    /// Digits among letters, as in a date or a code.
+    Mixed,
+    Words,
+}
+
+impl TextClass {
+    pub fn of(text: &str) -> Self {
+        let text = &text[..text.floor_char_boundary(CLASSIFIED_BYTES)];
+        let letters = text.chars().filter(|c| c.is_alphabetic()).count();
+        let digits = text.bytes().filter(u8::is_ascii_digit).count();
+        match () {
+            () if text.is_empty() => Self::Empty,
+            () if ["http://", "https://", "www."].iter().any(|scheme| text.starts_with(scheme)) => Self::Address,
+            () if letters == 0 => Self::Number,
+            () if digits * 3 >= letters => Self::Mixed,
+            () => Self::Words,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        ["empty", "address", "number", "mixed", "words"][self as usize]
+    }
+}
+
+/// `$1,250.00` is `$9,9.9`, and `3 May 2020` is `9 a 9`.
+fn outline(text: &str) -> String {
+    let mut outline: Vec<char> =
+        text.chars().map(|c| if c.is_ascii_digit() { '9' } else if c.is_alphabetic() { 'a' } else { c }).collect();
+    outline.dedup();
+    outline.into_iter().collect()
+}
+
+/// The first step of a link's path, which tells a link to a user from a link to a post.
+fn first_step(href: &str) -> String {
+    let path = href.split_once("//").map_or(href, |(_, rest)| rest.split_once('/').map_or("", |(_, path)| path));
+    let step = path.trim_start_matches(['.', '/']).split_inclusive(['/', '?', '#', ':']).next().unwrap_or_default();
+    format!("to {}", if step.ends_with(['/', '?', '#', ':']) { crate::ccm::stable_name(step) } else { String::new() })
+}
+
+impl Content {
+    pub fn marks(&self, id: NodeId) -> Marks<'_> {
+        let node = &self[id];
+        let mut marks = Marks { tag: &node.tag, marks: Vec::with_capacity(12) };
+        if matches!(node.kind, Kind::Gap | Kind::Data) {
+            return marks;
+        }
+        self.attributes(id).for_each(|attribute| marks.add(Group::Attribute, attribute));
+        marks.add(Group::Header, self.header(id));
+        if node.column > 0 {
+            marks.add(Group::Column, node.column.to_string());
+        }
+        if let Some(caption) = self.caption(id) {
+            marks.add(Group::Opens, caption.text);
+        }
+        self.add_shape(id, &mut marks);
+
+        let mut queue = vec![id];
+        let mut visited = 0;
+        while visited < queue.len().min(NODES_BELOW) {
+            let below = &self[queue[visited]];
+            if visited > 0 && !matches!(below.kind, Kind::Text | Kind::Gap) {
+                marks.add(Group::Holds, self.label(queue[visited]));
+            }
+            queue.extend(below.children.iter().take(CHILDREN_EACH));
+            visited += 1;
+        }
+        marks
+    }
+
+    fn add_shape<'a>(&'a self, id: NodeId, marks: &mut Marks<'a>) {
+        let (node, text) = (&self[id], self.text(id));
+        let class = TextClass::of(text);
+        marks.add(Group::Shape, class.name());
+        if &*node.tag == "a" {
+            marks.add(Group::Shape, first_step(self.href(id)));
+        }
+        if class == TextClass::Empty {
+            return;
+        }
+        let length = match text.len() {
+            ..=30 => "short",
+            31..=100 => "medium",
+            _ => "long",
+        };
+        marks.add(Group::Shape, length);
+        if matches!(class, TextClass::Number | TextClass::Mixed) && text.len() <= 30 {
+            marks.add(Group::Shape, outline(text));
+        }
+        marks.add(Group::Shape, if self.opens_with_link(id) { "linked" } else { "plain" });
+        match node.texts {
+            ..=1 => {}
+            2..=12 => marks.add(Group::Shape, "several"),
+            _ => marks.add(Group::Shape, "many"),
+        }
+    }
+}

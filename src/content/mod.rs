@@ -1,0 +1,246 @@
+//! What a page shows: the tree that wrappers are learnt from and matched against.
+//!
+//! Scripts, controls and empty elements are gone, table spans are resolved, and embedded data hangs
+//! below the root. All text stands in one buffer in reading order, so the text of any run of
+//! siblings is a slice of it.
+
+mod build;
+mod caption;
+mod embedded;
+mod emphasis;
+mod marks;
+mod replies;
+mod tables;
+mod tags;
+
+use std::ops::Index;
+
+use html5ever::LocalName;
+use url::Url;
+
+pub(crate) use caption::{Caption, caption_key, split_caption};
+pub(crate) use embedded::{LINKED_DATA, META, SCRIPT};
+pub(crate) use marks::{GROUPS, Group, Marks, TextClass, mark_hash};
+pub(crate) use tags::{is_emphasis, is_heading};
+
+pub(crate) type NodeId = u32;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    #[default]
+    Block,
+    Inline,
+    Text,
+    /// The inline nodes between two line breaks.
+    Line,
+    /// A line break. It exists only while the tree is built.
+    Break,
+    /// A rule, a blank line or an empty row: it shows nothing, but may part records.
+    Gap,
+    /// A key of embedded data. The items of an array are siblings with one key.
+    Data,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn len(self) -> usize {
+        (self.end - self.start) as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+
+    fn of(self, buffer: &str) -> &str {
+        &buffer[self.start as usize..self.end as usize]
+    }
+
+    /// The span that covers both. An empty span has no place, and adds nothing.
+    fn union(self, other: Self) -> Self {
+        match (self.is_empty(), other.is_empty()) {
+            (true, _) => other,
+            (_, true) => self,
+            _ => Self { start: self.start.min(other.start), end: self.end.max(other.end) },
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Node {
+    pub kind: Kind,
+    pub tag: LocalName,
+    pub text: Span,
+    pub children: Vec<NodeId>,
+    /// The children with their inline runs wrapped in lines.
+    pub lines: Vec<NodeId>,
+    /// How many texts, links and images it holds.
+    pub texts: u32,
+    pub links: u32,
+    pub images: u32,
+    /// Bytes of its text that are inside links.
+    pub linked: u32,
+    /// Whether it stands in a menu, header, footer or side bar.
+    pub in_frame: bool,
+    /// The record that it was nested in, before it became that record's sibling.
+    pub reply_to: Option<NodeId>,
+    /// A table cell's place in its row, from 1.
+    pub column: u16,
+    // The rest are spans of `Content::strings`. The last four are its own or the first below it.
+    /// The tag and first class, or the key of embedded data.
+    label: Span,
+    /// Its id, classes and telling attributes, one a line.
+    attributes: Span,
+    header: Span,
+    href: Span,
+    src: Span,
+    alt: Span,
+    datetime: Span,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Content {
+    nodes: Vec<Node>,
+    text: String,
+    strings: String,
+    /// The text nodes, in reading order.
+    leaves: Vec<NodeId>,
+    pub root: NodeId,
+    /// What links are relative to.
+    pub base: Option<Url>,
+}
+
+impl Index<NodeId> for Content {
+    type Output = Node;
+
+    fn index(&self, node: NodeId) -> &Node {
+        &self.nodes[node as usize]
+    }
+}
+
+impl Content {
+    pub fn text(&self, node: NodeId) -> &str {
+        self[node].text.of(&self.text)
+    }
+
+    /// The text from the start of `first` to the end of its later sibling `last`.
+    pub fn text_between(&self, first: NodeId, last: NodeId) -> &str {
+        self[first].text.union(self[last].text).of(&self.text)
+    }
+
+    pub fn label(&self, node: NodeId) -> &str {
+        self[node].label.of(&self.strings)
+    }
+
+    /// Spelt as in CSS: `#id`, `.class`, `[name=value]`.
+    pub fn attributes(&self, node: NodeId) -> impl Iterator<Item = &str> {
+        self[node].attributes.of(&self.strings).lines()
+    }
+
+    pub fn has_class(&self, node: NodeId) -> bool {
+        self.attributes(node).any(|attribute| attribute.starts_with('.'))
+    }
+
+    /// The header above a table cell.
+    pub fn header(&self, node: NodeId) -> &str {
+        self[node].header.of(&self.strings)
+    }
+
+    pub fn href(&self, node: NodeId) -> &str {
+        self[node].href.of(&self.strings)
+    }
+
+    pub fn src(&self, node: NodeId) -> &str {
+        self[node].src.of(&self.strings)
+    }
+
+    pub fn alt(&self, node: NodeId) -> &str {
+        self[node].alt.of(&self.strings)
+    }
+
+    pub fn datetime(&self, node: NodeId) -> &str {
+        self[node].datetime.of(&self.strings)
+    }
+
+    /// What a pattern sees inside `node`. A bare text stands for itself, so that it can match
+    /// where other pages wrap the same value in an element.
+    pub fn inside<'a>(&'a self, node: &'a NodeId, by_line: bool) -> &'a [NodeId] {
+        match &self[*node] {
+            Node { kind: Kind::Text, .. } => std::slice::from_ref(node),
+            Node { lines, .. } if by_line && !lines.is_empty() => lines,
+            Node { children, .. } => children,
+        }
+    }
+
+    /// `node` and the nodes below it that lead to its first text.
+    pub fn path_to_text(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| self[node].children.iter().copied().find(|&child| self[child].texts > 0))
+    }
+
+    pub fn opens_with_link(&self, node: NodeId) -> bool {
+        self.path_to_text(node).any(|step| &*self[step].tag == "a" && self[step].links > 0)
+    }
+
+    /// Whether a link opens `node`, or follows a lead as short as a number.
+    pub fn links_early(&self, node: NodeId) -> bool {
+        const LEAD_BYTES: u32 = 12;
+        let holder = |&node: &NodeId| self[node].children.iter().copied().find(|&child| self[child].linked > 0);
+        let link = std::iter::successors(Some(node), holder).find(|&step| &*self[step].tag == "a" && self[step].linked > 0);
+        link.is_some_and(|link| self[link].text.start.saturating_sub(self[node].text.start) <= LEAD_BYTES)
+    }
+
+    pub fn first_heading(&self) -> Option<&str> {
+        (0..self.nodes.len() as NodeId).find(|&node| &*self[node].tag == "h1").map(|node| self.text(node))
+    }
+
+    /// The text node that is read just before `node`.
+    pub fn text_before(&self, node: NodeId) -> Option<NodeId> {
+        let earlier = self.leaves.partition_point(|&leaf| self[leaf].text.start < self[node].text.start);
+        Some(self.leaves[earlier.checked_sub(1)?])
+    }
+
+    /// All that is read after `node`.
+    pub fn rest_after(&self, node: NodeId) -> &str {
+        &self.text[self[node].text.end as usize..]
+    }
+
+    fn add(&mut self, node: Node) -> NodeId {
+        self.nodes.push(node);
+        self.nodes.len() as NodeId - 1
+    }
+
+    fn store(&mut self, parts: &[&str]) -> Span {
+        let start = self.strings.len() as u32;
+        parts.iter().for_each(|part| self.strings.push_str(part));
+        Span { start, end: self.strings.len() as u32 }
+    }
+
+    /// Gives `node` these children, and sums up what they hold.
+    fn adopt(&mut self, node: NodeId, children: Vec<NodeId>) {
+        let mut parent = std::mem::take(&mut self.nodes[node as usize]);
+        (parent.texts, parent.links, parent.images, parent.linked) = (0, 0, 0, 0);
+        let is_link = &*parent.tag == "a" && !parent.href.is_empty();
+        for child in children.iter().map(|&child| &self[child]) {
+            parent.text = parent.text.union(child.text);
+            parent.texts += child.texts;
+            parent.links += child.links;
+            parent.images += child.images;
+            parent.linked += child.linked;
+            let firsts = [&mut parent.href, &mut parent.src, &mut parent.alt, &mut parent.datetime];
+            for (first, below) in firsts.into_iter().zip([child.href, child.src, child.alt, child.datetime]) {
+                if first.is_empty() {
+                    *first = below;
+                }
+            }
+        }
+        if is_link {
+            (parent.links, parent.linked) = (parent.links + 1, parent.text.len() as u32);
+        }
+        parent.children = children;
+        self.nodes[node as usize] = parent;
+    }
+}

@@ -1,0 +1,126 @@
+//! A page parsed by html5ever into a flat arena.
+
+mod parse;
+mod sink;
+#[cfg(test)]
+mod tests;
+
+use html5ever::tendril::StrTendril;
+use html5ever::{Attribute, LocalName, QualName, local_name};
+use url::Url;
+
+pub(crate) use parse::{Limits, declared_encoding, parse};
+
+pub(crate) type NodeId = u32;
+const NONE: NodeId = NodeId::MAX;
+const DOCUMENT: NodeId = 0;
+
+#[derive(Debug)]
+pub(crate) enum Data {
+    /// The document, a `<template>`'s contents or a comment.
+    Other,
+    Element(Element),
+    Text(StrTendril),
+}
+
+#[derive(Debug)]
+pub(crate) struct Element {
+    name: QualName,
+    pub attributes: Vec<Attribute>,
+}
+
+impl Element {
+    pub fn tag(&self) -> &LocalName {
+        &self.name.local
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|attribute| &*attribute.name.local == name).map(|attribute| &*attribute.value)
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = &str> {
+        self.attribute("class").unwrap_or_default().split_ascii_whitespace()
+    }
+}
+
+#[derive(Debug)]
+struct Node {
+    data: Data,
+    parent: NodeId,
+    first_child: NodeId,
+    last_child: NodeId,
+    previous: NodeId,
+    next: NodeId,
+}
+
+#[derive(Debug)]
+pub(crate) struct Dom {
+    nodes: Vec<Node>,
+}
+
+impl Dom {
+    /// The `html` element, which the parser always makes.
+    pub fn root(&self) -> NodeId {
+        self.children(DOCUMENT).find(|&node| self.element(node).is_some()).unwrap_or(DOCUMENT)
+    }
+
+    pub fn data(&self, node: NodeId) -> &Data {
+        &self.nodes[node as usize].data
+    }
+
+    pub fn element(&self, node: NodeId) -> Option<&Element> {
+        match self.data(node) {
+            Data::Element(element) => Some(element),
+            _ => None,
+        }
+    }
+
+    pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let some = |node: NodeId| (node != NONE).then_some(node);
+        std::iter::successors(some(self.nodes[node as usize].first_child), move |&child| {
+            some(self.nodes[child as usize].next)
+        })
+    }
+
+    /// The texts that stand right before and right after `node`.
+    pub fn texts_around(&self, node: NodeId) -> (&str, &str) {
+        let text = |sibling: NodeId| match self.nodes.get(sibling as usize) {
+            Some(Node { data: Data::Text(text), .. }) => &**text,
+            _ => "",
+        };
+        (text(self.nodes[node as usize].previous), text(self.nodes[node as usize].next))
+    }
+
+    /// Every element, in the order that the parser made them.
+    pub fn elements(&self) -> impl Iterator<Item = (NodeId, &Element)> {
+        (0..self.nodes.len() as NodeId).filter_map(|node| Some((node, self.element(node)?)))
+    }
+
+    /// The text of an element that holds only text, such as `script` or `title`.
+    pub fn raw_text(&self, node: NodeId) -> &str {
+        match self.children(node).next().map(|child| self.data(child)) {
+            Some(Data::Text(text)) => text,
+            _ => "",
+        }
+    }
+
+    /// The page's own address, and the one that its links are relative to.
+    pub fn addresses(&self) -> (Option<Url>, Option<Url>) {
+        let href = |wanted: fn(&Element) -> bool| {
+            self.elements().find(|(_, element)| wanted(element)).and_then(|(_, element)| element.attribute("href"))
+        };
+        let base = href(|element| *element.tag() == local_name!("base") && element.attribute("href").is_some());
+        let canonical = href(|element| {
+            *element.tag() == local_name!("link")
+                && element.attribute("rel").is_some_and(|rel| rel.eq_ignore_ascii_case("canonical"))
+        });
+        let resolve = |href: Option<&str>, against: Option<&Url>| {
+            Url::options().base_url(against).parse(href?).ok().filter(|url| url.scheme().starts_with("http"))
+        };
+        let canonical = resolve(canonical, resolve(base, None).as_ref());
+        let base = resolve(base, canonical.as_ref());
+        // A base that is a folder is shared by many pages, so it names none of them.
+        let own = base.clone().filter(|base| !base.path().ends_with('/') || canonical.is_none());
+        (own.or_else(|| canonical.clone()), base.or(canonical))
+    }
+}

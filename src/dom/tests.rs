@@ -1,0 +1,78 @@
+use html5ever::tendril::TendrilSink;
+use markup5ever_rcdom::{Handle, NodeData, RcDom};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+use crate::error::Skip;
+
+fn spell_arena(dom: &Dom, node: NodeId) -> String {
+    let children: String = dom.children(node).map(|child| spell_arena(dom, child)).collect();
+    match dom.data(node) {
+        Data::Element(element) => format!("({:?}{:?}{children})", element.name, element.attributes),
+        Data::Text(text) => format!("{:?}", &**text),
+        Data::Other => format!("({children})"),
+    }
+}
+
+fn spell_oracle(node: &Handle) -> String {
+    let children: String = node.children.borrow().iter().map(spell_oracle).collect();
+    match &node.data {
+        NodeData::Element { name, attrs, .. } => format!("({name:?}{:?}{children})", attrs.borrow()),
+        NodeData::Text { contents } => format!("{:?}", &**contents.borrow()),
+        NodeData::Doctype { .. } => String::new(),
+        _ => format!("({children})"),
+    }
+}
+
+const SOUP: &str = "<p>|</p>|<b>|</b>|<i class=x>|</i>|<a href=y>|</a>|<table>|</table>|<tr>|<td>|</td>|<div>|</div>|\
+    <li>|<template>|</template>|<svg>|</svg>|<math><annotation-xml encoding=text/html>|<select>|<option>|<br>|\
+    <body id=z>|<html lang=en>|<!--c-->|<script>1<2</script>|<frameset>|text| |&amp;|é";
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn the_arena_equals_rcdom(pieces in prop::collection::vec(prop::sample::select(SOUP.split('|').collect::<Vec<_>>()), 0..50), padding in 4000..4100usize) {
+        // The padding puts a chunk boundary inside the soup.
+        let html = format!("<!--{}-->{}", "x".repeat(padding), pieces.concat());
+        let oracle = html5ever::parse_document(RcDom::default(), Default::default()).one(html.as_str());
+        let dom = parse(&html, Limits::default()).unwrap();
+        prop_assert_eq!(spell_arena(&dom, DOCUMENT), spell_oracle(&oracle.document));
+    }
+}
+
+fn refusal(html: &str) -> Option<Skip> {
+    parse(html, Limits::default()).err()
+}
+
+#[test]
+fn depth_is_limited() {
+    assert_eq!(refusal(&"<div>".repeat(510)), None);
+    assert_eq!(refusal(&"<div>".repeat(511)), Some(Skip::TooDeep(512)));
+    assert_eq!(refusal(&"<template>".repeat(100_000)), Some(Skip::TooDeep(512)));
+}
+
+#[test]
+fn attributes_are_limited_but_their_length_is_not() {
+    let tag = |count| format!("<p {}>", (0..count).map(|n| format!("a{n}='b c' ")).collect::<String>());
+    assert_eq!(refusal(&tag(256)), None);
+    assert_eq!(refusal(&tag(257)), Some(Skip::TooManyAttributes(256)));
+    // Never closed, so only the look ahead can have refused it.
+    assert_eq!(refusal(tag(50_000).trim_end_matches('>')), Some(Skip::TooManyAttributes(256)));
+    assert_eq!(refusal(&format!("<path d=\"{}\">", "1 2 ".repeat(50_000))), None);
+}
+
+#[test]
+fn reopened_formatting_tags_are_limited() {
+    let open: String = (0..300).map(|n| format!("<b id={n}>")).collect();
+    assert!(matches!(refusal(&format!("<p>{open}{}", "<p>x".repeat(3000))), Some(Skip::TooManyNodes(_))));
+}
+
+#[test]
+fn a_folder_as_base_resolves_links_but_does_not_name_the_page() {
+    let html = "<base href='https://a.example/shop/'><link rel=Canonical href='item/3'>";
+    let (own, base) = parse(html, Limits::default()).unwrap().addresses();
+    assert_eq!(own.unwrap().as_str(), "https://a.example/shop/item/3");
+    assert_eq!(base.unwrap().as_str(), "https://a.example/shop/");
+}

@@ -1,0 +1,74 @@
+//! Why a job failed, and why one page was left out of a job that went on.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A failure of the whole job. A bad page is never one: it is listed in `pages` and skipped.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file or folder could not be read or written.
+    #[error("{}: {source}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// The inputs hold no readable HTML page.
+    #[error("no HTML pages in {inputs}{detail}")]
+    #[non_exhaustive]
+    NoPages {
+        /// The inputs, as they were given.
+        inputs: String,
+        /// What was there instead.
+        detail: String,
+    },
+    /// The output folder holds something that no earlier run wrote.
+    #[error("{} holds {}, which unrender did not write; choose a new or empty folder", folder.display(), file.display())]
+    #[non_exhaustive]
+    ForeignFile {
+        /// The output folder.
+        folder: PathBuf,
+        /// One of the files that would be lost.
+        file: PathBuf,
+    },
+    /// A wrapper file is malformed, or newer than this release.
+    #[error("{}: {problem}", path.display())]
+    #[non_exhaustive]
+    BadWrappers {
+        /// The wrapper file.
+        path: PathBuf,
+        /// The place and the cause.
+        problem: String,
+    },
+    /// An option has a value that cannot be used.
+    #[error("{0}")]
+    BadOption(String),
+}
+
+impl Error {
+    pub(crate) fn io<E: Into<io::Error>>(path: &Path) -> impl FnOnce(E) -> Self {
+        move |source| Self::Io { path: path.to_owned(), source: source.into() }
+    }
+}
+
+/// Why a file gives no rows. The text goes to `pages.reason`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Skip {
+    #[error("unreadable: {0}")]
+    Unreadable(String),
+    #[error("empty file")]
+    Empty,
+    #[error("not HTML")]
+    NotHtml,
+    #[error("larger than {0} bytes; raise --max-page-bytes")]
+    TooLarge(u64),
+    #[error("elements nest deeper than {0}; raise --max-depth")]
+    TooDeep(usize),
+    #[error("an element has more than {0} attributes; raise --max-attributes")]
+    TooManyAttributes(usize),
+    #[error("the markup makes more than {0} nodes; raise --max-extra-nodes")]
+    TooManyNodes(usize),
+}

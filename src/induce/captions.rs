@@ -1,0 +1,145 @@
+//! Finds the siblings that are told apart by a caption or key, and not by their position.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::level::{Item, Level, profiles};
+use crate::content::{Caption, Kind, NodeId, caption_key};
+use crate::wrapper::{Role, Slot, captioned_length};
+
+const MAX_CAPTIONS: usize = 200;
+
+#[derive(Default)]
+struct Candidate<'a> {
+    spelling: &'a str,
+    family: &'a str,
+    /// The row and place of each item that opens with it.
+    places: Vec<(usize, usize)>,
+    rows: usize,
+    with_colon: usize,
+    is_key: bool,
+}
+
+/// Takes the captioned items out of `level`, and returns their slots.
+pub(super) fn take(level: &mut Level<'_>, used: Option<&str>) -> Vec<Slot> {
+    let mut candidates: BTreeMap<String, Candidate<'_>> = BTreeMap::new();
+    for (row, items) in level.rows.iter().enumerate() {
+        for (place, item) in items.iter().enumerate() {
+            let Some(caption) = caption_of(item, items.get(place + 1)) else { continue };
+            let is_key = item.node().kind == Kind::Data;
+            let key = if is_key { format!("\0{}", caption.text) } else { caption_key(caption.text) };
+            let candidate = candidates.entry(key).or_insert_with(|| Candidate {
+                spelling: caption.text,
+                family: item.label(),
+                is_key,
+                ..Candidate::default()
+            });
+            candidate.rows += usize::from(candidate.places.last().is_none_or(|last| last.0 != row));
+            candidate.places.push((row, place));
+            candidate.with_colon += usize::from(caption.has_colon);
+        }
+    }
+    candidates.retain(|key, candidate| {
+        candidate.is_key || (Some(key.as_str()) != used && candidate.places.len() * 10 <= candidate.rows * 12)
+    });
+    let mut chosen = confirmed(level, candidates.into_values().collect());
+    chosen.sort_by_key(|candidate| std::cmp::Reverse(candidate.rows));
+    chosen.truncate(MAX_CAPTIONS);
+    chosen.sort_by_key(|candidate| (candidate.places.iter().map(|place| place.1).sum::<usize>() * 16 / candidate.places.len(), candidate.places[0]));
+
+    let slot = |candidate: &Candidate<'_>| Slot {
+        role: Role::Captioned,
+        caption: Some(candidate.spelling.to_owned()),
+        share: level.share(candidate.rows),
+        like: profiles(candidate.places.iter().map(|&(row, place)| &level.rows[row][place]), |_| 0),
+        ..Slot::default()
+    };
+    let slots = chosen.iter().map(slot).collect();
+    let known: FxHashSet<String> = chosen.iter().map(|candidate| caption_key(candidate.spelling)).collect();
+    let starts: FxHashSet<(usize, usize)> = chosen.into_iter().flat_map(|candidate| candidate.places).collect();
+    for (row, items) in level.rows.iter_mut().enumerate() {
+        let ids: Vec<NodeId> = items.iter().map(|item| item.id).collect();
+        let (mut place, mut taken_until) = (0, 0);
+        items.retain(|item| {
+            if starts.contains(&(row, place)) {
+                taken_until = place + captioned_length(item.content, &ids[place..], |next| known.contains(&caption_key(next)));
+            }
+            place += 1;
+            place > taken_until && item.node().kind != Kind::Data
+        });
+    }
+    slots
+}
+
+/// The caption that opens `item`, if it has the form of one.
+fn caption_of<'a>(item: &Item<'a>, next: Option<&Item<'a>>) -> Option<Caption<'a>> {
+    let (content, node) = (item.content, item.node());
+    let caption = content.caption(item.id)?;
+    if node.kind == Kind::Data {
+        return Some(caption);
+    }
+    let is_cell_of_column = node.children.first().is_some_and(|&cell| !content.header(cell).is_empty()) && node.children.len() > 2;
+    let is_link = content.opens_with_link(item.id) && !(caption.has_colon && content.opens_with_bare_caption(item.id));
+    if is_link || is_cell_of_column || !content.header(item.id).is_empty() {
+        return None;
+    }
+    // A box of facts opens with the caption of its first fact, which is not the box's own.
+    let opens_fact = |node: &NodeId| content.caption(*node).is_some_and(|caption| caption.has_colon);
+    let is_box = |step: NodeId| {
+        let parts = content.inside(&step, true);
+        &*content[step].tag != "tr" && parts.len() > 1 && opens_fact(&parts[0]) && parts[1..].iter().take(4).filter(|part| opens_fact(part)).count() * 2 >= parts.len().min(5)
+    };
+    if content.path_to_text(item.id).any(is_box) {
+        return None;
+    }
+    let has_value = match caption.stands_alone {
+        true => next.is_some_and(|next| caption.has_colon || next.label() != item.label()),
+        false => caption.has_colon || &*node.tag != "tr" || node.children.len() <= 3,
+    };
+    has_value.then_some(caption)
+}
+
+/// The candidates that recur, or stand among other captions.
+fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
+    #[derive(Default)]
+    struct Family {
+        items: usize,
+        rows: usize,
+        last_row: Option<usize>,
+        captioned: usize,
+        captions: usize,
+    }
+    let rows = level.rows.len();
+    let mut families: FxHashMap<&str, Family> = FxHashMap::default();
+    for (row, item) in level.rows.iter().enumerate().flat_map(|(row, items)| items.iter().map(move |item| (row, item))) {
+        let family = families.entry(item.label()).or_default();
+        family.items += 1;
+        family.rows += usize::from(family.last_row.replace(row) != Some(row));
+    }
+    let has_colon = |candidate: &Candidate<'_>| candidate.with_colon * 2 > candidate.places.len();
+    let recurs = |candidate: &Candidate<'_>| candidate.rows >= 2 && candidate.rows * 10 >= rows;
+    for candidate in candidates.iter().filter(|candidate| recurs(candidate) || has_colon(candidate)) {
+        let family = families.entry(candidate.family).or_default();
+        let is_pair = |&&(row, place): &&(usize, usize)| {
+            let (item, next) = (&level.rows[row][place], level.rows[row].get(place + 1));
+            next.is_some_and(|next| next.label() == item.label()) && item.content.caption(item.id).is_some_and(|caption| caption.stands_alone)
+        };
+        family.captioned += candidate.places.len() + candidate.places.iter().filter(is_pair).count();
+        family.captions += 1;
+    }
+    candidates.retain(|candidate| {
+        if candidate.is_key {
+            return candidate.rows * 20 >= rows;
+        }
+        let family = &families[candidate.family];
+        let repeats = family.items * 10 >= family.rows * 12;
+        let among_facts = family.captions >= 2 && family.captioned * 10 >= family.items * 6;
+        let is_usual = candidate.rows >= 2 && candidate.rows * 10 >= rows * if has_colon(candidate) { 3 } else { 7 };
+        match has_colon(candidate) {
+            true => (among_facts && (repeats || recurs(candidate)) && (candidate.rows > 1 || rows < 20)) || (is_usual && repeats),
+            false => repeats && ((among_facts && candidate.rows >= 2) || (is_usual && rows >= 3)),
+        }
+    });
+    candidates
+}

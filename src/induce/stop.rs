@@ -1,0 +1,58 @@
+//! Where to stop going down, and how to look at a node's children if not.
+
+use super::Instance;
+use crate::content::{Content, Kind, NodeId, is_emphasis, is_heading};
+use crate::wrapper::{Role, Slot};
+
+fn share(instances: &[Instance<'_>], test: impl Fn(&Instance<'_>) -> bool) -> f32 {
+    instances.iter().filter(|instance| test(instance)).count() as f32 / instances.len() as f32
+}
+
+/// Whether what fills the slot is one value, with at most a link and an image beside it.
+pub(super) fn is_one_value(slot: &Slot, instances: &[Instance<'_>]) -> bool {
+    let is_data = |instance: &Instance<'_>| instance.content[instance.nodes[0]].kind == Kind::Data;
+    if is_data(&instances[0]) {
+        let is_scalar = |instance: &Instance<'_>| instance.nodes.len() == 1 && instance.content[instance.nodes[0]].children.is_empty();
+        return instances.iter().all(is_scalar);
+    }
+    let is_single = |Instance { content, nodes }: &Instance<'_>| {
+        let sum = |count: fn(&crate::content::Node) -> u32| nodes.iter().map(|&node| count(&content[node])).sum::<u32>();
+        let own_caption = slot.role == Role::Captioned && content.opens_with_bare_caption(nodes[0]);
+        let holds_data = content[nodes[0]].children.last().is_some_and(|&last| content[last].kind == Kind::Data);
+        !holds_data && sum(|node| node.texts) <= 1 + u32::from(own_caption) && sum(|node| node.links) <= 1 && sum(|node| node.images) <= 1
+    };
+    let is_phrase = |Instance { content, nodes }: &Instance<'_>| matches!(nodes[..], [node] if is_title(content, node) || is_glued(content, node));
+    share(instances, |instance| is_single(instance) || is_phrase(instance)) >= 0.97
+}
+
+/// A link or heading whose parts differ only in looks, as where search terms are highlighted.
+fn is_title(content: &Content, node: NodeId) -> bool {
+    fn only_looks(content: &Content, node: NodeId) -> bool {
+        content[node].children.iter().all(|&child| {
+            let tag = &*content[child].tag;
+            let is_look = (is_emphasis(tag) || tag == "span") && !content.has_class(child);
+            tag == "text" || tag == "img" || (is_look && only_looks(content, child))
+        })
+    }
+    let tag = &*content[node].tag;
+    (tag == "a" || is_heading(tag)) && content[node].images <= 1 && only_looks(content, node)
+}
+
+/// A short word that markup cuts into pieces, such as a price with raised cents.
+fn is_glued(content: &Content, node: NodeId) -> bool {
+    let text = content.text(node);
+    (1..=16).contains(&text.len()) && !text.contains([' ', '\n', ':']) && content[node].links <= 1 && content[node].images == 0
+}
+
+/// Whether line breaks, and not only elements, part the children.
+pub(super) fn reads_by_line(instances: &[Instance<'_>]) -> bool {
+    let has_lines = |Instance { content, nodes }: &Instance<'_>| {
+        let lines = || content[nodes[0]].lines.iter().map(|&line| &content[line]).filter(|line| line.kind != Kind::Gap);
+        let has_break = lines().zip(lines().skip(1)).any(|(a, b)| a.kind == Kind::Line && b.kind == Kind::Line);
+        let has_bare_text = |line: &crate::content::Node| {
+            line.kind == Kind::Line && line.children.len() > 1 && line.children.iter().any(|&child| content[child].kind == Kind::Text)
+        };
+        has_break || (lines().count() > 1 && lines().any(has_bare_text))
+    };
+    share(instances, has_lines) >= 0.15
+}

@@ -1,0 +1,91 @@
+//! One round of learning: clusters a bounded set of pages, and induces a wrapper for each cluster.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::page::Reader;
+use super::{Options, progress};
+use crate::ccm::{Folded, fold};
+use crate::cluster::{Clues, cluster, name_templates};
+use crate::induce::{induce, spread};
+use crate::schema::{Layout, lay_out};
+use crate::source::PageFile;
+use crate::words::Names;
+use crate::wrapper::{Design, Signature, TableRole, Template};
+
+/// A wrapper is learnt from at most this many pages, and bytes of them.
+const TEACHING_PAGES: usize = 200;
+const TEACHING_BYTES: usize = 40 << 20;
+
+/// The distinct pages of one template, as indices into the round's files.
+pub(super) struct Cluster {
+    pub size: usize,
+    teachers: Vec<usize>,
+}
+
+pub(super) struct Learner<'a> {
+    pub options: &'a Options,
+    pub reader: &'a Reader,
+}
+
+pub(super) struct Learnt {
+    pub template: Template,
+    pub left_out: usize,
+}
+
+impl Learner<'_> {
+    /// Largest first. A file that is no page is in none.
+    pub fn clusters(&self, files: &[&PageFile]) -> Vec<Cluster> {
+        let bar = progress::bar(self.options.progress, "comparing", files.len());
+        let survey = |(index, file): (usize, &&PageFile)| {
+            bar.inc(1);
+            let (dom, html) = self.reader.dom(file).ok()?;
+            Some((index, html.len(), fold(&dom, self.options.structure)))
+        };
+        let pages: Vec<(usize, usize, Folded)> = files.par_iter().enumerate().filter_map(survey).collect();
+        let folded: Vec<&Folded> = pages.iter().map(|(_, _, folded)| folded).collect();
+        let choose_teachers = |mut members: Vec<usize>| {
+            let (size, mut seen) = (members.len(), FxHashSet::default());
+            // Copies of a page are no evidence that a value is constant.
+            members.retain(|&member| seen.insert(folded[member].fingerprint));
+            let mean_bytes = members.iter().map(|&member| pages[member].1).sum::<usize>() / members.len();
+            let teachers = spread(members, (TEACHING_BYTES / mean_bytes.max(1)).clamp(3, TEACHING_PAGES));
+            Cluster { size, teachers: teachers.into_iter().map(|member| pages[member].0).collect() }
+        };
+        cluster(&folded, &self.options.weights(folded.iter().copied())).into_iter().map(choose_teachers).collect()
+    }
+
+    pub fn templates(&self, files: &[&PageFile], clusters: &[Cluster], round: usize, names: &mut Names) -> Vec<Learnt> {
+        let bar = progress::bar(self.options.progress, "learning", clusters.iter().map(|cluster| cluster.size).sum());
+        let teach = |cluster: &Cluster| {
+            let taught = self.teach(files, cluster);
+            bar.inc(cluster.size as u64);
+            taught
+        };
+        // Large clusters go one by one, so that only one of them is in memory.
+        let (large, small) = clusters.split_at(clusters.partition_point(|cluster| cluster.size > 8));
+        let mut taught: Vec<_> = large.iter().filter_map(teach).collect();
+        taught.par_extend(small.par_iter().filter_map(teach));
+
+        let fallback = |layout: &Layout| if layout.tables.iter().any(|table| table.main) { "list" } else { "detail" };
+        let clues: Vec<_> = taught.iter().map(|(clues, _, layout)| (clues, fallback(layout))).collect();
+        let template_names = name_templates(&clues, names);
+        let assemble = |((_, signature, layout), name): ((Clues, Signature, Layout), String)| {
+            let Layout { mut tables, pattern, left_out } = layout;
+            for table in &mut tables {
+                table.name = if table.role == TableRole::Page { name.clone() } else { names.claim(&format!("{name}_{}", table.name)) };
+            }
+            Learnt { template: Template { name, tables, designs: vec![Design { round, signature, pattern }] }, left_out }
+        };
+        taught.into_iter().zip(template_names).map(assemble).collect()
+    }
+
+    fn teach(&self, files: &[&PageFile], cluster: &Cluster) -> Option<(Clues, Signature, Layout)> {
+        let read = |&teacher: &usize| Some((files[teacher].id.as_str(), self.reader.page(files[teacher]).ok()?));
+        let pages: Vec<_> = cluster.teachers.par_iter().filter_map(read).collect();
+        pages.first()?;
+        let clues = Clues::shared(pages.iter().map(|(id, page)| (*id, page.url.as_ref(), &page.content)));
+        let contents: Vec<_> = pages.into_iter().map(|(_, page)| page.content).collect();
+        Some((clues, Signature::learn(&contents), lay_out(&induce(&contents), &contents, self.options.all_columns)))
+    }
+}

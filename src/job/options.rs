@@ -1,0 +1,77 @@
+//! The settings of a job. The defaults need no tuning.
+
+use crate::ccm::{Folded, Structure, Weights};
+use crate::dom::Limits;
+use crate::error::Error;
+use crate::sink::Format;
+
+/// Learning and matching recurse a few frames for each level of a page.
+const STACK_BYTES_PER_LEVEL: usize = 64 << 10;
+
+/// How to read, learn and write. Start from [`Options::default`] and set what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The file format of the tables.
+    pub format: Format,
+    /// Add each page's title and main text to `pages`.
+    pub text: bool,
+    /// Keep the template's own words, its menus and every other column that is left out as noise.
+    pub all_columns: bool,
+    /// Take no rows from a page that copies an earlier one.
+    pub drop_duplicates: bool,
+    /// Write CSV cells as they are, also those that a spreadsheet would run as formulas.
+    pub raw_csv: bool,
+    /// A WHATWG encoding label that overrules what the pages declare.
+    pub encoding: Option<String>,
+    /// How many threads to use; 0 is one for each core. The output does not depend on it.
+    pub threads: usize,
+    /// Draw a progress bar on standard error, if that is a terminal.
+    pub progress: bool,
+    /// A larger page is skipped. It counts after decompression.
+    pub max_page_bytes: u64,
+    /// A page whose elements nest deeper is skipped.
+    pub max_depth: usize,
+    /// A page with more attributes on one element is skipped.
+    pub max_attributes: usize,
+    /// A page is skipped if its nodes outnumber its bytes by more.
+    pub max_extra_nodes: usize,
+    /// What pages are compared by.
+    pub structure: Structure,
+    /// Let the parts of a page that many pages show count less when pages are compared.
+    pub zipf_weights: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let limits = Limits::default();
+        Self {
+            format: Format::default(),
+            text: false,
+            all_columns: false,
+            drop_duplicates: false,
+            raw_csv: false,
+            encoding: None,
+            threads: 0,
+            progress: false,
+            max_page_bytes: 32 << 20,
+            max_depth: limits.depth,
+            max_attributes: limits.attributes,
+            max_extra_nodes: limits.extra_nodes,
+            structure: Structure::default(),
+            zipf_weights: true,
+        }
+    }
+}
+
+impl Options {
+    pub(super) fn weights<'a>(&self, pages: impl Iterator<Item = &'a Folded>) -> Weights {
+        if self.zipf_weights { Weights::measure(pages) } else { Weights::uniform() }
+    }
+
+    pub(super) fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+        let stack = STACK_BYTES_PER_LEVEL * self.max_depth.clamp(1024, 32 << 10);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(stack).build();
+        pool.map_err(|error| Error::BadOption(format!("cannot start {} threads: {error}", self.threads)))?.install(work)
+    }
+}

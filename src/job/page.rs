@@ -1,0 +1,51 @@
+//! Reads one page within the job's limits.
+
+use encoding_rs::Encoding;
+use url::Url;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Options;
+use crate::content::Content;
+use crate::dom::{self, Dom, Limits};
+use crate::error::{Error, Skip};
+use crate::source::PageFile;
+
+pub(super) struct Page {
+    pub url: Option<Url>,
+    pub content: Content,
+    /// Equal for copies.
+    pub digest: u128,
+}
+
+pub(super) struct Reader {
+    encoding: Option<&'static Encoding>,
+    max_bytes: u64,
+    limits: Limits,
+}
+
+impl Reader {
+    pub fn new(options: &Options) -> Result<Self, Error> {
+        let known = |label: &String| {
+            let unknown = || Error::BadOption(format!("\"{label}\" is no known encoding; try utf-8, windows-1252, gbk or shift_jis"));
+            Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
+        };
+        Ok(Self {
+            encoding: options.encoding.as_ref().map(known).transpose()?,
+            // Places in a page's text are 32-bit numbers, and decoding can triple its size.
+            max_bytes: options.max_page_bytes.min(1 << 30),
+            limits: Limits { depth: options.max_depth, attributes: options.max_attributes, extra_nodes: options.max_extra_nodes },
+        })
+    }
+
+    /// The parsed page, and its text as decoded.
+    pub fn dom(&self, file: &PageFile) -> Result<(Dom, String), Skip> {
+        let html = file.read(self.max_bytes, self.encoding)?;
+        Ok((dom::parse(&html, self.limits)?, html))
+    }
+
+    pub fn page(&self, file: &PageFile) -> Result<Page, Skip> {
+        let (dom, html) = self.dom(file)?;
+        let (url, base) = dom.addresses();
+        Ok(Page { url, content: Content::new(&dom, base), digest: xxh3_128(html.as_bytes()) })
+    }
+}

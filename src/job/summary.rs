@@ -1,0 +1,99 @@
+//! What a job did, in numbers and in words.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+const LISTED_TEMPLATES: usize = 20;
+const LISTED_REASONS: usize = 8;
+
+/// What a job read and wrote. It displays as the command's closing summary.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many files were read as pages.
+    pub pages: usize,
+    /// How many files were skipped. The `pages` table gives the reason for each.
+    pub skipped: usize,
+    /// How many pages fit no template.
+    pub unmatched: usize,
+    /// How many pages copy an earlier one.
+    pub duplicates: usize,
+    /// The templates, in the order of `wrappers.json`.
+    pub templates: Vec<TemplateSummary>,
+    /// For each reason to skip a file, how often it applied and the first such file.
+    pub(super) reasons: BTreeMap<String, (usize, String)>,
+    pub(super) columns_left_out: usize,
+}
+
+/// One template of a [`Summary`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TemplateSummary {
+    /// Its name.
+    pub name: String,
+    /// How many pages have it.
+    pub pages: usize,
+    /// Its tables.
+    pub tables: Vec<TableSummary>,
+}
+
+/// One table of a [`TemplateSummary`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TableSummary {
+    /// Its name.
+    pub name: String,
+    /// How many rows it has.
+    pub rows: usize,
+    /// The names of its fields, without bookkeeping and derived columns.
+    pub fields: Vec<String>,
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+impl Summary {
+    pub(super) fn note_skipped(&mut self, page: &str, reason: String) {
+        self.skipped += 1;
+        self.reasons.entry(reason).or_insert_with(|| (0, page.to_owned())).0 += 1;
+    }
+
+    pub(super) fn skip_reasons(&self) -> impl Iterator<Item = String> {
+        self.reasons.iter().take(LISTED_REASONS).map(|(reason, (files, first))| match files {
+            1 => format!("{}: {reason}", first.escape_debug()),
+            _ => format!("{} and {} more: {reason}", first.escape_debug(), files - 1),
+        })
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tables = self.templates.iter().map(|template| template.tables.len()).sum();
+        writeln!(out, "{}, {}, {}", count(self.pages, "page"), count(self.templates.len(), "template"), count(tables, "table"))?;
+        for template in self.templates.iter().take(LISTED_TEMPLATES) {
+            writeln!(out, "  {} ({})", template.name, count(template.pages, "page"))?;
+            for TableSummary { name, rows, fields } in &template.tables {
+                let more = fields.len().checked_sub(6).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+                writeln!(out, "    {name}: {} of {}{}", count(*rows, "row"), fields[..fields.len().min(6)].join(", "), more.unwrap_or_default())?;
+            }
+        }
+        if self.templates.len() > LISTED_TEMPLATES {
+            writeln!(out, "  and {} more, listed in datapackage.json", self.templates.len() - LISTED_TEMPLATES)?;
+        }
+        if self.columns_left_out > 0 {
+            writeln!(out, "{} left out as menus or noise; --all-columns keeps them", count(self.columns_left_out, "column"))?;
+        }
+        if self.duplicates > 0 {
+            writeln!(out, "{} copied from earlier ones; see duplicate_of in the pages table", count(self.duplicates, "page"))?;
+        }
+        if self.unmatched > 0 {
+            writeln!(out, "{} without a template, and so without rows; see the pages table", count(self.unmatched, "page"))?;
+        }
+        if self.skipped > 0 {
+            writeln!(out, "{} skipped; the pages table lists them all", count(self.skipped, "file"))?;
+            self.skip_reasons().try_for_each(|reason| writeln!(out, "  {reason}"))?;
+        }
+        Ok(())
+    }
+}

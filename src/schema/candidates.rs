@@ -1,0 +1,131 @@
+//! Every value that the pattern can read, with what the sample says about it.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Sample;
+use super::hints::{self, Hints};
+use crate::content::{Content, LINKED_DATA, META, SCRIPT, caption_key, split_caption};
+use crate::wrapper::{Hit, Locator, Role, Slot, SlotId, Take};
+
+/// Beyond this length, a longer value is not more of a value.
+const FULL_VALUE_BYTES: usize = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    Visible,
+    LinkedData,
+    Meta,
+    Script,
+}
+
+pub(super) struct Candidate<'a> {
+    pub locator: Locator,
+    pub slot: &'a Slot,
+    /// The list that it stands in, or 0.
+    pub owner: SlotId,
+    pub origin: Origin,
+    pub hints: Hints,
+    pub values: usize,
+    pub pages: usize,
+    /// Whether it has one value only, seen more than once.
+    pub is_constant: bool,
+    /// Bytes of its distinct values, summed over the pages.
+    pub mass: f32,
+    /// The part of that which other pages do not show.
+    pub novel_mass: f32,
+    /// The share of its text that stands in links.
+    pub linked: f32,
+    pub in_frame: bool,
+}
+
+pub(super) fn find<'a>(sample: &Sample<'a>) -> Vec<Candidate<'a>> {
+    sample.pattern.slots[1..].par_iter().flat_map_iter(|slot| of_slot(sample, slot)).collect()
+}
+
+fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
+    let hits: Vec<(usize, &Content, Hit)> = (sample.pages.iter().zip(&sample.matches).enumerate())
+        .flat_map(|(page, (content, matched))| matched.hits[slot.id].iter().map(move |&hit| (page, content, hit)))
+        .collect();
+    let origin = match sample.pattern.lineage(slot.id).find(|above| above.parent == Some(0)).and_then(|top| top.caption.as_deref()) {
+        Some(LINKED_DATA) => Origin::LinkedData,
+        Some(META) => Origin::Meta,
+        Some(SCRIPT) => Origin::Script,
+        _ => Origin::Visible,
+    };
+    let is_link = slot.role == Role::One && slot.like.first().is_some_and(|like| like.tag == "a");
+    let takes: &[Take] = match () {
+        () if hits.is_empty() => &[],
+        () if (origin != Origin::Visible && slot.role != Role::One && slot.children.is_empty()) || slot.role == Role::Prose => &[Take::Text],
+        () if origin != Origin::Visible && slot.role != Role::Captioned => &[Take::Text],
+        () if !slot.children.is_empty() => if is_link { &[Take::Href] } else { &[] },
+        () if hits.iter().filter(|(_, content, hit)| content[hit.first].texts > 3).count() * 10 > hits.len() => &[Take::Text],
+        () => &[Take::Text, Take::Href, Take::Src, Take::Alt, Take::Datetime],
+    };
+    let candidate = |&take: &Take| {
+        let after = (take == Take::Text && origin == Origin::Visible).then(|| opening_caption(sample, slot, &hits)).flatten();
+        measure(sample, slot, Locator { design: 0, slot: slot.id, take, after }, origin, &hits)
+    };
+    takes.iter().filter_map(candidate).collect()
+}
+
+/// The caption that most of the slot's texts open with.
+fn opening_caption(sample: &Sample<'_>, slot: &Slot, hits: &[(usize, &Content, Hit)]) -> Option<String> {
+    let texts = || hits.iter().take(200).map(|(_, content, hit)| content.text_between(hit.first, hit.last)).filter(|text| !text.is_empty());
+    if let Some(caption) = sample.pattern.lineage(slot.id).find_map(|above| above.caption.as_deref()) {
+        let key = caption_key(caption);
+        if texts().filter(|text| text.to_lowercase().starts_with(&key)).count() * 2 > texts().count() {
+            return Some(caption.to_owned());
+        }
+    }
+    let mut captions: Vec<&str> = texts().filter_map(|text| Some(split_caption(text)?.0)).collect();
+    captions.sort_unstable();
+    let commonest = captions.chunk_by(|a, b| a == b).max_by_key(|same| same.len())?;
+    let is_title = hits.iter().all(|(_, content, hit)| content.opens_with_link(hit.first) || &*content[hit.first].tag == "h1");
+    let is_confirmed = commonest.len() > 1 || commonest[0].split(' ').count() <= 2;
+    (commonest.len() * 10 >= texts().count() * 7 && is_confirmed && !is_title).then(|| commonest[0].to_owned())
+}
+
+fn measure<'a>(sample: &Sample<'a>, slot: &'a Slot, locator: Locator, origin: Origin, hits: &[(usize, &Content, Hit)]) -> Option<Candidate<'a>> {
+    // For each value, how many pages show it and the last of them.
+    let mut showing: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
+    let (mut pages, mut filled) = (FxHashSet::default(), Vec::new());
+    let (mut bytes, mut linked, mut framed) = (0, 0, 0);
+    for &(page, content, hit) in hits {
+        let value = locator.read(content, &hit);
+        if value.is_empty() {
+            continue;
+        }
+        let (count, last) = showing.entry(value).or_insert((0, usize::MAX));
+        *count += usize::from(std::mem::replace(last, page) != page);
+        pages.insert(page);
+        filled.push((content, hit));
+        bytes += content.text_between(hit.first, hit.last).len();
+        linked += content[hit.first].linked as usize;
+        framed += usize::from(content[hit.first].in_frame);
+    }
+    filled.first()?;
+    let (mut mass, mut novel_mass) = (0, 0);
+    for (value, &(count, _)) in &showing {
+        let length = if locator.take == Take::Text { value.len().min(FULL_VALUE_BYTES) + 4 } else { 8 };
+        let rarity = 1.0 - (count - 1) as f32 / (pages.len().max(2) - 1) as f32;
+        mass += length * count;
+        novel_mass += ((length * count) as f32 * rarity * rarity) as usize;
+    }
+    let hints = hints::gather(sample.pattern, &locator, origin, &filled);
+    let is_in_link = sample.pattern.lineage(slot.id).any(|above| above.like.first().is_some_and(|like| like.tag == "a"));
+    Some(Candidate {
+        slot,
+        owner: sample.pattern.owner(slot.id),
+        origin,
+        values: filled.len(),
+        pages: pages.len(),
+        is_constant: showing.len() == 1 && filled.len() > 1,
+        mass: mass as f32,
+        novel_mass: novel_mass as f32,
+        linked: if is_in_link { 1.0 } else { linked as f32 / bytes.max(1) as f32 },
+        in_frame: framed * 2 > filled.len() || hints.in_frame,
+        hints,
+        locator,
+    })
+}

@@ -1,0 +1,75 @@
+//! Decides which of a pattern's slots are data, and lays them out as named tables.
+
+mod candidates;
+mod columns;
+mod hints;
+mod lists;
+mod merge;
+mod names;
+mod rank;
+
+use rayon::prelude::*;
+
+use crate::content::Content;
+use crate::words::Names;
+use crate::wrapper::{Field, Match, Pattern, Place, SlotId, Table, TableRole};
+use candidates::Candidate;
+use lists::Plan;
+
+/// The pages that a pattern was learnt from, matched against it.
+struct Sample<'a> {
+    pattern: &'a Pattern,
+    pages: &'a [Content],
+    matches: Vec<Match>,
+}
+
+/// The tables of a template. Their names still lack the template's, which is not known yet.
+pub(crate) struct Layout {
+    pub tables: Vec<Table>,
+    pub pattern: Pattern,
+    /// Columns that hold something, and that `all_columns` would have kept.
+    pub left_out: usize,
+}
+
+pub(crate) fn lay_out(pattern: &Pattern, pages: &[Content], all_columns: bool) -> Layout {
+    let sample = Sample { pattern, pages, matches: pages.par_iter().map(|page| Match::new(pattern, page)).collect() };
+    let candidates = candidates::find(&sample);
+    let plans = lists::plan(&sample, &candidates, all_columns);
+    let mut tables: Vec<Table> = plans.par_iter().map(|plan| table(&sample, plan, all_columns)).collect();
+    tables.retain(|table| !table.fields.is_empty());
+
+    let locators = || tables.iter().flat_map(|table| &table.fields).flat_map(|field| &field.locators);
+    let is_used = |candidate: &Candidate<'_>| locators().any(|locator| *locator == candidate.locator);
+    let left_out = candidates.iter().filter(|candidate| !candidate.is_constant && !is_used(candidate)).count();
+    let lists = tables.iter().flat_map(|table| &table.lists).map(|place| place.slot);
+    let (pattern, new_ids) = pattern.pruned(locators().map(|locator| locator.slot).chain(lists));
+    let renumber = |slot: &mut SlotId| *slot = new_ids[*slot].expect("pruning keeps what is needed");
+    for table in &mut tables {
+        table.lists.iter_mut().for_each(|place| renumber(&mut place.slot));
+        table.fields.iter_mut().flat_map(|field| &mut field.locators).for_each(|locator| renumber(&mut locator.slot));
+    }
+    Layout { tables, pattern, left_out }
+}
+
+fn table(sample: &Sample<'_>, plan: &Plan<'_>, all_columns: bool) -> Table {
+    let role = if plan.lists == [0] { TableRole::Page } else { TableRole::Records };
+    let rows = columns::rows(sample, &plan.lists);
+    let mut columns: Vec<_> = plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, &rows)).collect();
+    columns.retain(|column| all_columns || !rank::is_template_text(column, role));
+    let columns = rank::select(merge::merge(columns), role, all_columns);
+    let mut taken = Names::default();
+    let field = |(column, name): (&columns::Column<'_>, String)| Field {
+        name: taken.claim(&name),
+        multiple: column.is_multiple(),
+        locators: column.sources.iter().map(|source| source.locator.clone()).collect(),
+    };
+    let answers = |&(page, record): &(usize, usize)| sample.pages[page][sample.matches[page].records[record].first].reply_to.is_some();
+    Table {
+        name: plan.name.clone(),
+        role,
+        main: plan.main,
+        replies: rows.iter().any(answers),
+        lists: plan.lists.iter().filter(|&&slot| slot != 0).map(|&slot| Place { design: 0, slot }).collect(),
+        fields: columns.iter().zip(names::name(&columns, role)).map(field).collect(),
+    }
+}

@@ -1,0 +1,107 @@
+//! Turns a page's words into names, with the word lists that tell a meaningful one from styling.
+
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// PostgreSQL allows 63 bytes, and suffixes need room.
+const MAX_NAME_BYTES: usize = 40;
+
+fn lines(list: &'static str) -> impl Iterator<Item = &'static str> {
+    list.lines().filter(|line| !line.starts_with('#'))
+}
+
+fn word_set(list: &'static str) -> FxHashSet<&'static str> {
+    lines(list).flat_map(str::split_whitespace).collect()
+}
+
+static STYLING: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("styling.txt")));
+static FIELDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("fields.txt")));
+static FRAME: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("frame.txt")));
+
+/// The lower-case words of a caption, class or key: `listPrice` and `list-price` have the same.
+pub(crate) fn words(text: &str) -> Vec<String> {
+    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
+    for c in text.chars().take(200).filter(|c| !matches!(c, '\'' | '’')) {
+        if c.is_alphanumeric() {
+            if !previous.is_alphanumeric() || (previous.is_lowercase() && c.is_uppercase()) {
+                words.push(String::new());
+            }
+            words.last_mut().expect("a word was opened").extend(c.to_lowercase().filter(|c| c.is_alphanumeric()));
+        }
+        previous = c;
+    }
+    words
+}
+
+/// A name that is safe as a file, sheet or column name. It is empty if `text` has no word.
+pub(crate) fn identifier(text: &str) -> String {
+    let mut name = words(&text.replace("(s)", "")).join("_");
+    if name.len() > MAX_NAME_BYTES {
+        let cut = name.floor_char_boundary(MAX_NAME_BYTES);
+        name.truncate(name[..cut].rfind('_').unwrap_or(cut));
+    }
+    name
+}
+
+/// The words of a class or id that speak of content.
+pub(crate) fn telling_words(class: &str) -> Vec<String> {
+    let is_word = |word: &String| word.len() >= 3 && word.contains(['a', 'e', 'i', 'o', 'u', 'y']) && !word.contains(char::is_numeric);
+    let trimmed = words(class).into_iter().map(|word| word.trim_end_matches(char::is_numeric).to_owned());
+    trimmed.filter(|word| is_field_word(word) || (is_word(word) && !STYLING.contains(word.as_str()))).collect()
+}
+
+pub(crate) fn is_meaningless(class: &str) -> bool {
+    telling_words(class).is_empty()
+}
+
+/// Whether sites commonly call a field by this word.
+pub(crate) fn is_field_word(word: &str) -> bool {
+    FIELDS.contains(word) || word.strip_suffix('s').is_some_and(|singular| FIELDS.contains(singular))
+}
+
+/// Whether a class or id says that its element is no part of the page's own data.
+pub(crate) fn names_frame(class: &str) -> bool {
+    words(class).iter().any(|word| FRAME.contains(word.as_str()))
+}
+
+/// Names that are unique without regard to case.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Names(FxHashMap<String, usize>);
+
+impl Names {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(&name.to_lowercase())
+    }
+
+    /// `wanted`, or else `wanted` with the next free number.
+    pub fn claim(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while self.has(&name) {
+            let number = self.0.entry(wanted.to_lowercase()).or_insert(1);
+            *number += 1;
+            name = format!("{wanted}_{number}");
+        }
+        self.0.insert(name.to_lowercase(), 1);
+        name
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_safe_and_unique_in_any_case() {
+        assert_eq!(identifier("../List Price (€):"), "list_price");
+        assert_eq!(identifier("出版社："), "出版社");
+        let mut names = Names::default();
+        assert_eq!(["a_2", "a", "A"].map(|name| names.claim(name)), ["a_2", "a", "A_3"]);
+    }
+
+    #[test]
+    fn styling_is_no_name() {
+        assert_eq!(telling_words("col-md-4"), [""; 0]);
+        assert_eq!(telling_words("card__listPrice--large"), ["list", "price"]);
+    }
+}

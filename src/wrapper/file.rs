@@ -1,0 +1,126 @@
+//! Reads, checks and prints `wrappers.json`.
+
+use std::fs;
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Role, TableRole, Template, Wrappers};
+use crate::error::Error;
+
+const FORMAT: &str = "unrender-wrappers";
+const VERSION: u64 = 1;
+const MAX_NAME_BYTES: usize = 200;
+
+#[derive(Deserialize)]
+struct Header {
+    format: Option<String>,
+    version: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File<T> {
+    format: String,
+    version: u64,
+    templates: T,
+}
+
+impl Wrappers {
+    /// Reads a `wrappers.json` that this or an earlier release wrote.
+    ///
+    /// # Errors
+    /// If the file is unreadable, malformed or of a newer release. The error names the place.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let bytes = fs::read(path).map_err(Error::io(path))?;
+        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|problem| Error::BadWrappers { path: path.to_owned(), problem })
+    }
+
+    fn parse(json: &str) -> Result<Self, String> {
+        let header: Header = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        match (header.format.as_deref(), header.version) {
+            (Some(FORMAT), Some(VERSION)) => {}
+            (Some(FORMAT), Some(newer)) if newer > VERSION => {
+                return Err(format!("format version {newer} is newer than this release reads ({VERSION}); upgrade unrender"));
+            }
+            _ => return Err(format!("not a wrapper file: it needs \"format\": \"{FORMAT}\" and a \"version\"")),
+        }
+        let File::<Vec<Template>> { templates, .. } = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        let mut table_names = FxHashSet::default();
+        for template in &templates {
+            check(template, &mut table_names).map_err(|problem| format!("template \"{}\", {problem}", template.name))?;
+        }
+        Ok(Self { templates })
+    }
+
+    /// The text of `wrappers.json`.
+    pub fn to_json(&self) -> String {
+        let file = File { format: FORMAT.to_owned(), version: VERSION, templates: &self.templates };
+        // Through text, since a `Value` would widen each share to seventeen digits.
+        let text = serde_json::to_string(&file).expect("all keys are strings");
+        let mut json = String::new();
+        print(&serde_json::from_str(&text).expect("it was just written"), "", 0, &mut json);
+        json + "\n"
+    }
+}
+
+fn check(template: &Template, table_names: &mut FxHashSet<String>) -> Result<(), String> {
+    let slot = |design: usize, slot: usize| {
+        let found = template.designs.get(design).and_then(|design| design.pattern.slots.get(slot));
+        found.ok_or_else(|| format!("design {design} has no slot {slot}"))
+    };
+    for table in &template.tables {
+        let at = |problem: String| format!("table \"{}\": {problem}", table.name);
+        let is_file_name = table.name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | ' '));
+        if !is_file_name || table.name.is_empty() || table.name.len() > MAX_NAME_BYTES {
+            return Err(at(format!("a name is 1 to {MAX_NAME_BYTES} bytes of letters, digits, spaces, _ and -")));
+        }
+        if table.name.eq_ignore_ascii_case("pages") || !table_names.insert(table.name.to_lowercase()) {
+            return Err(at("another table has this name".to_owned()));
+        }
+        if table.lists.is_empty() != (table.role == TableRole::Page) {
+            return Err(at("a table has lists if its role is \"records\", and only then".to_owned()));
+        }
+        for place in &table.lists {
+            if slot(place.design, place.slot).map_err(at)?.role != Role::List {
+                return Err(at(format!("slot {} is not a list", place.slot)));
+            }
+        }
+        for field in &table.fields {
+            for locator in &field.locators {
+                slot(locator.design, locator.slot).map_err(|problem| at(format!("field \"{}\": {problem}", field.name)))?;
+            }
+        }
+        let mut names = FxHashSet::default();
+        if let Some(column) = template.columns(table).iter().find(|column| column.name.is_empty() || !names.insert(column.name.to_lowercase())) {
+            return Err(at(format!("the column name \"{}\" is empty or taken", column.name)));
+        }
+    }
+    Ok(())
+}
+
+/// Indents what people edit, and keeps each locator and slot on one line.
+fn print(value: &Value, key: &str, depth: usize, json: &mut String) {
+    let (brackets, parts): (_, Vec<(Option<&String>, &Value)>) = match value {
+        Value::Array(items) if !items.is_empty() && !matches!(key, "lists" | "examples") => {
+            (['[', ']'], items.iter().map(|item| (None, item)).collect())
+        }
+        Value::Object(entries) if !matches!(key, "locators" | "derived" | "pattern" | "data" | "frame" | "values") => {
+            (['{', '}'], entries.iter().map(|(key, value)| (Some(key), value)).collect())
+        }
+        _ => return json.push_str(&value.to_string()),
+    };
+    json.push(brackets[0]);
+    for (place, (name, part)) in parts.into_iter().enumerate() {
+        json.push_str(if place == 0 { "\n" } else { ",\n" });
+        json.push_str(&"  ".repeat(depth + 1));
+        json.extend(name.map(|name| format!("{}: ", Value::from(name.as_str()))));
+        print(part, name.map_or(key, String::as_str), depth + 1, json);
+    }
+    json.push('\n');
+    json.push_str(&"  ".repeat(depth));
+    json.push(brackets[1]);
+}

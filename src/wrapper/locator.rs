@@ -1,0 +1,94 @@
+//! One way to find a field: a slot of the pattern, and what to take from the nodes that fill it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Hit, SlotId, is_default};
+use crate::content::{Content, Kind, caption_key, split_caption};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Take {
+    #[default]
+    Text,
+    Href,
+    Src,
+    Alt,
+    Datetime,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Locator {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub design: usize,
+    pub slot: SlotId,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub take: Take,
+    /// The template's words that open the text, and come off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
+}
+
+impl Locator {
+    /// The value as the page spells it. It is empty if there is none.
+    pub fn read<'a>(&self, content: &'a Content, hit: &Hit) -> &'a str {
+        let node = &content[hit.first];
+        let either = |read: fn(&'a Content, u32) -> &'a str| {
+            [hit.first, hit.last].map(|node| read(content, node)).into_iter().find(|value| !value.is_empty())
+        };
+        match self.take {
+            Take::Text if node.kind == Kind::Data && !node.children.is_empty() => "",
+            Take::Text if node.kind == Kind::Data => content.text_between(hit.first, hit.last),
+            Take::Text => {
+                let text = without_separators(content.text_between(hit.first, hit.last));
+                self.after.as_deref().map_or(text, |caption| without_separators(without_caption(text, caption)))
+            }
+            Take::Href => either(Content::href).unwrap_or_default(),
+            Take::Src => either(Content::src).unwrap_or_default(),
+            Take::Alt => either(Content::alt).unwrap_or_default(),
+            Take::Datetime => either(Content::datetime).unwrap_or_default(),
+        }
+    }
+
+    /// The value as it is written out.
+    pub fn finish(&self, content: &Content, value: &str) -> String {
+        let base = content.base.as_ref().filter(|_| matches!(self.take, Take::Href | Take::Src));
+        base.and_then(|base| base.join(value).ok()).map_or_else(|| value.to_owned(), String::from)
+    }
+}
+
+fn without_caption<'a>(text: &'a str, caption: &str) -> &'a str {
+    let parted = split_caption(text).or_else(|| text.split_once('\n'));
+    match parted.filter(|(found, _)| *found == caption || caption_key(found) == caption_key(caption)) {
+        Some((_, value)) => value,
+        None => text.strip_prefix(caption).unwrap_or(text),
+    }
+}
+
+/// Drops the signs that part a value from its neighbours. A minus stays with its number.
+fn without_separators(text: &str) -> &str {
+    let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '·' | '•' | '，' | '、' | '｜' | '»');
+    let mut text = text.trim_start_matches(|c| is_separator(c) || matches!(c, ':' | '：')).trim_end_matches(is_separator);
+    for dash in ["-", "–", "—", "/"] {
+        text = text.strip_prefix(dash).filter(|rest| rest.starts_with(' ')).unwrap_or(text).trim_start();
+        text = text.strip_suffix(dash).filter(|rest| rest.ends_with(' ')).unwrap_or(text).trim_end();
+    }
+    match (text.contains('('), text.contains(')')) {
+        (true, false) => text.trim_matches(['(', ' ']),
+        (false, true) if text.starts_with(')') => text.trim_start_matches([')', ' ']),
+        _ => text,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn captions_and_separators_come_off_but_signs_stay() {
+        assert_eq!(without_caption("Directors: A, B", "Director"), "A, B");
+        assert_eq!(without_caption("Note: rare", "ISBN"), "Note: rare");
+        assert_eq!(without_separators("- 3 May |"), "3 May");
+        assert_eq!(without_separators("-3"), "-3");
+    }
+}

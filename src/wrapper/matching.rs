@@ -1,0 +1,184 @@
+//! Top-down matching: a node can fill a slot only if its parent filled the slot's parent.
+
+use super::{Pattern, Profile, Role, Slot, SlotId, align};
+use crate::content::{Content, Kind, Marks, NodeId, caption_key, is_heading};
+
+/// Below this similarity a node and a slot are different things.
+pub(crate) const MIN_FIT: f32 = 0.27;
+/// A record has many like it to be compared with, so it must be closer.
+const MIN_RECORD_FIT: f32 = 0.35;
+/// Between slots that fit alike, the one that is usually there wins.
+pub(crate) const USUAL_BONUS: f32 = 0.08;
+
+/// Siblings that fill a slot: one node, a captioned group, one record or a run of prose.
+#[derive(Debug)]
+pub(crate) struct Filling {
+    /// An index into the slots that were offered.
+    pub slot: usize,
+    pub nodes: Vec<NodeId>,
+}
+
+/// How many of `nodes` the caption in the first one governs.
+pub(crate) fn captioned_length(content: &Content, nodes: &[NodeId], is_known: impl Fn(&str) -> bool) -> usize {
+    if !content.caption(nodes[0]).is_some_and(|caption| caption.stands_alone) {
+        return 1;
+    }
+    let heads_section = content.path_to_text(nodes[0]).any(|step| is_heading(&content[step].tag));
+    let is_inline = |node: NodeId| matches!(content[node].kind, Kind::Inline | Kind::Text);
+    let belongs = |&(place, &node): &(usize, &NodeId)| {
+        let is_caption = content.caption(node).is_some_and(|next| is_known(next.text) || (next.has_colon && next.stands_alone));
+        let is_peer = content.label(node) == content.label(nodes[0]);
+        let goes_on = || !is_peer && (heads_section || is_inline(node) || content.label(node) == content.label(nodes[1]));
+        !is_caption && if place == 1 { !(is_peer && heads_section) } else { goes_on() }
+    };
+    1 + nodes.iter().enumerate().skip(1).take_while(belongs).count()
+}
+
+fn best_fit(profiles: &[Profile], node: &Marks<'_>) -> f32 {
+    profiles.iter().map(|profile| profile.fit(node)).fold(0.0, f32::max)
+}
+
+/// Shares out `nodes` among sibling slots.
+pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -> Vec<Filling> {
+    let mut fillings = Vec::new();
+    let nodes = take_captioned(content, slots, nodes, &mut fillings);
+    let ordered: Vec<usize> = (0..slots.len()).filter(|&slot| slots[slot].role != Role::Captioned).collect();
+    match (&ordered[..], &nodes[..]) {
+        ([], _) | (_, []) => return fillings,
+        (&[slot], _) if content[nodes[0]].kind == Kind::Data && slots[slot].role == Role::List => {
+            fillings.extend(nodes.iter().map(|&node| Filling { slot, nodes: vec![node] }));
+            return fillings;
+        }
+        // With no rival on either side, the tag is evidence enough.
+        (&[slot], &[node]) if slots[slot].role == Role::One && slots[slot].like.iter().any(|like| like.tag == *content[node].tag) => {
+            fillings.push(Filling { slot, nodes });
+            return fillings;
+        }
+        _ => {}
+    }
+    let marks: Vec<Marks<'_>> = nodes.iter().map(|&node| content.marks(node)).collect();
+    let gain = |node: usize, slot: usize| {
+        let slot = slots[ordered[slot]];
+        let fit = best_fit(&slot.like, &marks[node]).max(best_fit(&slot.then, &marks[node]));
+        let least = if slot.role == Role::One { MIN_FIT } else { MIN_RECORD_FIT };
+        if fit > least { fit - MIN_FIT + USUAL_BONUS * slot.share } else { -1.0 }
+    };
+    let assigned = align(nodes.len(), ordered.len(), |slot| slots[ordered[slot]].role != Role::One, gain);
+
+    let mut previous = None;
+    for (index, slot) in assigned.into_iter().enumerate().filter_map(|(index, slot)| Some((index, ordered[slot?]))) {
+        let Slot { role, like, then, .. } = slots[slot];
+        let (opens, continues) = match role {
+            Role::List => (best_fit(like, &marks[index]), best_fit(then, &marks[index])),
+            _ => (0.0, 1.0),
+        };
+        match fillings.last_mut() {
+            _ if *role == Role::List && then.is_empty() && opens <= MIN_RECORD_FIT => continue,
+            Some(open) if previous == Some(slot) && (opens <= MIN_RECORD_FIT || opens < continues) => open.nodes.push(nodes[index]),
+            _ => fillings.push(Filling { slot, nodes: vec![nodes[index]] }),
+        }
+        previous = Some(slot);
+    }
+    fillings
+}
+
+/// Gives captioned slots their nodes, and returns the other nodes.
+fn take_captioned(content: &Content, slots: &[&Slot], nodes: &[NodeId], fillings: &mut Vec<Filling>) -> Vec<NodeId> {
+    let keys: Vec<(String, usize)> =
+        slots.iter().enumerate().filter_map(|(index, slot)| Some((caption_key(slot.caption.as_deref()?), index))).collect();
+    if keys.is_empty() {
+        return nodes.to_vec();
+    }
+    let slot_of = |caption: &str| {
+        let key = caption_key(caption);
+        // Keys of embedded data differ in earnest where captions differ only in number.
+        let exact = keys.iter().find(|(_, slot)| slots[*slot].caption.as_deref() == Some(caption));
+        exact.or_else(|| keys.iter().find(|(known, _)| *known == key)).map(|(_, slot)| *slot)
+    };
+    let (mut rest, mut at) = (Vec::new(), 0);
+    while let Some(&node) = nodes.get(at) {
+        let is_data = content[node].kind == Kind::Data;
+        let slot = content.caption(node).and_then(|caption| slot_of(caption.text));
+        let slot = slot.filter(|&slot| slots[slot].like.iter().any(|like| like.tag == *content[node].tag));
+        let length = slot.map_or(1, |_| captioned_length(content, &nodes[at..], |next| slot_of(next).is_some()));
+        match slot.map(|slot| (slot, fillings.iter_mut().find(|filling| filling.slot == slot))) {
+            Some((_, Some(earlier))) if is_data => earlier.nodes.push(node),
+            Some((slot, None)) => fillings.push(Filling { slot, nodes: nodes[at..at + length].to_vec() }),
+            _ => rest.extend(&nodes[at..at + length]),
+        }
+        at += length;
+    }
+    rest
+}
+
+/// One record of a list. The page itself is record 0, of slot 0.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Record {
+    pub list: SlotId,
+    pub parent: usize,
+    /// One past the last record that is nested in it.
+    pub end: usize,
+    pub first: NodeId,
+}
+
+/// The siblings `first..=last` filled a slot, inside a record.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hit {
+    pub record: usize,
+    pub first: NodeId,
+    pub last: NodeId,
+}
+
+/// A page matched against a pattern.
+#[derive(Debug)]
+pub(crate) struct Match {
+    /// In preorder.
+    pub records: Vec<Record>,
+    /// For each slot, in page order. A list has one hit for each record.
+    pub hits: Vec<Vec<Hit>>,
+}
+
+impl Match {
+    pub fn new(pattern: &Pattern, content: &Content) -> Self {
+        let page = Record { list: 0, parent: 0, end: 0, first: content.root };
+        let mut matched = Self { records: vec![page], hits: vec![Vec::new(); pattern.slots.len()] };
+        matched.descend(pattern, content, 0, &[content.root], 0);
+        matched.records[0].end = matched.records.len();
+        matched
+    }
+
+    fn descend(&mut self, pattern: &Pattern, content: &Content, slot: SlotId, nodes: &[NodeId], mut record: usize) {
+        let slot = &pattern.slots[slot];
+        let shown = || nodes.iter().copied().filter(|&node| content[node].kind != Kind::Gap);
+        let (Some(first), Some(last)) = (shown().next(), shown().next_back()) else { return };
+        if slot.role == Role::List {
+            self.records.push(Record { list: slot.id, parent: record, end: 0, first });
+            record = self.records.len() - 1;
+        }
+        let mut texts = shown().filter(|&node| content[node].texts > 0);
+        let first_text = texts.next().filter(|_| slot.role == Role::Prose);
+        self.hits[slot.id].push(Hit { record, first: first_text.unwrap_or(first), last: texts.next_back().unwrap_or(last) });
+
+        let slots: Vec<&Slot> = slot.children.iter().map(|&child| &pattern.slots[child]).collect();
+        if !slots.is_empty() {
+            let inside = if slot.role == Role::One { content.inside(&nodes[0], slot.by_line) } else { nodes };
+            for filling in fill_slots(content, &slots, inside) {
+                self.descend(pattern, content, slots[filling.slot].id, &filling.nodes, record);
+            }
+        }
+        if slot.role == Role::List {
+            self.records[record].end = self.records.len();
+        }
+    }
+
+    /// The hits of `slot` that belong to a record: those inside it, or else the one around it.
+    pub fn hits_for(&self, pattern: &Pattern, slot: SlotId, mut record: usize) -> &[Hit] {
+        let is_around = |list: SlotId| list == 0 || pattern.lineage(slot).any(|above| above.id == list);
+        while !is_around(self.records[record].list) {
+            record = self.records[record].parent;
+        }
+        let hits = &self.hits[slot];
+        let within = |end: usize| hits.partition_point(|hit| hit.record < end);
+        &hits[within(record)..within(self.records[record].end)]
+    }
+}

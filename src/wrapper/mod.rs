@@ -1,0 +1,89 @@
+//! What was learnt, as `wrappers.json` holds it, and how it gives a page's rows.
+
+mod align;
+mod file;
+mod locator;
+mod matching;
+mod pattern;
+mod profile;
+mod recognise;
+mod rows;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use align::align;
+pub(crate) use locator::{Locator, Take};
+pub(crate) use matching::{Hit, MIN_FIT, Match, USUAL_BONUS, captioned_length, fill_slots};
+use pattern::is_default;
+pub(crate) use pattern::{Pattern, Role, Slot, SlotId};
+pub(crate) use profile::Profile;
+pub(crate) use recognise::{Recogniser, Signature};
+pub(crate) use rows::{Column, Row};
+
+/// The templates of a site, each with the wrapper that turns its pages into rows.
+#[derive(Clone, Debug, Default)]
+pub struct Wrappers {
+    pub(crate) templates: Vec<Template>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Template {
+    pub name: String,
+    pub tables: Vec<Table>,
+    /// The ways in which its pages have been marked up. Locators refer to them by place.
+    pub designs: Vec<Design>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Design {
+    /// Designs that were learnt in an earlier round have the first claim on a page.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub round: usize,
+    pub signature: Signature,
+    pub pattern: Pattern,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum TableRole {
+    Page,
+    Records,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Table {
+    pub name: String,
+    pub role: TableRole,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub main: bool,
+    /// Whether records answer one another.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub replies: bool,
+    /// The lists whose records are its rows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lists: Vec<Place>,
+    pub fields: Vec<Field>,
+}
+
+/// A slot in the pattern of one design.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Place {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub design: usize,
+    pub slot: SlotId,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Field {
+    pub name: String,
+    /// Whether a row holds a list of values.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub multiple: bool,
+    /// The first one that finds a value gives it.
+    pub locators: Vec<Locator>,
+}

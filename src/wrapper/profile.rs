@@ -1,0 +1,193 @@
+//! What the nodes in one place of a template look like, and how well another node fits.
+//! Every score of the alignment stands in [`Profile::similarity`].
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::content::{GROUPS, Group, Marks, is_emphasis, is_heading, mark_hash};
+
+/// A mark that fewer nodes have is their data and not the template's.
+const MIN_SHARE: f32 = 0.1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "SavedProfile", into = "SavedProfile")]
+pub(crate) struct Profile {
+    pub tag: String,
+    /// The counts below are out of this many nodes.
+    seen: f32,
+    marks: FxHashMap<u64, Tally>,
+    totals: [f32; GROUPS.len()],
+}
+
+#[derive(Clone, Debug)]
+struct Tally {
+    group: Group,
+    text: String,
+    count: f32,
+}
+
+/// The tag, and the share of the nodes that have each mark.
+#[derive(Serialize, Deserialize)]
+struct SavedProfile {
+    tag: String,
+    #[serde(flatten)]
+    marks: BTreeMap<String, f32>,
+}
+
+/// How alike two tags are: 1 if equal, 0 if neither can stand for the other.
+fn kinship(a: &str, b: &str) -> f32 {
+    let family = |tag: &str| match tag {
+        _ if is_heading(tag) => 1,
+        _ if is_emphasis(tag) => 2,
+        "text" | "a" | "span" => 2,
+        "td" | "th" => 3,
+        "ul" | "ol" => 4,
+        "line" | "p" => 5,
+        "gap" | "hr" => 6,
+        _ => 0,
+    };
+    match (family(a), family(b)) {
+        _ if a == b => 1.0,
+        (a, b) if a == b && a != 0 => 0.5,
+        _ => 0.0,
+    }
+}
+
+/// What two things have in common in one group of marks, and how much each has.
+#[derive(Clone, Copy, Default)]
+struct Overlap {
+    shared: f32,
+    ours: f32,
+    theirs: f32,
+}
+
+impl Overlap {
+    fn dice(self) -> f32 {
+        2.0 * self.shared / (self.ours + self.theirs)
+    }
+
+    fn conflicts(self) -> bool {
+        self.ours >= 0.5 && self.theirs >= 0.5 && self.shared < 0.05
+    }
+}
+
+impl Profile {
+    pub fn new(node: &Marks<'_>) -> Self {
+        let mut profile = Self::empty(node.tag.to_owned(), 0.0);
+        profile.add(node);
+        profile
+    }
+
+    fn empty(tag: String, seen: f32) -> Self {
+        Self { tag, seen, marks: FxHashMap::default(), totals: [0.0; GROUPS.len()] }
+    }
+
+    pub fn add(&mut self, node: &Marks<'_>) {
+        self.seen += 1.0;
+        node.marks.iter().for_each(|mark| self.count(mark.hash, mark.group, &mark.text, 1.0));
+    }
+
+    fn count(&mut self, hash: u64, group: Group, text: &str, count: f32) {
+        self.marks.entry(hash).or_insert_with(|| Tally { group, text: text.to_owned(), count: 0.0 }).count += count;
+        self.totals[group as usize] += count;
+    }
+
+    /// The profile as it is saved, so that a fresh wrapper and a loaded one match alike.
+    pub fn settled(&self) -> Self {
+        SavedProfile::from(self.clone()).into()
+    }
+
+    /// The marks of a group that most nodes have, in the order of their spelling.
+    pub fn usual(&self, group: Group) -> Vec<&str> {
+        let usual = self.marks.values().filter(|tally| tally.group == group && tally.count > self.seen / 2.0);
+        let mut usual: Vec<&str> = usual.map(|tally| tally.text.as_str()).collect();
+        usual.sort_unstable();
+        usual
+    }
+
+    /// From 0 to 1.
+    pub fn fit(&self, node: &Marks<'_>) -> f32 {
+        self.fit_on(node, &GROUPS)
+    }
+
+    /// From 0 to 1, looking only at `groups`.
+    pub fn fit_on(&self, node: &Marks<'_>, groups: &[Group]) -> f32 {
+        let kinship = kinship(&self.tag, node.tag);
+        if kinship == 0.0 {
+            return 0.0;
+        }
+        let mut overlaps = self.totals.map(|total| Overlap { ours: total / self.seen, ..Overlap::default() });
+        for mark in &node.marks {
+            let overlap = &mut overlaps[mark.group as usize];
+            overlap.theirs += 1.0;
+            overlap.shared += self.marks.get(&mark.hash).map_or(0.0, |tally| tally.count / self.seen);
+        }
+        GROUPS.into_iter().filter(|group| !groups.contains(group)).for_each(|group| overlaps[group as usize] = Overlap::default());
+        Self::similarity(kinship, &overlaps)
+    }
+
+    /// From 0 to 1, looking only at `groups`.
+    pub fn likeness(&self, other: &Self, groups: &[Group]) -> f32 {
+        let mut overlaps = [Overlap::default(); GROUPS.len()];
+        for &group in groups {
+            let total = |profile: &Self| profile.totals[group as usize] / profile.seen;
+            overlaps[group as usize] = Overlap { shared: 0.0, ours: total(self), theirs: total(other) };
+        }
+        for (hash, ours) in self.marks.iter().filter(|(_, tally)| groups.contains(&tally.group)) {
+            let theirs = other.marks.get(hash).map_or(0.0, |tally| tally.count / other.seen);
+            overlaps[ours.group as usize].shared += theirs.min(ours.count / self.seen);
+        }
+        Self::similarity(kinship(&self.tag, &other.tag), &overlaps)
+    }
+
+    fn similarity(kinship: f32, overlaps: &[Overlap; GROUPS.len()]) -> f32 {
+        let (mut score, mut weights, mut penalty) = (0.5, 0.5, 0.0);
+        for (group, &overlap) in GROUPS.into_iter().zip(overlaps) {
+            let presence = overlap.ours.max(overlap.theirs).min(1.0);
+            if presence == 0.0 {
+                continue;
+            }
+            let (weight, agreement) = match group {
+                Group::Attribute | Group::Holds => (2.0 * presence, overlap.dice()),
+                // In a table with headers, the header decides.
+                Group::Header => (4.0 * presence, overlap.dice()),
+                Group::Column | Group::Shape => (1.5 * presence, overlap.dice()),
+                // Any text opens some node, so it counts only as far as the template has its own words here.
+                Group::Opens => (2.0 * overlap.ours, overlap.shared / overlap.ours.max(f32::EPSILON)),
+            };
+            score += weight * agreement;
+            weights += weight;
+            // Other classes altogether are a stronger sign than no classes.
+            if matches!(group, Group::Attribute | Group::Header) && overlap.conflicts() {
+                penalty += 0.25;
+            }
+        }
+        let kinship = if kinship < 1.0 { kinship * 1.5 } else { 1.0 };
+        (kinship * score / weights - penalty).max(0.0)
+    }
+}
+
+impl From<Profile> for SavedProfile {
+    fn from(profile: Profile) -> Self {
+        let share = |tally: &Tally| (100.0 * tally.count / profile.seen).round() / 100.0;
+        let is_chance = |tally: &Tally| tally.group == Group::Opens && tally.count == 1.0 && profile.seen > 1.0;
+        let common = profile.marks.values().filter(|tally| share(tally) >= MIN_SHARE && !is_chance(tally));
+        let marks = common.map(|tally| (format!("{}{}", tally.group.prefix(), tally.text), share(tally))).collect();
+        Self { tag: profile.tag, marks }
+    }
+}
+
+impl From<SavedProfile> for Profile {
+    fn from(saved: SavedProfile) -> Self {
+        let mut profile = Self::empty(saved.tag, 1.0);
+        for (mark, share) in &saved.marks {
+            // The empty prefix of attributes comes last.
+            let parted = GROUPS.into_iter().rev().find_map(|group| Some((group, mark.strip_prefix(group.prefix())?)));
+            let (group, text) = parted.unwrap_or((Group::Attribute, mark));
+            profile.count(mark_hash(group, text), group, text, *share);
+        }
+        profile
+    }
+}

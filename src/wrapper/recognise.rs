@@ -1,0 +1,171 @@
+//! Tells which design a page has, by the pairs of parent and child that its markup shows.
+//!
+//! Clustering compares pages with one another, which suits a sample. This compares a page with
+//! the designs through an index, so its cost does not grow with the number of pages or templates.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::Template;
+use crate::content::{Content, Kind, NodeId, SCRIPT};
+
+/// What a pair counts that leads only to the site's frame, beside one that leads to data.
+const FRAME_WEIGHT: f32 = 0.15;
+/// What a page pays for a pair that the design does not have.
+const SURPLUS_WEIGHT: f32 = 0.3;
+const MIN_SHARE: f32 = 0.1;
+/// A page this close has the design, however alike the pages that it was learnt from.
+const CLOSE_ENOUGH: f32 = 0.6;
+/// A pair that this many designs have is too common to nominate them.
+const MAX_NOMINEES: usize = 64;
+
+/// Each pair is spelt `parent > child`, with the share of the pages that have it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Signature {
+    pub least_fit: f32,
+    data: BTreeMap<String, f32>,
+    frame: BTreeMap<String, f32>,
+}
+
+fn pair_hash(parent: &str, child: &str) -> u64 {
+    xxh3_64_with_seed(child.as_bytes(), xxh3_64(parent.as_bytes()))
+}
+
+/// Visits every element with its parent's label and its own.
+fn visit_pairs<'a>(content: &'a Content, mut visit: impl FnMut(&'a str, &'a str, NodeId)) {
+    // The body's first class often names the page itself.
+    let label = |node: NodeId| if &*content[node].tag == "body" { "body" } else { content.label(node) };
+    visit("", "html", content.root);
+    let mut stack = vec![(content.root, 0)];
+    while let Some((node, data_depth)) = stack.pop() {
+        for &child in content[node].children.iter().filter(|&&child| !matches!(content[child].kind, Kind::Text | Kind::Gap)) {
+            visit(label(node), label(child), child);
+            let data_depth = data_depth + usize::from(content[child].kind == Kind::Data);
+            // Deep in a script's data, keys are often ids.
+            if data_depth < 3 && !(data_depth == 2 && label(node) == SCRIPT) {
+                stack.push((child, data_depth));
+            }
+        }
+    }
+}
+
+fn pairs_of(content: &Content) -> Vec<u64> {
+    let mut pairs = Vec::new();
+    visit_pairs(content, |parent, child, _| pairs.push(pair_hash(parent, child)));
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs
+}
+
+impl Signature {
+    pub fn learn(pages: &[Content]) -> Self {
+        #[derive(Default)]
+        struct Seen {
+            pages: usize,
+            texts: rustc_hash::FxHashSet<u64>,
+        }
+        let mut seen: BTreeMap<(&str, &str), Seen> = BTreeMap::new();
+        for content in pages {
+            let mut shown: FxHashMap<(&str, &str), u64> = FxHashMap::default();
+            visit_pairs(content, |parent, child, node| {
+                let (text, hash) = (content.text(node).as_bytes(), shown.entry((parent, child)).or_default());
+                *hash = xxh3_64_with_seed(&text[..text.len().min(256)], *hash ^ text.len() as u64);
+            });
+            for (pair, text) in shown {
+                let seen = seen.entry(pair).or_default();
+                seen.pages += 1;
+                seen.texts.insert(text);
+            }
+        }
+        let mut signature = Self::default();
+        for ((parent, child), seen) in seen {
+            let share = (100.0 * seen.pages as f32 / pages.len() as f32).round() / 100.0;
+            let varies = seen.pages == 1 || seen.texts.len() > 1 + seen.pages / 10;
+            if share >= MIN_SHARE {
+                (if varies { &mut signature.data } else { &mut signature.frame }).insert(format!("{parent} > {child}"), share);
+            }
+        }
+        let compiled = Compiled::new(&signature);
+        let worst = pages.iter().map(|page| compiled.fit(&pairs_of(page))).fold(1.0, f32::min);
+        signature.least_fit = (90.0 * worst).floor().min(100.0 * CLOSE_ENOUGH).round() / 100.0;
+        signature
+    }
+}
+
+struct Compiled {
+    /// The share and weight of each pair.
+    pairs: FxHashMap<u64, (f32, f32)>,
+    total: f32,
+}
+
+impl Compiled {
+    fn new(signature: &Signature) -> Self {
+        let (mut pairs, mut total) = (FxHashMap::default(), 0.0);
+        for (shares, weight) in [(&signature.data, 1.0), (&signature.frame, FRAME_WEIGHT)] {
+            for (pair, &share) in shares {
+                let (parent, child) = pair.split_once(" > ").unwrap_or(("", pair));
+                pairs.insert(pair_hash(parent, child), (share, weight));
+                total += share * weight;
+            }
+        }
+        Self { pairs, total }
+    }
+
+    /// From 0 to 1: a weighted Jaccard index.
+    fn fit(&self, page: &[u64]) -> f32 {
+        let (mut shared, mut surplus) = (0.0, 0.0);
+        for pair in page {
+            let (share, weight) = self.pairs.get(pair).copied().unwrap_or_default();
+            shared += share * weight;
+            surplus += (1.0 - share) * SURPLUS_WEIGHT;
+        }
+        shared / (self.total + surplus).max(f32::EPSILON)
+    }
+}
+
+struct Entry {
+    template: usize,
+    design: usize,
+    round: usize,
+    least_fit: f32,
+    compiled: Compiled,
+}
+
+#[derive(Default)]
+pub(crate) struct Recogniser {
+    entries: Vec<Entry>,
+    by_pair: FxHashMap<u64, Vec<usize>>,
+}
+
+impl Recogniser {
+    /// Takes in the designs that it does not know yet.
+    pub fn update(&mut self, templates: &[Template]) {
+        let known: rustc_hash::FxHashSet<_> = self.entries.iter().map(|entry| (entry.template, entry.design)).collect();
+        for (template, designs) in templates.iter().map(|template| &template.designs).enumerate() {
+            for (design, new) in designs.iter().enumerate().filter(|(design, _)| !known.contains(&(template, *design))) {
+                let compiled = Compiled::new(&new.signature);
+                compiled.pairs.keys().for_each(|&pair| self.by_pair.entry(pair).or_default().push(self.entries.len()));
+                self.entries.push(Entry { template, design, round: new.round, least_fit: new.signature.least_fit, compiled });
+            }
+        }
+    }
+
+    /// The template and design of a page.
+    pub fn recognise(&self, content: &Content) -> Option<(usize, usize)> {
+        let pairs = pairs_of(content);
+        let mut holders: Vec<&Vec<usize>> = pairs.iter().filter_map(|pair| self.by_pair.get(pair)).collect();
+        holders.sort_by_key(|holders| holders.len());
+        let telling = holders.partition_point(|holders| holders.len() <= MAX_NOMINEES).max(1);
+        let mut nominees: Vec<usize> = holders.into_iter().take(telling).flatten().copied().collect();
+        nominees.sort_unstable();
+        nominees.dedup();
+        let fits = nominees.into_iter().map(|entry| &self.entries[entry]).map(|entry| (entry, entry.compiled.fit(&pairs)));
+        let accepted = fits.filter(|(entry, fit)| *fit >= entry.least_fit);
+        let best = accepted.min_by(|(a, fit_a), (b, fit_b)| a.round.cmp(&b.round).then(fit_b.total_cmp(fit_a)));
+        best.map(|(entry, _)| (entry.template, entry.design))
+    }
+}

@@ -1,0 +1,122 @@
+//! Turns a matched page into the rows of its template's tables.
+
+use serde_json::Value;
+
+use super::{Field, Locator, Match, Pattern, SlotId, Table, TableRole, Template};
+use crate::content::Content;
+
+/// A cell for each of the table's [`Template::columns`].
+pub(crate) type Row = Vec<Value>;
+
+/// A column of an output table.
+#[derive(Clone, Debug)]
+pub(crate) struct Column {
+    pub name: String,
+    /// The type's name in a Frictionless table schema.
+    pub kind: &'static str,
+    pub derived_from: Option<String>,
+}
+
+impl Column {
+    pub fn new(name: &str, kind: &'static str) -> Self {
+        Self { name: name.to_owned(), kind, derived_from: None }
+    }
+}
+
+impl Template {
+    /// The table whose records hold those of `table`.
+    pub fn table_around(&self, table: &Table) -> Option<usize> {
+        let place = table.lists.first()?;
+        let holds = |other: &Table, list| other.lists.iter().any(|other| (other.design, other.slot) == (place.design, list));
+        let mut around = self.designs[place.design].pattern.lists_around(place.slot);
+        around.find_map(|list| self.tables.iter().position(|other| holds(other, list)))
+    }
+
+    pub fn columns(&self, table: &Table) -> Vec<Column> {
+        let mut columns = vec![Column::new("_page", "string")];
+        columns.extend((table.role == TableRole::Records).then(|| Column::new("_row", "integer")));
+        columns.extend(table.replies.then(|| Column::new("_parent", "integer")));
+        columns.extend(self.table_around(table).map(|_| Column::new("_owner", "integer")));
+        for field in &table.fields {
+            columns.push(Column::new(&field.name, if field.multiple { "array" } else { "string" }));
+        }
+        columns
+    }
+
+    /// The rows that a page gives to each table.
+    pub fn rows(&self, design: usize, page: &str, content: &Content) -> Vec<Vec<Row>> {
+        let pattern = &self.designs[design].pattern;
+        let reader = Reader { design, pattern, content, matched: Match::new(pattern, content) };
+        let filled: Vec<Vec<(usize, Row)>> = self.tables.iter().map(|table| reader.filled_records(table)).collect();
+        let number = |table: usize, record: usize| {
+            filled[table].binary_search_by_key(&record, |(record, _)| *record).ok().map(|place| place + 1)
+        };
+        let records = &reader.matched.records;
+        let mut keys: Vec<Vec<Row>> = Vec::new();
+        for (index, table) in self.tables.iter().enumerate() {
+            let around = self.table_around(table);
+            let by_node: rustc_hash::FxHashMap<_, _> =
+                filled[index].iter().filter(|_| table.replies).zip(1usize..).map(|((record, _), row)| (records[*record].first, row)).collect();
+            let key = |(place, (record, _)): (usize, &(usize, Row))| {
+                let mut row = vec![Value::from(page)];
+                row.extend((table.role == TableRole::Records).then(|| Value::from(place + 1)));
+                let answered = || content[records[*record].first].reply_to.and_then(|node| by_node.get(&node).copied());
+                row.extend(table.replies.then(|| Value::from(answered())));
+                let mut above = std::iter::successors(Some(*record), |&record| (record > 0).then(|| records[record].parent));
+                row.extend(around.map(|around| Value::from(above.find_map(|record| number(around, record)))));
+                row
+            };
+            keys.push(filled[index].iter().enumerate().map(key).collect());
+        }
+        let join = |(mut key, (_, cells)): (Row, (usize, Row))| {
+            key.extend(cells);
+            key
+        };
+        keys.into_iter().zip(filled).map(|(keys, filled)| keys.into_iter().zip(filled).map(join).collect()).collect()
+    }
+}
+
+struct Reader<'a> {
+    design: usize,
+    pattern: &'a Pattern,
+    content: &'a Content,
+    matched: Match,
+}
+
+impl Reader<'_> {
+    /// The table's records with their cells. A record that holds no value of its own is no row.
+    fn filled_records(&self, table: &Table) -> Vec<(usize, Row)> {
+        let is_source = |list: SlotId| match table.role {
+            TableRole::Page => list == 0,
+            TableRole::Records => table.lists.iter().any(|place| (place.design, place.slot) == (self.design, list)),
+        };
+        let mut rows = Vec::new();
+        for (index, record) in self.matched.records.iter().enumerate().filter(|(_, record)| is_source(record.list)) {
+            let (mut cells, mut has_own) = (Row::new(), record.list == 0);
+            for field in &table.fields {
+                let found = self.values(field, index);
+                has_own |= found.as_ref().is_some_and(|(locator, _)| self.pattern.is_inside(locator.slot, record.list));
+                cells.push(match found {
+                    None => Value::Null,
+                    Some((_, values)) if field.multiple => values.into(),
+                    Some((_, values)) => values.join("\n").into(),
+                });
+            }
+            if has_own {
+                rows.push((index, cells));
+            }
+        }
+        rows
+    }
+
+    fn values<'a>(&self, field: &'a Field, record: usize) -> Option<(&'a Locator, Vec<String>)> {
+        let list = self.matched.records[record].list;
+        let applies = |locator: &&Locator| locator.design == self.design && self.pattern.reaches(list, locator.slot);
+        field.locators.iter().filter(applies).find_map(|locator| {
+            let hits = self.matched.hits_for(self.pattern, locator.slot, record);
+            let values = hits.iter().map(|hit| locator.read(self.content, hit)).filter(|value| !value.is_empty());
+            let values: Vec<String> = values.map(|value| locator.finish(self.content, value)).collect();
+            (!values.is_empty()).then_some((locator, values))
+        })
+    }
+}
