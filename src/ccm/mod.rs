@@ -50,6 +50,11 @@ pub(crate) struct FoldedNode {
 }
 
 impl Folded {
+    /// The body's label. Many sites name the template in its first class.
+    pub fn body(&self) -> &str {
+        self.nodes.iter().find(|node| node.depth == 1 && node.label.starts_with("body")).map_or("", |node| &node.label)
+    }
+
     /// Equal for pages whose weighted trees are.
     pub fn shape(&self, weights: &[u8]) -> u64 {
         let weighed = self.nodes.iter().zip(weights).filter(|(_, weight)| **weight > 0);
@@ -72,7 +77,7 @@ impl Folded {
         (0..open).for_each(|_| {
             builder.close();
         });
-        builder.finish().expect("the root has weight, and no child outweighs its parent")
+        builder.finish().expect("the root has weight, and so has the parent of each node that has")
     }
 }
 

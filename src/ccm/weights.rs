@@ -41,7 +41,7 @@ impl Weights {
         Self { by_path: Some(sums.into_iter().map(|(path, (sum, count))| (path, sum / count)).collect()) }
     }
 
-    /// The weight of each node of `page`. No child outweighs its parent.
+    /// The weight of each node of `page`. Below a node of weight 0, all have weight 0.
     pub fn of(&self, page: &Folded) -> Vec<u8> {
         let Some(by_path) = &self.by_path else { return vec![1; page.nodes.len()] };
         let mut shares = vec![0.0; page.nodes.len()];
@@ -51,10 +51,20 @@ impl Weights {
                 rank => shares[node.parent] * page.nodes[node.parent].script_rank as f32 / rank as f32,
             };
         }
-        for (index, node) in page.nodes.iter().enumerate().rev() {
+        let own = shares.clone();
+        // A wrapper is on the way to data, but says something only where that way forks.
+        let mut second_best = vec![0.0f32; page.nodes.len()];
+        for (index, node) in page.nodes.iter().enumerate().skip(1).rev() {
+            second_best[node.parent] = second_best[node.parent].max(shares[index].min(shares[node.parent]));
             shares[node.parent] = shares[node.parent].max(shares[index]);
         }
-        let mut weights: Vec<u8> = shares.iter().map(|share| (share * f32::from(FULL_WEIGHT)).round() as u8).collect();
+        let weight = |index: usize| {
+            let is_bare = !page.nodes[index].label.contains(['.', '#']);
+            let share = own[index].max(second_best[index]).max(shares[index] * if is_bare { crate::knob("WB", 0.25) } else { crate::knob("WC", 0.5) });
+            let counts = shares[index] * f32::from(FULL_WEIGHT) >= 0.5;
+            ((share * f32::from(FULL_WEIGHT)).round() as u8).clamp(u8::from(counts), if counts { FULL_WEIGHT } else { 0 })
+        };
+        let mut weights: Vec<u8> = (0..page.nodes.len()).map(weight).collect();
         weights[0] = weights[0].max(1);
         weights
     }

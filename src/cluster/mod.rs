@@ -1,6 +1,7 @@
 //! Groups pages whose weighted trees are close in edit distance.
 
 mod names;
+mod variants;
 
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
@@ -11,7 +12,7 @@ use crate::distance::{Tree, is_within};
 pub(crate) use names::{Clues, name_templates};
 
 /// Two pages are neighbours if this share of their weight must change to make one the other.
-const THRESHOLD: f64 = 0.25;
+const THRESHOLD: f64 = 0.15;
 
 /// The connected components of the neighbour graph, as indices into `pages`, largest first.
 pub(crate) fn cluster(pages: &[&Folded], weights: &Weights) -> Vec<Vec<usize>> {
@@ -24,7 +25,9 @@ pub(crate) fn cluster(pages: &[&Folded], weights: &Weights) -> Vec<Vec<usize>> {
         })
     };
     let page_shapes: Vec<usize> = pages.iter().map(|page| shape_of(page)).collect();
-    let components = components(&shapes);
+    let mut sets = components(&shapes);
+    variants::attach(&shapes, &page_shapes, pages, &mut sets);
+    let components = sets.into_labeling();
     let mut clusters = vec![Vec::new(); shapes.len()];
     page_shapes.iter().enumerate().for_each(|(page, &shape)| clusters[components[shape]].push(page));
     clusters.retain(|cluster| !cluster.is_empty());
@@ -38,8 +41,8 @@ fn are_neighbours(a: &Tree, b: &Tree) -> bool {
     is_within(a, b, limit as u64).unwrap_or(false)
 }
 
-/// A label for each tree. One neighbour in a component is enough, so most near pairs are never compared.
-fn components(trees: &[Tree]) -> Vec<usize> {
+/// One neighbour in a component is enough, so most near pairs are never compared.
+fn components(trees: &[Tree]) -> UnionFind<usize> {
     let mut sets = UnionFind::new(trees.len());
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for (new, tree) in trees.iter().enumerate() {
@@ -51,5 +54,5 @@ fn components(trees: &[Tree]) -> Vec<usize> {
         groups = far;
         groups.push(near.into_iter().flatten().chain([new]).collect());
     }
-    sets.into_labeling()
+    sets
 }

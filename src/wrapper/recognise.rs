@@ -16,7 +16,7 @@ use crate::content::{Content, Kind, NodeId, SCRIPT};
 const FRAME_WEIGHT: f32 = 0.15;
 /// What a page pays for a pair that the design does not have.
 const SURPLUS_WEIGHT: f32 = 0.3;
-const MIN_SHARE: f32 = 0.1;
+const MIN_SHARE: f32 = 0.04;
 /// A page this close has the design, however alike the pages that it was learnt from.
 const CLOSE_ENOUGH: f32 = 0.6;
 /// A pair that this many designs have is too common to nominate them.
@@ -43,7 +43,7 @@ fn visit_pairs<'a>(content: &'a Content, mut visit: impl FnMut(&'a str, &'a str,
     let mut stack = vec![(content.root, 0)];
     while let Some((node, data_depth)) = stack.pop() {
         for &child in content[node].children.iter().filter(|&&child| !matches!(content[child].kind, Kind::Text | Kind::Gap)) {
-            visit(label(node), label(child), child);
+            visit(label(node), content.label(child), child);
             let data_depth = data_depth + usize::from(content[child].kind == Kind::Data);
             // Deep in a script's data, keys are often ids.
             if data_depth < 3 && !(data_depth == 2 && label(node) == SCRIPT) {
@@ -96,6 +96,12 @@ impl Signature {
     }
 }
 
+/// How much it says that a page differs from this share of the others. Optional parts come in
+/// blocks of many pairs, so only what nearly all pages agree on may count.
+fn expectation(share: f32) -> f32 {
+    share.powi(6)
+}
+
 struct Compiled {
     /// The share and weight of each pair.
     pairs: FxHashMap<u64, (f32, f32)>,
@@ -109,7 +115,7 @@ impl Compiled {
             for (pair, &share) in shares {
                 let (parent, child) = pair.split_once(" > ").unwrap_or(("", pair));
                 pairs.insert(pair_hash(parent, child), (share, weight));
-                total += share * weight;
+                total += expectation(share) * weight;
             }
         }
         Self { pairs, total }
@@ -117,13 +123,14 @@ impl Compiled {
 
     /// From 0 to 1: a weighted Jaccard index.
     fn fit(&self, page: &[u64]) -> f32 {
-        let (mut shared, mut surplus) = (0.0, 0.0);
+        let (mut shared, mut missing, mut surplus) = (0.0, self.total, 0.0);
         for pair in page {
             let (share, weight) = self.pairs.get(pair).copied().unwrap_or_default();
             shared += share * weight;
-            surplus += (1.0 - share) * SURPLUS_WEIGHT;
+            missing -= expectation(share) * weight;
+            surplus += expectation(1.0 - share) * crate::knob("SUR", SURPLUS_WEIGHT);
         }
-        shared / (self.total + surplus).max(f32::EPSILON)
+        shared / (shared + missing + surplus).max(f32::EPSILON)
     }
 }
 
