@@ -42,7 +42,9 @@ pub use wrapper::Wrappers;
 
 pub(crate) fn knob(name: &str, default: f32) -> f32 {
     static KNOBS: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(key, value)| Some((key.strip_prefix("K_")?.to_owned(), value.parse().ok()?))).collect()
+        std::env::vars()
+            .filter_map(|(key, value)| Some((key.strip_prefix("K_")?.to_owned(), value.parse().ok()?)))
+            .collect()
     });
     KNOBS.iter().find(|(key, _)| key == name).map_or(default, |(_, value)| *value)
 }

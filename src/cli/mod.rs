@@ -16,9 +16,12 @@ type Failure = Box<dyn Error + Send + Sync>;
 
 /// Undoes a website's templates: crawled pages in, tables out
 #[derive(Parser)]
-#[command(version, after_help = "Examples:
+#[command(
+    version,
+    after_help = "Examples:
   unrender run pages/ -o out/                        find the templates and write their tables
-  unrender apply out/wrappers.json new/ -o out2/     the same tables from new pages")]
+  unrender apply out/wrappers.json new/ -o out2/     the same tables from new pages"
+)]
 enum Command {
     /// Find the templates of a set of pages, and write their data as tables
     Run(extract::Run),

@@ -63,7 +63,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 pub fn page_trees(inputs: &[PathBuf]) -> Result<Vec<(String, Tree)>, Failure> {
     let named = |tree: PageTree| (tree.page().to_owned(), tree.to_tree());
     let readable = |tree: Result<PageTree, String>| tree.inspect_err(|reason| eprintln!("skipped {reason}")).ok();
-    let trees: Vec<_> = unrender::page_trees(inputs, &Options::default())?.into_iter().filter_map(readable).map(named).collect();
+    let trees: Vec<_> =
+        unrender::page_trees(inputs, &Options::default())?.into_iter().filter_map(readable).map(named).collect();
     if trees.is_empty() {
         let inputs: Vec<String> = inputs.iter().map(|input| input.display().to_string()).collect();
         return Err(format!("no HTML pages in {}", inputs.join(", ")).into());

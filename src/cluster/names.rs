@@ -23,7 +23,10 @@ impl Clues {
                         names.push(name);
                     }
                 }
-                names.into_iter().enumerate().for_each(|(place, name)| counts.entry((source, name)).or_insert((0, place)).0 += 1);
+                names
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(place, name)| counts.entry((source, name)).or_insert((0, place)).0 += 1);
             }
         }
         let mut shared: Vec<_> = counts.into_iter().filter(|(_, (count, _))| *count >= least).collect();
@@ -33,14 +36,21 @@ impl Clues {
 }
 
 fn clues<'a>(id: &'a str, url: Option<&'a Url>, content: &'a Content) -> [Vec<&'a str>; 5] {
-    let steps = |path: &'a str| path.split('/').filter_map(|step| step.split(['.', '?']).next()).filter(|step| *step != "index").collect();
+    let steps = |path: &'a str| {
+        path.split('/').filter_map(|step| step.split(['.', '?']).next()).filter(|step| *step != "index").collect()
+    };
     let top = &content[content.root].children;
     let linked = top.iter().filter(|&&node| content[node].kind == Kind::Data && content.label(node) == LINKED_DATA);
     let types = linked.flat_map(|&node| &content[node].children).map(|&node| content.label(node));
     let body = top.iter().filter(|&&node| content[node].kind == Kind::Block);
     let classes = body.flat_map(|&node| content.attributes(node)).filter(|mark| mark.starts_with(['.', '#']));
     [
-        types.filter(|kind| !["WebSite", "WebPage", "Organization", "BreadcrumbList", "ImageObject", "Person", "Thing"].contains(kind)).collect(),
+        types
+            .filter(|kind| {
+                !["WebSite", "WebPage", "Organization", "BreadcrumbList", "ImageObject", "Person", "Thing"]
+                    .contains(kind)
+            })
+            .collect(),
         url.map(|url| steps(url.path())).unwrap_or_default(),
         steps(id),
         classes.filter(|class| !is_meaningless(class)).collect(),
@@ -52,7 +62,11 @@ fn clues<'a>(id: &'a str, url: Option<&'a Url>, content: &'a Content) -> [Vec<&'
 pub(crate) fn name_templates(templates: &[(&Clues, &str)], taken: &mut Names) -> Vec<String> {
     let mut holders: BTreeMap<&str, usize> = BTreeMap::new();
     for (Clues(clues), _) in templates {
-        clues.iter().collect::<std::collections::BTreeSet<_>>().into_iter().for_each(|clue| *holders.entry(clue).or_default() += 1);
+        clues
+            .iter()
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .for_each(|clue| *holders.entry(clue).or_default() += 1);
     }
     let name = |(Clues(clues), fallback): &(&Clues, &str)| {
         let own = clues.iter().find(|clue| holders[clue.as_str()] == 1 && !taken.has(clue));

@@ -37,7 +37,11 @@ pub(super) fn attach(trees: &[Tree], page_shapes: &[usize], pages: &[&Folded], s
         shapes.dedup();
         let body = pages[members[members.len() / 2]].body();
         let sharing = members.iter().filter(|&&page| pages[page].body() == body).count();
-        Component { pages: members.len(), shapes, body: (sharing >= 3 && sharing * 10 >= members.len() * 8).then_some(body) }
+        Component {
+            pages: members.len(),
+            shapes,
+            body: (sharing >= 3 && sharing * 10 >= members.len() * 8).then_some(body),
+        }
     };
     let components: Vec<Component<'_>> = members.into_values().map(describe).collect();
     let nearest = |variant: &Component<'_>| {
@@ -55,7 +59,10 @@ fn remoteness(trees: &[Tree], variant: &Component<'_>, other: &Component<'_>) ->
     if matches!((variant.body, other.body), (Some(a), Some(b)) if a != b) {
         return None;
     }
-    let (part, is_stray) = (&trees[variant.shapes[variant.shapes.len() / 2]], variant.pages * crate::knob("SR", STRAY_RATIO as f32) as usize <= other.pages);
+    let (part, is_stray) = (
+        &trees[variant.shapes[variant.shapes.len() / 2]],
+        variant.pages * crate::knob("SR", STRAY_RATIO as f32) as usize <= other.pages,
+    );
     let rate = |whole: &Tree| {
         let (light, heavy) = (part.weight() as f32, whole.weight() as f32);
         let is_part = light < heavy && light >= crate::knob("MP", MIN_PART) * heavy;

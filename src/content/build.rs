@@ -166,7 +166,8 @@ impl Builder<'_> {
         }
         siblings.text = siblings.text.union(inner.text);
 
-        let count = |kinds: &[Kind]| inner.nodes.iter().filter(|&&node| kinds.contains(&self.content[node].kind)).count();
+        let count =
+            |kinds: &[Kind]| inner.nodes.iter().filter(|&&node| kinds.contains(&self.content[node].kind)).count();
         let (blocks, breaks) = (count(&[Kind::Block, Kind::Gap]), count(&[Kind::Break]));
         let only_formats = (tags::is_emphasis(tag) || tag == "center") && element.attribute("class").is_none();
         if only_formats && (blocks > 0 || breaks >= MAX_STYLED_LINES) {
@@ -198,7 +199,9 @@ impl Builder<'_> {
         if !inner.nodes.iter().any(shows) && href.is_none() && !matches!(tag, "td" | "th") {
             match tag {
                 "p" => siblings.nodes.push(self.bare(Kind::Gap, "gap")),
-                _ if kind == Kind::Block || !inner.nodes.is_empty() => siblings.nodes.push(self.bare(Kind::Break, "br")),
+                _ if kind == Kind::Block || !inner.nodes.is_empty() => {
+                    siblings.nodes.push(self.bare(Kind::Break, "br"))
+                }
                 _ => {}
             }
             return;

@@ -52,7 +52,9 @@ impl Builder<'_> {
         match value {
             Value::Unknown => return,
             Value::Array(items) => return items.iter().for_each(|item| self.append_value(key, item, siblings)),
-            Value::Object(entries) => entries.iter().for_each(|(key, value)| self.append_value(key, value, &mut children)),
+            Value::Object(entries) => {
+                entries.iter().for_each(|(key, value)| self.append_value(key, value, &mut children))
+            }
             Value::Scalar(scalar) => {
                 self.end_line();
                 text = Some(self.write(&without_markup(scalar))).filter(|text| !text.is_empty());

@@ -96,8 +96,18 @@ impl TextClass {
 
 /// `$1,250.00` is `$9,9.9`, and `3 May 2020` is `9 a 9`.
 fn outline(text: &str) -> String {
-    let mut outline: Vec<char> =
-        text.chars().map(|c| if c.is_ascii_digit() { '9' } else if c.is_alphabetic() { 'a' } else { c }).collect();
+    let mut outline: Vec<char> = text
+        .chars()
+        .map(|c| {
+            if c.is_ascii_digit() {
+                '9'
+            } else if c.is_alphabetic() {
+                'a'
+            } else {
+                c
+            }
+        })
+        .collect();
     outline.dedup();
     outline.into_iter().collect()
 }

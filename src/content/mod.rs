@@ -178,7 +178,9 @@ impl Content {
 
     /// `node` and the nodes below it that lead to its first text.
     pub fn path_to_text(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(Some(node), |&node| self[node].children.iter().copied().find(|&child| self[child].texts > 0))
+        std::iter::successors(Some(node), |&node| {
+            self[node].children.iter().copied().find(|&child| self[child].texts > 0)
+        })
     }
 
     pub fn opens_with_link(&self, node: NodeId) -> bool {
@@ -189,7 +191,8 @@ impl Content {
     pub fn links_early(&self, node: NodeId) -> bool {
         const LEAD_BYTES: u32 = 12;
         let holder = |&node: &NodeId| self[node].children.iter().copied().find(|&child| self[child].linked > 0);
-        let link = std::iter::successors(Some(node), holder).find(|&step| &*self[step].tag == "a" && self[step].linked > 0);
+        let link =
+            std::iter::successors(Some(node), holder).find(|&step| &*self[step].tag == "a" && self[step].linked > 0);
         link.is_some_and(|link| self[link].text.start.saturating_sub(self[node].text.start) <= LEAD_BYTES)
     }
 

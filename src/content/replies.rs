@@ -22,7 +22,8 @@ impl Content {
             (first, &children[first..])
         } else {
             let wrappers = std::iter::successors(Some(children[last]), |&node| self[node].children.last().copied());
-            let holder = wrappers.take(MAX_WRAPPERS).find(|&node| self[node].children.iter().any(|&child| is_kin(child)));
+            let holder =
+                wrappers.take(MAX_WRAPPERS).find(|&node| self[node].children.iter().any(|&child| is_kin(child)));
             match holder.filter(|&holder| self[holder].texts == self[children[last]].texts) {
                 Some(holder) => (last, &self[holder].children[..]),
                 None => return Vec::new(),

@@ -49,7 +49,10 @@ impl Builder<'_> {
         }
         let mut headers = Vec::new();
         for (index, row) in rows.iter().enumerate() {
-            if self.content.is_header(row, (index < HEADER_SEARCH_ROWS && headers.is_empty()).then(|| &rows[index + 1..])) {
+            if self
+                .content
+                .is_header(row, (index < HEADER_SEARCH_ROWS && headers.is_empty()).then(|| &rows[index + 1..]))
+            {
                 headers = self.content.headers(row, if row.in_head { headers } else { Vec::new() });
             } else {
                 siblings.nodes.push(self.finish_row(row, &headers));
@@ -73,7 +76,8 @@ impl Builder<'_> {
                 column = cell.column + cell.width;
                 cells.push(cell);
             }
-            let span = |name| element.attribute(name).and_then(|span| span.trim().parse().ok()).unwrap_or(1usize).max(1);
+            let span =
+                |name| element.attribute(name).and_then(|span| span.trim().parse().ok()).unwrap_or(1usize).max(1);
             // A cell that holds a whole side bar is layout, and is no value of the rows beside it.
             let is_value = self.content[node].texts <= 4 && column < MAX_COLUMNS;
             let rows_left = if is_value { span("rowspan") - 1 } else { 0 };
@@ -102,7 +106,8 @@ impl Builder<'_> {
 impl Content {
     /// `below` is given where a row may be a header by its looks alone.
     fn is_header(&self, row: &Row, below: Option<&[Row]>) -> bool {
-        let filled = |row: &Row| row.cells.iter().map(|cell| cell.node).filter(|&node| self[node].texts > 0).collect::<Vec<_>>();
+        let filled =
+            |row: &Row| row.cells.iter().map(|cell| cell.node).filter(|&node| self[node].texts > 0).collect::<Vec<_>>();
         let cells = filled(row);
         if cells.len() < 2 {
             return false;
@@ -113,12 +118,18 @@ impl Content {
         let has_digits = |cell: &NodeId| self.text(*cell).contains(|c: char| c.is_ascii_digit());
         let is_bold = |cell: &NodeId| self.path_to_text(*cell).any(|step| matches!(&*self[step].tag, "b" | "strong"));
         let is_title = |cell: &NodeId| self[*cell].text.len() <= MAX_HEADER_BYTES && !has_digits(cell);
-        let peers: Vec<_> =
-            below.unwrap_or_default().iter().filter(|other| other.cells.len() == row.cells.len()).take(8).map(filled).collect();
+        let peers: Vec<_> = below
+            .unwrap_or_default()
+            .iter()
+            .filter(|other| other.cells.len() == row.cells.len())
+            .take(8)
+            .map(filled)
+            .collect();
         if peers.len() < 2 || !cells.iter().all(is_title) {
             return false;
         }
-        let stands_out = cells.iter().all(is_bold) && !peers.iter().any(|peer| peer.len() > 1 && peer.iter().all(is_bold));
+        let stands_out =
+            cells.iter().all(is_bold) && !peers.iter().any(|peer| peer.len() > 1 && peer.iter().all(is_bold));
         let unlinked = cells.iter().all(|&cell| self[cell].links == 0);
         stands_out || (cells.len() >= 3 && unlinked && peers.iter().all(|peer| peer.iter().any(has_digits)))
     }
@@ -130,7 +141,11 @@ impl Content {
             let text = text[..text.floor_char_boundary(MAX_HEADER_BYTES)].replace('\n', " ");
             headers.resize(headers.len().max(cell.column + cell.width), Span::default());
             let above = headers[cell.column].of(&self.strings).to_owned();
-            let name = if above.is_empty() || above == text { self.store(&[&text]) } else { self.store(&[&above, " ", &text]) };
+            let name = if above.is_empty() || above == text {
+                self.store(&[&text])
+            } else {
+                self.store(&[&above, " ", &text])
+            };
             headers[cell.column..cell.column + cell.width].fill(name);
         }
         headers

@@ -6,9 +6,31 @@ use crate::dom::Element;
 pub(super) fn is_unread(tag: &str) -> bool {
     matches!(
         tag,
-        "head" | "script" | "style" | "noscript" | "template" | "svg" | "iframe" | "object" | "embed" | "select"
-            | "textarea" | "input" | "datalist" | "map" | "canvas" | "noframes" | "noembed" | "title" | "meta"
-            | "link" | "rp" | "audio" | "video" | "applet" | "dialog"
+        "head"
+            | "script"
+            | "style"
+            | "noscript"
+            | "template"
+            | "svg"
+            | "iframe"
+            | "object"
+            | "embed"
+            | "select"
+            | "textarea"
+            | "input"
+            | "datalist"
+            | "map"
+            | "canvas"
+            | "noframes"
+            | "noembed"
+            | "title"
+            | "meta"
+            | "link"
+            | "rp"
+            | "audio"
+            | "video"
+            | "applet"
+            | "dialog"
     )
 }
 
@@ -16,10 +38,45 @@ pub(super) fn is_block(tag: &str) -> bool {
     is_heading(tag)
         || matches!(
             tag,
-            "html" | "body" | "div" | "p" | "ul" | "ol" | "li" | "dl" | "dt" | "dd" | "table" | "tr" | "td" | "th"
-                | "caption" | "tbody" | "thead" | "tfoot" | "section" | "article" | "aside" | "nav" | "header"
-                | "footer" | "main" | "blockquote" | "pre" | "form" | "fieldset" | "legend" | "figure"
-                | "figcaption" | "address" | "details" | "summary" | "center" | "dir" | "menu" | "hgroup"
+            "html"
+                | "body"
+                | "div"
+                | "p"
+                | "ul"
+                | "ol"
+                | "li"
+                | "dl"
+                | "dt"
+                | "dd"
+                | "table"
+                | "tr"
+                | "td"
+                | "th"
+                | "caption"
+                | "tbody"
+                | "thead"
+                | "tfoot"
+                | "section"
+                | "article"
+                | "aside"
+                | "nav"
+                | "header"
+                | "footer"
+                | "main"
+                | "blockquote"
+                | "pre"
+                | "form"
+                | "fieldset"
+                | "legend"
+                | "figure"
+                | "figcaption"
+                | "address"
+                | "details"
+                | "summary"
+                | "center"
+                | "dir"
+                | "menu"
+                | "hgroup"
         )
 }
 
@@ -31,8 +88,22 @@ pub(crate) fn is_heading(tag: &str) -> bool {
 pub(crate) fn is_emphasis(tag: &str) -> bool {
     matches!(
         tag,
-        "b" | "strong" | "i" | "em" | "u" | "font" | "small" | "big" | "mark" | "sub" | "sup" | "tt" | "code" | "nobr"
-            | "abbr" | "acronym" | "wbr"
+        "b" | "strong"
+            | "i"
+            | "em"
+            | "u"
+            | "font"
+            | "small"
+            | "big"
+            | "mark"
+            | "sub"
+            | "sup"
+            | "tt"
+            | "code"
+            | "nobr"
+            | "abbr"
+            | "acronym"
+            | "wbr"
     )
 }
 
@@ -48,7 +119,16 @@ pub(super) fn is_frame(element: &Element) -> bool {
 pub(super) fn is_telling(attribute: &str) -> bool {
     matches!(
         attribute,
-        "itemprop" | "property" | "rel" | "role" | "color" | "size" | "colspan" | "data-testid" | "data-test" | "data-qa"
+        "itemprop"
+            | "property"
+            | "rel"
+            | "role"
+            | "color"
+            | "size"
+            | "colspan"
+            | "data-testid"
+            | "data-test"
+            | "data-qa"
     )
 }
 
@@ -58,7 +138,8 @@ pub(super) fn image_address(image: &Element) -> Option<&str> {
         name.starts_with("data-") && ["src", "original", "lazy"].iter().any(|ending| name.ends_with(ending))
     };
     let lazy = image.attributes.iter().filter(|attribute| is_lazy_source(&attribute.name.local));
-    let first_of_set = ["data-srcset", "srcset"].into_iter().filter_map(|set| image.attribute(set)?.split_whitespace().next());
+    let first_of_set =
+        ["data-srcset", "srcset"].into_iter().filter_map(|set| image.attribute(set)?.split_whitespace().next());
     lazy.map(|attribute| attribute.value.trim())
         .filter(|address| address.contains(['/', '.']))
         .chain(image.attribute("src").map(str::trim))

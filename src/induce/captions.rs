@@ -46,7 +46,9 @@ pub(super) fn take(level: &mut Level<'_>, used: Option<&str>) -> Vec<Slot> {
     let mut chosen = confirmed(level, candidates.into_values().collect());
     chosen.sort_by_key(|candidate| std::cmp::Reverse(candidate.rows));
     chosen.truncate(MAX_CAPTIONS);
-    chosen.sort_by_key(|candidate| (candidate.places.iter().map(|place| place.1).sum::<usize>() * 16 / candidate.places.len(), candidate.places[0]));
+    chosen.sort_by_key(|candidate| {
+        (candidate.places.iter().map(|place| place.1).sum::<usize>() * 16 / candidate.places.len(), candidate.places[0])
+    });
 
     let slot = |candidate: &Candidate<'_>| Slot {
         role: Role::Captioned,
@@ -63,7 +65,8 @@ pub(super) fn take(level: &mut Level<'_>, used: Option<&str>) -> Vec<Slot> {
         let (mut place, mut taken_until) = (0, 0);
         items.retain(|item| {
             if starts.contains(&(row, place)) {
-                taken_until = place + captioned_length(item.content, &ids[place..], |next| known.contains(&caption_key(next)));
+                taken_until =
+                    place + captioned_length(item.content, &ids[place..], |next| known.contains(&caption_key(next)));
             }
             place += 1;
             place > taken_until && item.node().kind != Kind::Data
@@ -79,7 +82,8 @@ fn caption_of<'a>(item: &Item<'a>, next: Option<&Item<'a>>) -> Option<Caption<'a
     if node.kind == Kind::Data {
         return Some(caption);
     }
-    let is_cell_of_column = node.children.first().is_some_and(|&cell| !content.header(cell).is_empty()) && node.children.len() > 2;
+    let is_cell_of_column =
+        node.children.first().is_some_and(|&cell| !content.header(cell).is_empty()) && node.children.len() > 2;
     let is_link = content.opens_with_link(item.id) && !(caption.has_colon && content.opens_with_bare_caption(item.id));
     if is_link || is_cell_of_column || !content.header(item.id).is_empty() {
         return None;
@@ -88,7 +92,10 @@ fn caption_of<'a>(item: &Item<'a>, next: Option<&Item<'a>>) -> Option<Caption<'a
     let opens_fact = |node: &NodeId| content.caption(*node).is_some_and(|caption| caption.has_colon);
     let is_box = |step: NodeId| {
         let parts = content.inside(&step, true);
-        &*content[step].tag != "tr" && parts.len() > 1 && opens_fact(&parts[0]) && parts[1..].iter().take(4).filter(|part| opens_fact(part)).count() * 2 >= parts.len().min(5)
+        &*content[step].tag != "tr"
+            && parts.len() > 1
+            && opens_fact(&parts[0])
+            && parts[1..].iter().take(4).filter(|part| opens_fact(part)).count() * 2 >= parts.len().min(5)
     };
     if content.path_to_text(item.id).any(is_box) {
         return None;
@@ -112,7 +119,8 @@ fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<C
     }
     let rows = level.rows.len();
     let mut families: FxHashMap<&str, Family> = FxHashMap::default();
-    for (row, item) in level.rows.iter().enumerate().flat_map(|(row, items)| items.iter().map(move |item| (row, item))) {
+    for (row, item) in level.rows.iter().enumerate().flat_map(|(row, items)| items.iter().map(move |item| (row, item)))
+    {
         let family = families.entry(item.label()).or_default();
         family.items += 1;
         family.rows += usize::from(family.last_row.replace(row) != Some(row));
@@ -123,7 +131,8 @@ fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<C
         let family = families.entry(candidate.family).or_default();
         let is_pair = |&&(row, place): &&(usize, usize)| {
             let (item, next) = (&level.rows[row][place], level.rows[row].get(place + 1));
-            next.is_some_and(|next| next.label() == item.label()) && item.content.caption(item.id).is_some_and(|caption| caption.stands_alone)
+            next.is_some_and(|next| next.label() == item.label())
+                && item.content.caption(item.id).is_some_and(|caption| caption.stands_alone)
         };
         family.captioned += candidate.places.len() + candidate.places.iter().filter(is_pair).count();
         family.captions += 1;
@@ -137,7 +146,10 @@ fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<C
         let among_facts = family.captions >= 2 && family.captioned * 10 >= family.items * 6;
         let is_usual = candidate.rows >= 2 && candidate.rows * 10 >= rows * if has_colon(candidate) { 3 } else { 7 };
         match has_colon(candidate) {
-            true => (among_facts && (repeats || recurs(candidate)) && (candidate.rows > 1 || rows < 20)) || (is_usual && repeats),
+            true => {
+                (among_facts && (repeats || recurs(candidate)) && (candidate.rows > 1 || rows < 20))
+                    || (is_usual && repeats)
+            }
             false => repeats && ((among_facts && candidate.rows >= 2) || (is_usual && rows >= 3)),
         }
     });

@@ -47,7 +47,8 @@ pub(super) fn sort(level: &mut Level<'_>) -> Kinds {
         for (b, second) in kinds.iter().enumerate().take(a) {
             let is_rich = |kind: &Narrow| kind.texts >= 2 * kind.count;
             // Stripes and states change a record's classes and leave its build.
-            let build = if is_rich(first) && is_rich(second) { first.profile.likeness(&second.profile, &BUILD) } else { 0.0 };
+            let build =
+                if is_rich(first) && is_rich(second) { first.profile.likeness(&second.profile, &BUILD) } else { 0.0 };
             let likeness = first.profile.likeness(&second.profile, &LOOKS).max(build - 0.1);
             if likeness >= crate::knob("VARIANT", 0.55) {
                 pairs.push((likeness, a, b));

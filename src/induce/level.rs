@@ -78,7 +78,10 @@ impl<'a> Level<'a> {
 }
 
 /// One profile for each tag and key among `items`, commonest first.
-pub(super) fn profiles<'a, 'b: 'a>(items: impl Iterator<Item = &'a Item<'b>>, key: impl Fn(&Item<'_>) -> usize) -> Vec<Profile> {
+pub(super) fn profiles<'a, 'b: 'a>(
+    items: impl Iterator<Item = &'a Item<'b>>,
+    key: impl Fn(&Item<'_>) -> usize,
+) -> Vec<Profile> {
     const MAX_PROFILES: usize = 12;
     let mut places = FxHashMap::default();
     let mut profiles: Vec<(usize, Profile)> = Vec::new();

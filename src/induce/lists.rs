@@ -31,7 +31,8 @@ struct Cut {
 
 pub(super) fn take(level: &mut Level<'_>, kinds: &Kinds, wanted: Wanted, runs: &mut Vec<Slot>) {
     while runs.len() < MAX_LISTS {
-        let families: Vec<Vec<usize>> = level.rows.iter().map(|row| row.iter().map(|item| kinds.family_of[item.kind]).collect()).collect();
+        let families: Vec<Vec<usize>> =
+            level.rows.iter().map(|row| row.iter().map(|item| kinds.family_of[item.kind]).collect()).collect();
         let cuts = repeating(level, &families).into_iter().filter_map(|opener| cut(level, &families, opener));
         let mut cuts: Vec<Cut> = cuts.collect();
         cuts.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -47,7 +48,9 @@ pub(super) fn take(level: &mut Level<'_>, kinds: &Kinds, wanted: Wanted, runs: &
             ..Slot::default()
         });
         for (row, records) in level.rows.iter_mut().zip(best.records) {
-            records.into_iter().for_each(|record| row[record].iter_mut().for_each(|item| item.run = Some(runs.len() - 1)));
+            records
+                .into_iter()
+                .for_each(|record| row[record].iter_mut().for_each(|item| item.run = Some(runs.len() - 1)));
         }
     }
 }
@@ -61,7 +64,10 @@ fn repeating(level: &Level<'_>, families: &[Vec<usize>]) -> Vec<usize> {
     let mut rows: FxHashMap<usize, (usize, usize)> = FxHashMap::default();
     for (items, families) in level.rows.iter().zip(families) {
         let mut counts: FxHashMap<usize, usize> = FxHashMap::default();
-        let free = items.iter().zip(families).filter(|(item, _)| item.run.is_none() && item.content.header(item.id).is_empty());
+        let free = items
+            .iter()
+            .zip(families)
+            .filter(|(item, _)| item.run.is_none() && item.content.header(item.id).is_empty());
         free.for_each(|(_, &family)| *counts.entry(family).or_default() += 1);
         for (family, count) in counts {
             let (present, repeated) = rows.entry(family).or_default();
@@ -69,7 +75,11 @@ fn repeating(level: &Level<'_>, families: &[Vec<usize>]) -> Vec<usize> {
             *repeated += if count >= 4 { 3 } else { usize::from(count >= 2) };
         }
     }
-    let mut repeating: Vec<usize> = rows.into_iter().filter(|(_, (present, repeated))| repeated * 12 >= *present).map(|(family, _)| family).collect();
+    let mut repeating: Vec<usize> = rows
+        .into_iter()
+        .filter(|(_, (present, repeated))| repeated * 12 >= *present)
+        .map(|(family, _)| family)
+        .collect();
     repeating.sort_unstable();
     repeating
 }
@@ -82,11 +92,14 @@ fn cut(level: &Level<'_>, families: &[Vec<usize>], opener: usize) -> Option<Cut>
     // What stands between two openers shows what a record usually holds.
     let mut holding: FxHashMap<usize, f32> = FxHashMap::default();
     let mut closed = 0.0;
-    let stretches: Vec<Vec<Range<usize>>> = level.rows.iter().zip(families).map(|(items, families)| stretches(items, families, opener)).collect();
+    let stretches: Vec<Vec<Range<usize>>> =
+        level.rows.iter().zip(families).map(|(items, families)| stretches(items, families, opener)).collect();
     for (families, stretches) in families.iter().zip(&stretches) {
         for pair in stretches.windows(2) {
             closed += 1.0;
-            distinct(&families[pair[0].clone()]).into_iter().for_each(|family| *holding.entry(family).or_default() += 1.0);
+            distinct(&families[pair[0].clone()])
+                .into_iter()
+                .for_each(|family| *holding.entry(family).or_default() += 1.0);
         }
     }
     if closed == 0.0 {
@@ -103,7 +116,14 @@ fn cut(level: &Level<'_>, families: &[Vec<usize>], opener: usize) -> Option<Cut>
     let mut rows = 0.0;
     for ((items, families), mut records) in level.rows.iter().zip(families).zip(stretches) {
         if let Some((last, earlier)) = records.split_last_mut() {
-            let most = |family: usize| earlier.iter().rev().take(64).map(|record| families[record.clone()].iter().filter(|&&other| other == family).count()).max();
+            let most = |family: usize| {
+                earlier
+                    .iter()
+                    .rev()
+                    .take(64)
+                    .map(|record| families[record.clone()].iter().filter(|&&other| other == family).count())
+                    .max()
+            };
             let mut seen: FxHashMap<usize, usize> = FxHashMap::default();
             let goes_on = |&family: &usize| {
                 let count = seen.entry(family).or_default();
@@ -112,7 +132,10 @@ fn cut(level: &Level<'_>, families: &[Vec<usize>], opener: usize) -> Option<Cut>
             };
             last.end = last.start + 1 + families[last.start + 1..last.end].iter().copied().take_while(goes_on).count();
         }
-        let is_odd = |record: &Range<usize>| regularity(&families[record.clone()]) < crate::knob("ODD", 0.55) || items[record.clone()].iter().all(Item::is_gap);
+        let is_odd = |record: &Range<usize>| {
+            regularity(&families[record.clone()]) < crate::knob("ODD", 0.55)
+                || items[record.clone()].iter().all(Item::is_gap)
+        };
         while records.last().is_some_and(is_odd) {
             records.pop();
         }
@@ -122,7 +145,8 @@ fn cut(level: &Level<'_>, families: &[Vec<usize>], opener: usize) -> Option<Cut>
                 record.start += 1;
             }
             // Records whose parts stand outside them were cut in the wrong place.
-            cut.score += regularity(&families[record.clone()]).powi(2) * items[record.clone()].iter().map(mass).sum::<f32>();
+            cut.score +=
+                regularity(&families[record.clone()]).powi(2) * items[record.clone()].iter().map(mass).sum::<f32>();
         }
         count += records.len() as f32;
         rows += f32::from(!records.is_empty());
@@ -137,7 +161,8 @@ fn stretches(items: &[Item<'_>], families: &[usize], opener: usize) -> Vec<Range
     let (mut best, mut start) = (Vec::new(), 0);
     for part in items.chunk_by(|a, b| a.run == b.run) {
         let end = start + part.len();
-        let mut starts: Vec<usize> = (start..end).filter(|&place| part[0].run.is_none() && families[place] == opener).collect();
+        let mut starts: Vec<usize> =
+            (start..end).filter(|&place| part[0].run.is_none() && families[place] == opener).collect();
         // Gaps stand between records, so one record comes before the first of them.
         if starts.first().is_some_and(|&first| items[first].is_gap() && first > start) && starts.len() > 1 {
             let next = families[starts[0] + 1];
@@ -196,17 +221,27 @@ fn is_positional(level: &Level<'_>, cut: &Cut) -> bool {
 fn is_structured(level: &Level<'_>, cut: &Cut) -> bool {
     let has_parts = |record: &&[Item<'_>]| {
         let (item, content) = (&record[0], record[0].content);
-        let is_paragraph = matches!(&*item.node().tag, "p" | "line" | "text" | "img" | "blockquote") || !content.has_class(item.id);
+        let is_paragraph =
+            matches!(&*item.node().tag, "p" | "line" | "text" | "img" | "blockquote") || !content.has_class(item.id);
         let is_row = matches!(&*item.node().tag, "tr" | "li" | "table" | "dt" | "dl" | "td" | "article");
-        let classed = item.node().children.iter().filter(|&&child| content.has_class(child) && content[child].texts > 0).count();
+        let classed =
+            item.node().children.iter().filter(|&&child| content.has_class(child) && content[child].texts > 0).count();
         let texts: u32 = record.iter().map(|item| item.node().texts).sum();
-        let leads_in_bold = content.path_to_text(item.id).any(|step| is_emphasis(&content[step].tag)) && texts >= 3 && record.len() + item.node().lines.len() > 3;
+        let leads_in_bold = content.path_to_text(item.id).any(|step| is_emphasis(&content[step].tag))
+            && texts >= 3
+            && record.len() + item.node().lines.len() > 3;
         let is_inline = matches!(item.node().kind, Kind::Inline | Kind::Text);
-        !is_inline && (is_row || !is_paragraph || classed >= 2 || leads_in_bold || record.iter().take(2).any(|item| content.links_early(item.id)))
+        !is_inline
+            && (is_row
+                || !is_paragraph
+                || classed >= 2
+                || leads_in_bold
+                || record.iter().take(2).any(|item| content.links_early(item.id)))
     };
     let total = records_of(level, cut).count();
     let rows = cut.records.iter().filter(|records| !records.is_empty()).count();
     let covered: usize = records_of(level, cut).flatten().map(|item| item.text().len()).sum();
     let all: usize = level.items().map(|item| item.text().len()).sum();
-    records_of(level, cut).filter(has_parts).count() * 10 >= total * 7 && (rows * 2 >= level.rows.len() || covered * 2 >= all)
+    records_of(level, cut).filter(has_parts).count() * 10 >= total * 7
+        && (rows * 2 >= level.rows.len() || covered * 2 >= all)
 }

@@ -101,11 +101,13 @@ fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> B
 
 fn learn_level(parent: &Slot, instances: &[Instance<'_>], context: Context<'_>) -> Vec<Slot> {
     let mut level = Level::new(instances);
-    let is_data = instances.iter().all(|instance| instance.nodes.iter().all(|&node| instance.content[node].kind == Kind::Data));
+    let is_data =
+        instances.iter().all(|instance| instance.nodes.iter().all(|&node| instance.content[node].kind == Kind::Data));
     if is_data && parent.role != Role::One {
         return level.items_of_key();
     }
-    let mut slots = if parent.role == Role::Captioned { Vec::new() } else { captions::take(&mut level, context.caption) };
+    let mut slots =
+        if parent.role == Role::Captioned { Vec::new() } else { captions::take(&mut level, context.caption) };
     let mut runs = Vec::new();
     if context.regroupings < MAX_REGROUPINGS && level.rows.iter().any(|row| row.len() > 1) {
         let kinds = kinds::sort(&mut level);

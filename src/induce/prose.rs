@@ -14,17 +14,31 @@ const SENTENCE_BYTES: usize = 60;
 /// Whether the item could be a paragraph, or a piece of one.
 fn is_running(item: &Item<'_>) -> bool {
     let (node, tag) = (item.node(), item.marks.tag);
-    let is_bare = || !item.content.has_class(item.id) && (is_emphasis(tag) || matches!(tag, "div" | "span" | "blockquote" | "pre"));
-    let holds_layout = node.children.iter().any(|&child| item.content[child].kind == Kind::Block && (item.content.has_class(child) || &*item.content[child].tag == "table"));
-    (matches!(tag, "text" | "line" | "p") || is_bare()) && node.texts > 0 && (node.linked as usize) * 2 < node.text.len() && !holds_layout
+    let is_bare = || {
+        !item.content.has_class(item.id) && (is_emphasis(tag) || matches!(tag, "div" | "span" | "blockquote" | "pre"))
+    };
+    let holds_layout = node.children.iter().any(|&child| {
+        item.content[child].kind == Kind::Block
+            && (item.content.has_class(child) || &*item.content[child].tag == "table")
+    });
+    (matches!(tag, "text" | "line" | "p") || is_bare())
+        && node.texts > 0
+        && (node.linked as usize) * 2 < node.text.len()
+        && !holds_layout
 }
 
 pub(super) fn take(level: &mut Level<'_>, kinds: &Kinds, caption: Option<&str>, runs: &mut Vec<Slot>) {
     let is_fixture = fixtures(level, kinds);
-    let is_caption = |item: &Item<'_>| item.content.caption(item.id).is_some_and(|own| own.stands_alone && Some(caption_key(own.text).as_str()) == caption);
-    let stands_apart = |item: &Item<'_>| item.run.is_some() || is_fixture[item.kind] || (caption.is_some() && is_caption(item));
+    let is_caption = |item: &Item<'_>| {
+        item.content
+            .caption(item.id)
+            .is_some_and(|own| own.stands_alone && Some(caption_key(own.text).as_str()) == caption)
+    };
+    let stands_apart =
+        |item: &Item<'_>| item.run.is_some() || is_fixture[item.kind] || (caption.is_some() && is_caption(item));
     let regions: Vec<Range<usize>> = level.rows.iter().map(|row| region(row, stands_apart)).collect();
-    let texts = || level.rows.iter().zip(&regions).map(|(row, region)| &row[region.clone()]).filter(|text| !text.is_empty());
+    let texts =
+        || level.rows.iter().zip(&regions).map(|(row, region)| &row[region.clone()]).filter(|text| !text.is_empty());
     if !is_free_text(&texts().collect::<Vec<_>>()) {
         return;
     }
@@ -47,17 +61,33 @@ fn fixtures(level: &Level<'_>, kinds: &Kinds) -> Vec<bool> {
     }
     let tally = |group_of: &dyn Fn(usize) -> usize| {
         let mut tallies = vec![Tally::default(); kinds.family_of.len()];
-        for (row, item) in level.rows.iter().enumerate().flat_map(|(row, items)| items.iter().map(move |item| (row, item))) {
+        for (row, item) in
+            level.rows.iter().enumerate().flat_map(|(row, items)| items.iter().map(move |item| (row, item)))
+        {
             let tally = &mut tallies[group_of(item.kind)];
             tally.items += 1;
             tally.rows += usize::from(tally.last_row.replace(row) != Some(row));
-            let is_classed = item.content.path_to_text(item.id).any(|step| item.content.has_class(step) && item.content[step].texts == item.node().texts);
-            tally.distinctive += usize::from(!item.is_gap() && (!is_running(item) || is_classed || TextClass::of(item.text()) != TextClass::Words || item.content.links_early(item.id)));
-            *tally.texts.entry(item.content.caption(item.id).map_or(item.text(), |caption| caption.text)).or_default() += usize::from(!item.is_gap());
+            let is_classed = item
+                .content
+                .path_to_text(item.id)
+                .any(|step| item.content.has_class(step) && item.content[step].texts == item.node().texts);
+            tally.distinctive += usize::from(
+                !item.is_gap()
+                    && (!is_running(item)
+                        || is_classed
+                        || TextClass::of(item.text()) != TextClass::Words
+                        || item.content.links_early(item.id)),
+            );
+            *tally
+                .texts
+                .entry(item.content.caption(item.id).map_or(item.text(), |caption| caption.text))
+                .or_default() += usize::from(!item.is_gap());
         }
         let is_fixture = |tally: &Tally<'_>| {
             let is_constant = level.rows.len() > 2 && tally.texts.values().any(|&count| count * 10 >= tally.items * 7);
-            tally.rows * 10 >= level.rows.len() * 6 && tally.items * 10 <= tally.rows * 14 && (is_constant || tally.distinctive * 10 >= tally.items * 7)
+            tally.rows * 10 >= level.rows.len() * 6
+                && tally.items * 10 <= tally.rows * 14
+                && (is_constant || tally.distinctive * 10 >= tally.items * 7)
         };
         tallies.iter().map(is_fixture).collect::<Vec<bool>>()
     };
@@ -96,7 +126,11 @@ fn is_free_text(texts: &[&[Item<'_>]]) -> bool {
     let items = || texts.iter().copied().flatten();
     let all: usize = items().map(|item| item.text().len()).sum();
     let running: usize = items().filter(|item| is_running(item)).map(|item| item.text().len()).sum();
-    let sentences: usize = items().filter(|item| is_running(item) && item.text().len() >= SENTENCE_BYTES).map(|item| item.text().len()).sum();
-    let is_one_phrase = texts.len() >= 3 && items().all(|item| item.marks.tag == "text" || (is_running(item) && item.node().kind == Kind::Inline));
+    let sentences: usize = items()
+        .filter(|item| is_running(item) && item.text().len() >= SENTENCE_BYTES)
+        .map(|item| item.text().len())
+        .sum();
+    let is_one_phrase = texts.len() >= 3
+        && items().all(|item| item.marks.tag == "text" || (is_running(item) && item.node().kind == Kind::Inline));
     is_one_phrase || (running * 10 >= all * 3 && sentences * 2 >= running)
 }

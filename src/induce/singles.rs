@@ -34,7 +34,9 @@ pub(super) fn order(level: &Level<'_>, runs: Vec<Slot>) -> Vec<Slot> {
     }
     let mut runs: Vec<Option<Slot>> = runs.into_iter().map(Some).collect();
     let slot = |draft| match draft {
-        Draft::Single { profile, rows } => Some(Slot { share: level.share(rows), like: vec![profile.settled()], ..Slot::default() }),
+        Draft::Single { profile, rows } => {
+            Some(Slot { share: level.share(rows), like: vec![profile.settled()], ..Slot::default() })
+        }
         Draft::Run(run) => runs[run].take(),
     };
     drafts.into_iter().filter_map(slot).collect()

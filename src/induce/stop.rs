@@ -12,14 +12,20 @@ fn share(instances: &[Instance<'_>], test: impl Fn(&Instance<'_>) -> bool) -> f3
 pub(super) fn is_one_value(slot: &Slot, instances: &[Instance<'_>]) -> bool {
     let is_data = |instance: &Instance<'_>| instance.content[instance.nodes[0]].kind == Kind::Data;
     if is_data(&instances[0]) {
-        let is_scalar = |instance: &Instance<'_>| instance.nodes.len() == 1 && instance.content[instance.nodes[0]].children.is_empty();
+        let is_scalar = |instance: &Instance<'_>| {
+            instance.nodes.len() == 1 && instance.content[instance.nodes[0]].children.is_empty()
+        };
         return instances.iter().all(is_scalar);
     }
     let is_single = |Instance { content, nodes }: &Instance<'_>| {
-        let sum = |count: fn(&crate::content::Node) -> u32| nodes.iter().map(|&node| count(&content[node])).sum::<u32>();
+        let sum =
+            |count: fn(&crate::content::Node) -> u32| nodes.iter().map(|&node| count(&content[node])).sum::<u32>();
         let own_caption = slot.role == Role::Captioned && content.opens_with_bare_caption(nodes[0]);
         let holds_data = content[nodes[0]].children.last().is_some_and(|&last| content[last].kind == Kind::Data);
-        !holds_data && sum(|node| node.texts) <= 1 + u32::from(own_caption) && sum(|node| node.links) <= 1 && sum(|node| node.images) <= 1
+        !holds_data
+            && sum(|node| node.texts) <= 1 + u32::from(own_caption)
+            && sum(|node| node.links) <= 1
+            && sum(|node| node.images) <= 1
     };
     let is_phrase = |Instance { content, nodes }: &Instance<'_>| matches!(nodes[..], [node] if is_title(content, node) || is_glued(content, node));
     share(instances, |instance| is_single(instance) || is_phrase(instance)) >= 0.97
@@ -41,7 +47,10 @@ fn is_title(content: &Content, node: NodeId) -> bool {
 /// A short word that markup cuts into pieces, such as a price with raised cents.
 fn is_glued(content: &Content, node: NodeId) -> bool {
     let text = content.text(node);
-    (1..=16).contains(&text.len()) && !text.contains([' ', '\n', ':']) && content[node].links <= 1 && content[node].images == 0
+    (1..=16).contains(&text.len())
+        && !text.contains([' ', '\n', ':'])
+        && content[node].links <= 1
+        && content[node].images == 0
 }
 
 /// Whether line breaks, and not only elements, part the children.
@@ -50,7 +59,9 @@ pub(super) fn reads_by_line(instances: &[Instance<'_>]) -> bool {
         let lines = || content[nodes[0]].lines.iter().map(|&line| &content[line]).filter(|line| line.kind != Kind::Gap);
         let has_break = lines().zip(lines().skip(1)).any(|(a, b)| a.kind == Kind::Line && b.kind == Kind::Line);
         let has_bare_text = |line: &crate::content::Node| {
-            line.kind == Kind::Line && line.children.len() > 1 && line.children.iter().any(|&child| content[child].kind == Kind::Text)
+            line.kind == Kind::Line
+                && line.children.len() > 1
+                && line.children.iter().any(|&child| content[child].kind == Kind::Text)
         };
         has_break || (lines().count() > 1 && lines().any(has_bare_text))
     };

@@ -35,7 +35,12 @@ impl Extractor<'_> {
         let mut rows = Vec::new();
         if let (Some((template, design)), Some(encoder)) = (found, self.encoder) {
             let tables = self.wrappers.templates[template].rows(design, &file.id, &content);
-            rows.extend(tables.iter().zip(&self.columns[template]).map(|(rows, columns)| (rows.len(), encoder.rows(columns, rows))));
+            rows.extend(
+                tables
+                    .iter()
+                    .zip(&self.columns[template])
+                    .map(|(rows, columns)| (rows.len(), encoder.rows(columns, rows))),
+            );
         }
         let text = self.wants_text.then(|| (String::new(), String::new()));
         Ok(Extracted { url: url.map(String::from), digest, text, template: found.map(|(template, _)| template), rows })

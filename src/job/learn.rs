@@ -73,9 +73,16 @@ impl Learner<'_> {
         let assemble = |((_, signature, layout), name): ((Clues, Signature, Layout), String)| {
             let Layout { mut tables, pattern, left_out } = layout;
             for table in &mut tables {
-                table.name = if table.role == TableRole::Page { name.clone() } else { names.claim(&format!("{name}_{}", table.name)) };
+                table.name = if table.role == TableRole::Page {
+                    name.clone()
+                } else {
+                    names.claim(&format!("{name}_{}", table.name))
+                };
             }
-            Learnt { template: Template { name, tables, designs: vec![Design { round, signature, pattern }] }, left_out }
+            Learnt {
+                template: Template { name, tables, designs: vec![Design { round, signature, pattern }] },
+                left_out,
+            }
         };
         taught.into_iter().zip(template_names).map(assemble).collect()
     }

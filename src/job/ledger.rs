@@ -47,20 +47,33 @@ impl Ledger {
 
     pub fn write(mut self, sink: &mut Sink, wrappers: &Wrappers, options: &super::Options) -> Result<(), Error> {
         let names = ["page", "url", "template", "status", "reason", "duplicate_of", "title", "text"];
-        let columns: Vec<Column> = names.iter().take(if options.text { 8 } else { 6 }).map(|name| Column::new(name, "string")).collect();
+        let columns: Vec<Column> =
+            names.iter().take(if options.text { 8 } else { 6 }).map(|name| Column::new(name, "string")).collect();
         let output = sink.open(Resource { name: "pages".to_owned(), columns: columns.clone(), source: None });
         self.spool.flush().and_then(|()| self.spool.rewind()).map_err(Error::io(&self.folder))?;
         let entries = serde_json::Deserializer::from_reader(BufReader::new(self.spool.get_ref())).into_iter::<Entry>();
         for (number, entry) in entries.enumerate() {
             let entry = entry.map_err(Error::io(&self.folder))?;
-            let template = entry.template.or(self.late.get(&number).copied()).map(|template| wrappers.templates[template].name.as_str());
+            let template = entry
+                .template
+                .or(self.late.get(&number).copied())
+                .map(|template| wrappers.templates[template].name.as_str());
             let (status, reason) = match entry.skipped.as_deref() {
                 Some(reason) => ("skipped", Some(reason)),
-                None if options.drop_duplicates && entry.duplicate_of.is_some() => ("duplicate", Some("left out by --drop-duplicates")),
+                None if options.drop_duplicates && entry.duplicate_of.is_some() => {
+                    ("duplicate", Some("left out by --drop-duplicates"))
+                }
                 None if template.is_none() => ("unmatched", Some("no template of the wrappers fits it")),
                 None => ("ok", None),
             };
-            let mut row: Vec<Value> = vec![entry.page.into(), entry.url.into(), template.into(), status.into(), reason.into(), entry.duplicate_of.into()];
+            let mut row: Vec<Value> = vec![
+                entry.page.into(),
+                entry.url.into(),
+                template.into(),
+                status.into(),
+                reason.into(),
+                entry.duplicate_of.into(),
+            ];
             let (title, text) = entry.text.unzip();
             row.extend([title, text].map(|part| Value::from(part.filter(|part| !part.is_empty()))));
             row.truncate(columns.len());

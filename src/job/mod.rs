@@ -20,8 +20,8 @@ use crate::source::find_files;
 use crate::wrapper::Wrappers;
 pub use options::Options;
 use page::Reader;
-pub use summary::{Summary, TableSummary, TemplateSummary};
 use stream::{Job, Learning};
+pub use summary::{Summary, TableSummary, TemplateSummary};
 
 fn owned(inputs: &[impl AsRef<Path>]) -> Vec<PathBuf> {
     inputs.iter().map(|input| input.as_ref().to_owned()).collect()
@@ -51,12 +51,23 @@ impl Wrappers {
     ///
     /// # Errors
     /// As for [`run`].
-    pub fn apply(&self, inputs: &[impl AsRef<Path>], output: impl AsRef<Path>, options: &Options) -> Result<Summary, Error> {
+    pub fn apply(
+        &self,
+        inputs: &[impl AsRef<Path>],
+        output: impl AsRef<Path>,
+        options: &Options,
+    ) -> Result<Summary, Error> {
         write(self.clone(), Learning::Off, &owned(inputs), output.as_ref(), options)
     }
 }
 
-fn write(wrappers: Wrappers, learning: Learning, inputs: &[PathBuf], output: &Path, options: &Options) -> Result<Summary, Error> {
+fn write(
+    wrappers: Wrappers,
+    learning: Learning,
+    inputs: &[PathBuf],
+    output: &Path,
+    options: &Options,
+) -> Result<Summary, Error> {
     let files = find_files(inputs, Some(output))?;
     let sink = Sink::new(output, Encoder { format: options.format, raw_csv: options.raw_csv })?;
     options.in_pool(|| Ok(Job::new(wrappers, learning, Some(sink), options)?.run(inputs, files)?.1))

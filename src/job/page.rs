@@ -26,14 +26,20 @@ pub(super) struct Reader {
 impl Reader {
     pub fn new(options: &Options) -> Result<Self, Error> {
         let known = |label: &String| {
-            let unknown = || Error::BadOption(format!("\"{label}\" is no known encoding; try utf-8, windows-1252, gbk or shift_jis"));
+            let unknown = || {
+                Error::BadOption(format!("\"{label}\" is no known encoding; try utf-8, windows-1252, gbk or shift_jis"))
+            };
             Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
         };
         Ok(Self {
             encoding: options.encoding.as_ref().map(known).transpose()?,
             // Places in a page's text are 32-bit numbers, and decoding can triple its size.
             max_bytes: options.max_page_bytes.min(1 << 30),
-            limits: Limits { depth: options.max_depth, attributes: options.max_attributes, extra_nodes: options.max_extra_nodes },
+            limits: Limits {
+                depth: options.max_depth,
+                attributes: options.max_attributes,
+                extra_nodes: options.max_extra_nodes,
+            },
         })
     }
 

@@ -55,10 +55,18 @@ pub(super) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(wrappers: Wrappers, learning: Learning, sink: Option<Sink>, options: &'a Options) -> Result<Self, Error> {
+    pub fn new(
+        wrappers: Wrappers,
+        learning: Learning,
+        sink: Option<Sink>,
+        options: &'a Options,
+    ) -> Result<Self, Error> {
         let mut names = Names::default();
         let templates = wrappers.templates.iter();
-        for name in templates.flat_map(|template| template.tables.iter().map(|table| &*table.name).chain([&*template.name])).chain(["pages"]) {
+        for name in templates
+            .flat_map(|template| template.tables.iter().map(|table| &*table.name).chain([&*template.name]))
+            .chain(["pages"])
+        {
             if !names.has(name) {
                 names.claim(name);
             }
@@ -89,7 +97,8 @@ impl<'a> Job<'a> {
         let bar = progress::bar(self.options.progress, "extracting", files.len());
         for batch in files.chunks(BATCH_PAGES) {
             let extractor = self.extractor();
-            let outcomes: Vec<_> = batch.par_iter().map(|file| extractor.extract(file)).inspect(|_| bar.inc(1)).collect();
+            let outcomes: Vec<_> =
+                batch.par_iter().map(|file| extractor.extract(file)).inspect(|_| bar.inc(1)).collect();
             batch.iter().zip(outcomes).try_for_each(|(file, outcome)| self.record(file, outcome))?;
             if self.waiting.len() >= ROUND_PAGES {
                 bar.suspend(|| self.learn_from_waiting(ROUND_PAGES / 2))?;
@@ -130,7 +139,13 @@ impl<'a> Job<'a> {
         let waiting = std::mem::take(&mut self.waiting);
         self.learn(&waiting.iter().map(|page| &page.file).collect::<Vec<_>>(), |clusters| {
             let mut left = waiting.len();
-            let is_due = |cluster: &&Cluster| cluster.size >= ENOUGH_PAGES || left > may_stay && { left -= cluster.size; true };
+            let is_due = |cluster: &&Cluster| {
+                cluster.size >= ENOUGH_PAGES
+                    || left > may_stay && {
+                        left -= cluster.size;
+                        true
+                    }
+            };
             clusters.iter().take_while(is_due).count()
         });
         let extractor = Extractor { wants_text: false, ..self.extractor() };
@@ -154,9 +169,17 @@ impl<'a> Job<'a> {
             let columns: Vec<Vec<Column>> = template.tables.iter().map(|table| template.columns(table)).collect();
             let (mut outputs, mut tables) = (Vec::new(), Vec::new());
             for (place, table) in template.tables.iter().enumerate() {
-                let resource = Resource { name: table.name.clone(), columns: columns[place].clone(), source: Some((index, place)) };
+                let resource = Resource {
+                    name: table.name.clone(),
+                    columns: columns[place].clone(),
+                    source: Some((index, place)),
+                };
                 outputs.extend(self.sink.as_mut().map(|(sink, _)| sink.open(resource)));
-                tables.push(TableSummary { name: table.name.clone(), rows: 0, fields: table.fields.iter().map(|field| field.name.clone()).collect() });
+                tables.push(TableSummary {
+                    name: table.name.clone(),
+                    rows: 0,
+                    fields: table.fields.iter().map(|field| field.name.clone()).collect(),
+                });
             }
             self.summary.templates.push(TemplateSummary { name: template.name.clone(), pages: 0, tables });
             self.columns.push(columns);

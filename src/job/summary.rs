@@ -70,25 +70,49 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tables = self.templates.iter().map(|template| template.tables.len()).sum();
-        writeln!(out, "{}, {}, {}", count(self.pages, "page"), count(self.templates.len(), "template"), count(tables, "table"))?;
+        writeln!(
+            out,
+            "{}, {}, {}",
+            count(self.pages, "page"),
+            count(self.templates.len(), "template"),
+            count(tables, "table")
+        )?;
         for template in self.templates.iter().take(LISTED_TEMPLATES) {
             writeln!(out, "  {} ({})", template.name, count(template.pages, "page"))?;
             for TableSummary { name, rows, fields } in &template.tables {
                 let more = fields.len().checked_sub(6).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-                writeln!(out, "    {name}: {} of {}{}", count(*rows, "row"), fields[..fields.len().min(6)].join(", "), more.unwrap_or_default())?;
+                writeln!(
+                    out,
+                    "    {name}: {} of {}{}",
+                    count(*rows, "row"),
+                    fields[..fields.len().min(6)].join(", "),
+                    more.unwrap_or_default()
+                )?;
             }
         }
         if self.templates.len() > LISTED_TEMPLATES {
             writeln!(out, "  and {} more, listed in datapackage.json", self.templates.len() - LISTED_TEMPLATES)?;
         }
         if self.columns_left_out > 0 {
-            writeln!(out, "{} left out as menus or noise; --all-columns keeps them", count(self.columns_left_out, "column"))?;
+            writeln!(
+                out,
+                "{} left out as menus or noise; --all-columns keeps them",
+                count(self.columns_left_out, "column")
+            )?;
         }
         if self.duplicates > 0 {
-            writeln!(out, "{} copied from earlier ones; see duplicate_of in the pages table", count(self.duplicates, "page"))?;
+            writeln!(
+                out,
+                "{} copied from earlier ones; see duplicate_of in the pages table",
+                count(self.duplicates, "page")
+            )?;
         }
         if self.unmatched > 0 {
-            writeln!(out, "{} without a template, and so without rows; see the pages table", count(self.unmatched, "page"))?;
+            writeln!(
+                out,
+                "{} without a template, and so without rows; see the pages table",
+                count(self.unmatched, "page")
+            )?;
         }
         if self.skipped > 0 {
             writeln!(out, "{} skipped; the pages table lists them all", count(self.skipped, "file"))?;

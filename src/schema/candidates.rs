@@ -47,7 +47,12 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
     let hits: Vec<(usize, &Content, Hit)> = (sample.pages.iter().zip(&sample.matches).enumerate())
         .flat_map(|(page, (content, matched))| matched.hits[slot.id].iter().map(move |&hit| (page, content, hit)))
         .collect();
-    let origin = match sample.pattern.lineage(slot.id).find(|above| above.parent == Some(0)).and_then(|top| top.caption.as_deref()) {
+    let origin = match sample
+        .pattern
+        .lineage(slot.id)
+        .find(|above| above.parent == Some(0))
+        .and_then(|top| top.caption.as_deref())
+    {
         Some(LINKED_DATA) => Origin::LinkedData,
         Some(META) => Origin::Meta,
         Some(SCRIPT) => Origin::Script,
@@ -56,14 +61,27 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
     let is_link = slot.role == Role::One && slot.like.first().is_some_and(|like| like.tag == "a");
     let takes: &[Take] = match () {
         () if hits.is_empty() => &[],
-        () if (origin != Origin::Visible && slot.role != Role::One && slot.children.is_empty()) || slot.role == Role::Prose => &[Take::Text],
+        () if (origin != Origin::Visible && slot.role != Role::One && slot.children.is_empty())
+            || slot.role == Role::Prose =>
+        {
+            &[Take::Text]
+        }
         () if origin != Origin::Visible && slot.role != Role::Captioned => &[Take::Text],
-        () if !slot.children.is_empty() => if is_link { &[Take::Href] } else { &[] },
-        () if hits.iter().filter(|(_, content, hit)| content[hit.first].texts > 3).count() * 10 > hits.len() => &[Take::Text],
+        () if !slot.children.is_empty() => {
+            if is_link {
+                &[Take::Href]
+            } else {
+                &[]
+            }
+        }
+        () if hits.iter().filter(|(_, content, hit)| content[hit.first].texts > 3).count() * 10 > hits.len() => {
+            &[Take::Text]
+        }
         () => &[Take::Text, Take::Href, Take::Src, Take::Alt, Take::Datetime],
     };
     let candidate = |&take: &Take| {
-        let after = (take == Take::Text && origin == Origin::Visible).then(|| opening_caption(sample, slot, &hits)).flatten();
+        let after =
+            (take == Take::Text && origin == Origin::Visible).then(|| opening_caption(sample, slot, &hits)).flatten();
         measure(sample, slot, Locator { design: 0, slot: slot.id, take, after }, origin, &hits)
     };
     takes.iter().filter_map(candidate).collect()
@@ -71,7 +89,12 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
 
 /// The caption that most of the slot's texts open with.
 fn opening_caption(sample: &Sample<'_>, slot: &Slot, hits: &[(usize, &Content, Hit)]) -> Option<String> {
-    let texts = || hits.iter().take(200).map(|(_, content, hit)| content.text_between(hit.first, hit.last)).filter(|text| !text.is_empty());
+    let texts = || {
+        hits.iter()
+            .take(200)
+            .map(|(_, content, hit)| content.text_between(hit.first, hit.last))
+            .filter(|text| !text.is_empty())
+    };
     if let Some(caption) = sample.pattern.lineage(slot.id).find_map(|above| above.caption.as_deref()) {
         let key = caption_key(caption);
         if texts().filter(|text| text.to_lowercase().starts_with(&key)).count() * 2 > texts().count() {
@@ -81,12 +104,19 @@ fn opening_caption(sample: &Sample<'_>, slot: &Slot, hits: &[(usize, &Content, H
     let mut captions: Vec<&str> = texts().filter_map(|text| Some(split_caption(text)?.0)).collect();
     captions.sort_unstable();
     let commonest = captions.chunk_by(|a, b| a == b).max_by_key(|same| same.len())?;
-    let is_title = hits.iter().all(|(_, content, hit)| content.opens_with_link(hit.first) || &*content[hit.first].tag == "h1");
+    let is_title =
+        hits.iter().all(|(_, content, hit)| content.opens_with_link(hit.first) || &*content[hit.first].tag == "h1");
     let is_confirmed = commonest.len() > 1 || commonest[0].split(' ').count() <= 2;
     (commonest.len() * 10 >= texts().count() * 7 && is_confirmed && !is_title).then(|| commonest[0].to_owned())
 }
 
-fn measure<'a>(sample: &Sample<'a>, slot: &'a Slot, locator: Locator, origin: Origin, hits: &[(usize, &Content, Hit)]) -> Option<Candidate<'a>> {
+fn measure<'a>(
+    sample: &Sample<'a>,
+    slot: &'a Slot,
+    locator: Locator,
+    origin: Origin,
+    hits: &[(usize, &Content, Hit)],
+) -> Option<Candidate<'a>> {
     // For each value, how many pages show it and the last of them.
     let mut showing: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
     let (mut pages, mut filled) = (FxHashSet::default(), Vec::new());
@@ -113,7 +143,8 @@ fn measure<'a>(sample: &Sample<'a>, slot: &'a Slot, locator: Locator, origin: Or
         novel_mass += ((length * count) as f32 * rarity * rarity) as usize;
     }
     let hints = hints::gather(sample.pattern, &locator, origin, &filled);
-    let is_in_link = sample.pattern.lineage(slot.id).any(|above| above.like.first().is_some_and(|like| like.tag == "a"));
+    let is_in_link =
+        sample.pattern.lineage(slot.id).any(|above| above.like.first().is_some_and(|like| like.tag == "a"));
     Some(Candidate {
         slot,
         owner: sample.pattern.owner(slot.id),

@@ -20,12 +20,18 @@ pub(super) struct Column<'a> {
 /// The page and record of each sampled row.
 pub(super) fn rows(sample: &Sample<'_>, lists: &[SlotId]) -> Vec<(usize, usize)> {
     let pages = sample.matches.iter().enumerate();
-    let records = pages.flat_map(|(page, matched)| matched.records.iter().enumerate().map(move |(index, record)| (page, index, record)));
+    let records = pages.flat_map(|(page, matched)| {
+        matched.records.iter().enumerate().map(move |(index, record)| (page, index, record))
+    });
     let rows = records.filter(|(_, _, record)| lists.contains(&record.list)).map(|(page, index, _)| (page, index));
     crate::induce::spread(rows.collect(), MAX_ROWS)
 }
 
-pub(super) fn read<'a>(sample: &Sample<'a>, candidate: &'a Candidate<'a>, rows: &[(usize, usize)]) -> Option<Column<'a>> {
+pub(super) fn read<'a>(
+    sample: &Sample<'a>,
+    candidate: &'a Candidate<'a>,
+    rows: &[(usize, usize)],
+) -> Option<Column<'a>> {
     let cell = |&(page, record): &(usize, usize)| -> Vec<&'a str> {
         let (matched, locator) = (&sample.matches[page], &candidate.locator);
         let applies = sample.pattern.reaches(matched.records[record].list, locator.slot);
@@ -34,7 +40,8 @@ pub(super) fn read<'a>(sample: &Sample<'a>, candidate: &'a Candidate<'a>, rows: 
     };
     let cells: Vec<Vec<&str>> = rows.iter().map(cell).collect();
     let digest = |cell: &Vec<&str>| {
-        let unspaced: Vec<u8> = cell.iter().flat_map(|value| value.bytes()).filter(|byte| !byte.is_ascii_whitespace()).collect();
+        let unspaced: Vec<u8> =
+            cell.iter().flat_map(|value| value.bytes()).filter(|byte| !byte.is_ascii_whitespace()).collect();
         if cell.is_empty() { 0 } else { xxh3_64_with_seed(&unspaced, 1) }
     };
     let column = Column { sources: vec![candidate], digests: cells.iter().map(digest).collect(), cells };

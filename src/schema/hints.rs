@@ -57,7 +57,11 @@ impl Hints {
         if let Some(property) = ["[itemprop=", "[property="].iter().find_map(|prefix| attribute.strip_prefix(prefix)) {
             let name = property.rsplit([':', '/']).next().unwrap_or(property);
             self.add(if is_near { Source::Schema } else { Source::Section }, name);
-        } else if attribute.starts_with(['.', '#']) || attribute.starts_with("[data-") || attribute == "[rel=author]" || attribute == "[rel=tag]" {
+        } else if attribute.starts_with(['.', '#'])
+            || attribute.starts_with("[data-")
+            || attribute == "[rel=author]"
+            || attribute == "[rel=tag]"
+        {
             let words = telling_words(attribute.rsplit('=').next().unwrap_or(attribute));
             let field = words.iter().rposition(|word| is_field_word(word));
             let end = field.map_or(words.len(), |field| field + 1);
@@ -100,8 +104,14 @@ fn key_name(keys: &[String], origin: Origin) -> String {
     let own = if origin == Origin::LinkedData { keys.get(2..) } else { keys.get(1..) }.unwrap_or_default();
     match own {
         [key] if origin == Origin::Meta => key.split_once([':', '.']).map_or(key.as_str(), |(_, name)| name).to_owned(),
-        [.., parent, key] if ["name", "text", "value", "@value"].contains(&key.as_str()) && origin == Origin::LinkedData => parent.clone(),
-        [.., parent, key] if origin == Origin::LinkedData && identifier(key).split('_').count() == 1 => format!("{parent} {key}"),
+        [.., parent, key]
+            if ["name", "text", "value", "@value"].contains(&key.as_str()) && origin == Origin::LinkedData =>
+        {
+            parent.clone()
+        }
+        [.., parent, key] if origin == Origin::LinkedData && identifier(key).split('_').count() == 1 => {
+            format!("{parent} {key}")
+        }
         _ => own.last().cloned().unwrap_or_default(),
     }
 }
@@ -113,21 +123,30 @@ fn add_from_inside(hints: &mut Hints, locator: &Locator, hits: &[(&Content, Hit)
             Take::Src | Take::Alt => content[*node].images > 0,
             _ => content[*node].texts > 0,
         };
-        let below = |node: &u32| content[*node].children.iter().copied().rfind(holds).filter(|_| content[*node].texts <= 2);
+        let below =
+            |node: &u32| content[*node].children.iter().copied().rfind(holds).filter(|_| content[*node].texts <= 2);
         std::iter::successors(Some(hit.last), below).collect()
     };
-    for attribute in usual(hits.iter().map(|hit| holders(hit).into_iter().rev().flat_map(|node| hit.0.attributes(node)).collect())) {
+    for attribute in
+        usual(hits.iter().map(|hit| holders(hit).into_iter().rev().flat_map(|node| hit.0.attributes(node)).collect()))
+    {
         hints.add_attribute(attribute, true);
     }
     for tag in usual(hits.iter().map(|hit| holders(hit).into_iter().map(|node| &*hit.0[node].tag).collect())) {
         note_tag(hints, tag);
     }
-    let lead = |(content, hit): &(&Content, Hit)| content.text_before(hit.first).filter(|_| content[hit.first].texts > 0);
+    let lead =
+        |(content, hit): &(&Content, Hit)| content.text_before(hit.first).filter(|_| content[hit.first].texts > 0);
     let leads = usual(hits.iter().map(|hit| lead(hit).map(|leaf| hit.0.text(leaf)).into_iter().collect()));
     if let Some(&text) = leads.first().filter(|_| locator.after.is_none()) {
-        let (content, leaf) = hits.iter().find_map(|hit| Some((hit.0, lead(hit).filter(|&leaf| hit.0.text(leaf) == text)?))).expect("it is usual");
+        let (content, leaf) = hits
+            .iter()
+            .find_map(|hit| Some((hit.0, lead(hit).filter(|&leaf| hit.0.text(leaf) == text)?)))
+            .expect("it is usual");
         match content.caption(leaf).filter(|caption| caption.stands_alone && content[leaf].kind == Kind::Text) {
-            Some(caption) if caption.has_colon => hints.add(Source::Caption, split_caption(text).map_or(text, |(caption, _)| caption)),
+            Some(caption) if caption.has_colon => {
+                hints.add(Source::Caption, split_caption(text).map_or(text, |(caption, _)| caption))
+            }
             Some(_) if hits.len() > 1 && text.split(' ').count() <= 3 => hints.add(Source::Lead, text),
             _ => {}
         }
@@ -162,7 +181,11 @@ fn add_from_above(hints: &mut Hints, pattern: &Pattern, locator: &Locator) {
         if let Some(caption) = slot.caption.as_deref().filter(|_| levels <= LEVELS_UP) {
             hints.add(if breadth(pattern, slot) <= 3 { Source::Caption } else { Source::Section }, caption);
         }
-        let Some(like) = slot.like.first().filter(|like| like.tag != "body" && (slot.role == Role::One || slot.children.is_empty())) else { continue };
+        let Some(like) =
+            slot.like.first().filter(|like| like.tag != "body" && (slot.role == Role::One || slot.children.is_empty()))
+        else {
+            continue;
+        };
         // A wrapper is often named after the side bar that it makes room for.
         is_main |= like.tag == "main" || like.tag == "h1";
         for attribute in like.usual(Group::Attribute) {

@@ -55,7 +55,10 @@ fn survey(sample: &Sample<'_>, candidates: &[Candidate<'_>]) -> BTreeMap<SlotId,
     let mut lists: BTreeMap<SlotId, List> = BTreeMap::new();
     for slot in sample.pattern.slots.iter().filter(|slot| slot.role == Role::List) {
         let counts = || sample.matches.iter().map(|matched| matched.hits[slot.id].len());
-        lists.insert(slot.id, List { records: counts().sum(), pages: counts().filter(|&count| count > 0).count(), ..List::default() });
+        lists.insert(
+            slot.id,
+            List { records: counts().sum(), pages: counts().filter(|&count| count > 0).count(), ..List::default() },
+        );
     }
     for candidate in candidates {
         let Some(list) = lists.get_mut(&candidate.owner) else { continue };
@@ -91,35 +94,52 @@ fn main_score(list: &List) -> f32 {
 pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all_columns: bool) -> Vec<Plan<'a>> {
     let (pattern, lists) = (sample.pattern, survey(sample, candidates));
     let total: f32 = candidates.iter().map(worth).sum();
-    let best = lists.iter().filter(|(_, list)| list.records > list.pages).max_by(|a, b| main_score(a.1).total_cmp(&main_score(b.1)));
+    let best = lists
+        .iter()
+        .filter(|(_, list)| list.records > list.pages)
+        .max_by(|a, b| main_score(a.1).total_cmp(&main_score(b.1)));
     let is_main = |(_, list): &(&SlotId, &List)| {
-        list.worth + list.inner_worth >= total * if sample.pages.len() <= 2 { 0.02 } else { MAIN_SHARE } && list.worth > 0.0
+        list.worth + list.inner_worth >= total * if sample.pages.len() <= 2 { 0.02 } else { MAIN_SHARE }
+            && list.worth > 0.0
     };
     let main = best.filter(is_main).map(|(&slot, _)| slot);
     let groups_main = |slot: SlotId| main.is_some_and(|main| pattern.lists_around(main).any(|outer| outer == slot));
 
-    let mut sides: Vec<(&SlotId, &List)> = lists.iter().filter(|&(&slot, list)| !list.is_simple() && Some(slot) != main && !groups_main(slot)).collect();
+    let mut sides: Vec<(&SlotId, &List)> =
+        lists.iter().filter(|&(&slot, list)| !list.is_simple() && Some(slot) != main && !groups_main(slot)).collect();
     if !all_columns {
         sides.retain(|(_, list)| list.worth >= TABLE_SHARE * total);
         sides.sort_by(|a, b| b.1.worth.total_cmp(&a.1.worth));
         sides.truncate(MAX_SIDE_TABLES);
     }
-    let plan = |slot: SlotId| Plan { name: table_name(sample, slot, Some(slot) == main), lists: vec![slot], main: Some(slot) == main, candidates: Vec::new() };
-    let mut plans: Vec<Plan<'a>> = [0].into_iter().chain(main).chain(sides.into_iter().map(|(&slot, _)| slot)).map(plan).collect();
+    let plan = |slot: SlotId| Plan {
+        name: table_name(sample, slot, Some(slot) == main),
+        lists: vec![slot],
+        main: Some(slot) == main,
+        candidates: Vec::new(),
+    };
+    let mut plans: Vec<Plan<'a>> =
+        [0].into_iter().chain(main).chain(sides.into_iter().map(|(&slot, _)| slot)).map(plan).collect();
 
     for candidate in candidates {
         let place_of = |plans: &[Plan<'_>], slot: SlotId| plans.iter().position(|plan| plan.lists.contains(&slot));
         // A caption that each page has once is a fact of the page, whatever it stands in.
-        let is_fact = candidate.values == candidate.pages && candidate.pages > 2 && candidate.hints.from(Source::Caption).is_some();
+        let is_fact = candidate.values == candidate.pages
+            && candidate.pages > 2
+            && candidate.hints.from(Source::Caption).is_some();
         let mut around = std::iter::once(candidate.owner).chain(pattern.lists_around(candidate.owner)).chain([0]);
-        let home = around.find(|slot| *slot == 0 || Some(*slot) == main || groups_main(*slot) || !lists[slot].is_simple());
+        let home =
+            around.find(|slot| *slot == 0 || Some(*slot) == main || groups_main(*slot) || !lists[slot].is_simple());
         let place = match home.unwrap_or(0) {
             home if is_fact && Some(home) != main => Some(0),
-            home if groups_main(home) => main.and_then(|main| place_of(&plans, main)).filter(|_| candidate.owner == home),
+            home if groups_main(home) => {
+                main.and_then(|main| place_of(&plans, main)).filter(|_| candidate.owner == home)
+            }
             // The items of a list of embedded data have a name or a text, and their other keys are extras.
             home => place_of(&plans, home),
         };
-        let is_gist = candidate.origin == Origin::LinkedData && candidate.hints.keys.last().is_some_and(|key| key == "text" || key == "name");
+        let is_gist = candidate.origin == Origin::LinkedData
+            && candidate.hints.keys.last().is_some_and(|key| key == "text" || key == "name");
         for place in place.into_iter().chain((is_gist && place != Some(0) && home != main).then_some(0)) {
             plans[place].candidates.push(candidate);
         }
@@ -133,8 +153,18 @@ fn table_name(sample: &Sample<'_>, list: SlotId, is_main: bool) -> String {
     }
     let names = sample.pattern.lineage(list).take(4).filter_map(|slot| {
         let classes = slot.like.first().map(|like| like.usual(crate::content::Group::Attribute)).unwrap_or_default();
-        let class = classes.into_iter().filter(|class| class.starts_with(['.', '#'])).map(telling_words).find(|words| !words.is_empty());
-        slot.caption.as_deref().map(identifier).or_else(|| class.map(|words| identifier(&words[..words.len().min(2)].join("_"))))
+        let class = classes
+            .into_iter()
+            .filter(|class| class.starts_with(['.', '#']))
+            .map(telling_words)
+            .find(|words| !words.is_empty());
+        slot.caption
+            .as_deref()
+            .map(identifier)
+            .or_else(|| class.map(|words| identifier(&words[..words.len().min(2)].join("_"))))
     });
-    names.into_iter().find(|name| !name.is_empty() && !is_main).unwrap_or_else(|| if is_main { "records" } else { "list" }.to_owned())
+    names
+        .into_iter()
+        .find(|name| !name.is_empty() && !is_main)
+        .unwrap_or_else(|| if is_main { "records" } else { "list" }.to_owned())
 }

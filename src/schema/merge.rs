@@ -8,7 +8,14 @@ use crate::wrapper::Take;
 
 pub(super) fn merge(mut columns: Vec<Column<'_>>) -> Vec<Column<'_>> {
     // What the page shows leads, then what is filled most.
-    columns.sort_by_key(|column| (column.first().origin == Origin::Script, column.take() == Take::Alt, std::cmp::Reverse(column.filled()), column.first().origin));
+    columns.sort_by_key(|column| {
+        (
+            column.first().origin == Origin::Script,
+            column.take() == Take::Alt,
+            std::cmp::Reverse(column.filled()),
+            column.first().origin,
+        )
+    });
     let columns = join(columns, |a, b| f32::from(take_turns_under_one_name(a, b)));
     let columns = join(columns, |a, b| f32::from(agree(a, b)));
     join(columns, likeness_in_turns)
@@ -37,11 +44,14 @@ fn agree(a: &Column<'_>, b: &Column<'_>) -> bool {
         return false;
     }
     let shared = both_filled(a, b).count();
-    let differ_in_name = |source| matches!((a.first().hints.from(source), b.first().hints.from(source)), (Some(a), Some(b)) if a != b);
+    let differ_in_name =
+        |source| matches!((a.first().hints.from(source), b.first().hints.from(source)), (Some(a), Some(b)) if a != b);
     let first = both_filled(a, b).next();
     let could_be_chance = both_filled(a, b).all(|pair| Some(pair) == first) || a.mean_length() < 4;
-    let same_key = || a.first().hints.names.first().map(|name| &name.1) == b.first().hints.names.first().map(|name| &name.1);
-    let are_named_apart = differ_in_name(Source::Header) || (could_be_chance && (differ_in_name(Source::Caption) || (a.mean_length() < 12 && !same_key())));
+    let same_key =
+        || a.first().hints.names.first().map(|name| &name.1) == b.first().hints.names.first().map(|name| &name.1);
+    let are_named_apart = differ_in_name(Source::Header)
+        || (could_be_chance && (differ_in_name(Source::Caption) || (a.mean_length() < 12 && !same_key())));
     shared > 0 && shared * 2 >= a.filled().min(b.filled()) && !are_named_apart
 }
 
@@ -51,7 +61,15 @@ fn never_meet(a: &Column<'_>, b: &Column<'_>) -> bool {
 
 /// The same caption, header or key in two places that no row has both of.
 fn take_turns_under_one_name(a: &Column<'_>, b: &Column<'_>) -> bool {
-    let name = |column: &'_ Column<'_>| column.first().hints.names.first().filter(|(source, _)| *source <= Source::Lead).map(|(_, name)| name.trim_end_matches('s').to_owned());
+    let name = |column: &'_ Column<'_>| {
+        column
+            .first()
+            .hints
+            .names
+            .first()
+            .filter(|(source, _)| *source <= Source::Lead)
+            .map(|(_, name)| name.trim_end_matches('s').to_owned())
+    };
     never_meet(a, b) && name(a).is_some() && name(a) == name(b)
 }
 
@@ -61,9 +79,14 @@ fn likeness_in_turns(a: &Column<'_>, b: &Column<'_>) -> f32 {
     if !never_meet(a, b) || first.origin != Origin::Visible || second.origin != Origin::Visible {
         return 0.0;
     }
-    let declared = |column: &Column<'_>| column.first().hints.names.first().filter(|(source, _)| *source <= Source::Schema).map(|(_, name)| name.clone());
+    let declared = |column: &Column<'_>| {
+        column.first().hints.names.first().filter(|(source, _)| *source <= Source::Schema).map(|(_, name)| name.clone())
+    };
     let is_by_chance = (a.fill() * b.filled() as f32) < 1.5 && a.fill() + b.fill() < 0.99;
-    if is_by_chance || matches!((declared(a), declared(b)), (Some(a), Some(b)) if a != b) || (declared(b).is_some() && declared(a).is_none()) {
+    if is_by_chance
+        || matches!((declared(a), declared(b)), (Some(a), Some(b)) if a != b)
+        || (declared(b).is_some() && declared(a).is_none())
+    {
         return 0.0;
     }
     let classes = [TextClass::Address, TextClass::Number, TextClass::Mixed, TextClass::Words];
@@ -72,10 +95,15 @@ fn likeness_in_turns(a: &Column<'_>, b: &Column<'_>) -> f32 {
     let (short, long) = (a.mean_length().min(b.mean_length()) as f32, a.mean_length().max(b.mean_length()) as f32);
     let same_length = (short + 5.0) / (long + 5.0);
     let known: rustc_hash::FxHashSet<u64> = a.digests.iter().copied().collect();
-    let same_values = b.digests.iter().filter(|&digest| *digest != 0 && known.contains(digest)).count() as f32 / b.filled() as f32;
-    let same_name = first.hints.names.iter().take(2).any(|name| second.hints.names.iter().take(2).any(|other| other.1 == name.1));
+    let same_values =
+        b.digests.iter().filter(|&digest| *digest != 0 && known.contains(digest)).count() as f32 / b.filled() as f32;
+    let same_name =
+        first.hints.names.iter().take(2).any(|name| second.hints.names.iter().take(2).any(|other| other.1 == name.1));
     let is_near = first.slot.id.abs_diff(second.slot.id) <= 3;
-    let likeness = same_class * (0.5 + 0.5 * same_length) + 0.3 * same_values + 0.2 * f32::from(same_name) + 0.15 * f32::from(is_near)
+    let likeness = same_class * (0.5 + 0.5 * same_length)
+        + 0.3 * same_values
+        + 0.2 * f32::from(same_name)
+        + 0.15 * f32::from(is_near)
         - 0.15 * (first.linked - second.linked).abs();
     likeness - crate::knob("TURNS", 0.85)
 }

@@ -36,11 +36,42 @@ pub(crate) fn lay_out(pattern: &Pattern, pages: &[Content], all_columns: bool) -
     let candidates = candidates::find(&sample);
     if crate::knob("DUMP", 0.0) > 0.0 {
         for slot in &pattern.slots {
-            if pattern.lineage(slot.id).any(|s| s.parent == Some(0) && s.caption.is_some()) && crate::knob("DUMP", 0.0) < 2.0 { continue; }
+            if pattern.lineage(slot.id).any(|s| s.parent == Some(0) && s.caption.is_some())
+                && crate::knob("DUMP", 0.0) < 2.0
+            {
+                continue;
+            }
             let n: usize = sample.matches.iter().map(|m| m.hits[slot.id].len()).sum();
-            let tags = |ps: &[crate::wrapper::Profile]| ps.iter().map(|p| format!("{}{}", p.tag, p.usual(crate::content::Group::Attribute).concat().chars().take(25).collect::<String>())).collect::<Vec<_>>().join("|");
-            let ex: Vec<String> = sample.matches.iter().zip(pages).flat_map(|(m, c)| m.hits[slot.id].iter().map(move |h| c.text_between(h.first, h.last).chars().take(30).collect())).take(if slot.children.is_empty() || slot.role == crate::wrapper::Role::List { 2 } else { 0 }).collect();
-            println!("{}{} {:?} {} {} {} n={n} {ex:?}", " ".repeat(pattern.lineage(slot.id).count()), slot.id, slot.role, slot.caption.as_deref().unwrap_or(""), tags(&slot.like), if slot.then.is_empty() { String::new() } else { format!("+ {}", tags(&slot.then)) });
+            let tags = |ps: &[crate::wrapper::Profile]| {
+                ps.iter()
+                    .map(|p| {
+                        format!(
+                            "{}{}",
+                            p.tag,
+                            p.usual(crate::content::Group::Attribute).concat().chars().take(25).collect::<String>()
+                        )
+                    })
+                    .collect::<Vec<_>>()
+                    .join("|")
+            };
+            let ex: Vec<String> = sample
+                .matches
+                .iter()
+                .zip(pages)
+                .flat_map(|(m, c)| {
+                    m.hits[slot.id].iter().map(move |h| c.text_between(h.first, h.last).chars().take(30).collect())
+                })
+                .take(if slot.children.is_empty() || slot.role == crate::wrapper::Role::List { 2 } else { 0 })
+                .collect();
+            println!(
+                "{}{} {:?} {} {} {} n={n} {ex:?}",
+                " ".repeat(pattern.lineage(slot.id).count()),
+                slot.id,
+                slot.role,
+                slot.caption.as_deref().unwrap_or(""),
+                tags(&slot.like),
+                if slot.then.is_empty() { String::new() } else { format!("+ {}", tags(&slot.then)) }
+            );
         }
     }
     let plans = lists::plan(&sample, &candidates, all_columns);
@@ -63,7 +94,8 @@ pub(crate) fn lay_out(pattern: &Pattern, pages: &[Content], all_columns: bool) -
 fn table(sample: &Sample<'_>, plan: &Plan<'_>, all_columns: bool) -> Table {
     let role = if plan.lists == [0] { TableRole::Page } else { TableRole::Records };
     let rows = columns::rows(sample, &plan.lists);
-    let mut columns: Vec<_> = plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, &rows)).collect();
+    let mut columns: Vec<_> =
+        plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, &rows)).collect();
     columns.retain(|column| all_columns || !rank::is_template_text(column, role));
     let columns = rank::select(merge::merge(columns), role, all_columns);
     let mut taken = Names::default();
@@ -72,7 +104,9 @@ fn table(sample: &Sample<'_>, plan: &Plan<'_>, all_columns: bool) -> Table {
         multiple: column.is_multiple(),
         locators: column.sources.iter().map(|source| source.locator.clone()).collect(),
     };
-    let answers = |&(page, record): &(usize, usize)| sample.pages[page][sample.matches[page].records[record].first].reply_to.is_some();
+    let answers = |&(page, record): &(usize, usize)| {
+        sample.pages[page][sample.matches[page].records[record].first].reply_to.is_some()
+    };
     Table {
         name: plan.name.clone(),
         role,

@@ -20,10 +20,16 @@ pub(super) fn name(columns: &[Column<'_>], role: TableRole) -> Vec<String> {
     };
     let name = |(place, column): (usize, &Column<'_>)| {
         let shares_slot = |other: &Column<'_>| {
-            other.take() == Take::Text && other.sources.iter().any(|a| column.sources.iter().any(|b| a.slot.id == b.slot.id && a.locator.take == Take::Text))
+            other.take() == Take::Text
+                && other
+                    .sources
+                    .iter()
+                    .any(|a| column.sources.iter().any(|b| a.slot.id == b.slot.id && a.locator.take == Take::Text))
         };
         let text = columns.iter().position(shares_slot);
-        let stem = text.map(text_name).or_else(|| hinted(column).filter(|(source, _)| *source <= Source::FieldClass).map(|(_, name)| name.to_owned()));
+        let stem = text.map(text_name).or_else(|| {
+            hinted(column).filter(|(source, _)| *source <= Source::FieldClass).map(|(_, name)| name.to_owned())
+        });
         let with = |ending: &str| match &stem {
             Some(stem) if stem.contains(ending) => stem.clone(),
             Some(stem) if stem != "text" && stem != "title" => format!("{stem}_{ending}"),
@@ -50,8 +56,11 @@ fn hinted<'a>(column: &Column<'a>) -> Option<(Source, &'a str)> {
 fn title(columns: &[Column<'_>]) -> Option<usize> {
     let score = |column: &Column<'_>| {
         let lead = column.first().linked + f32::from(column.first().hints.heading.is_some());
-        let is_words = column.take() == Take::Text && !column.is_multiple() && column.share(|value| TextClass::of(value) == TextClass::Words) > 0.6;
-        f32::from(is_words) * lead * column.distinct() as f32 / column.cells.len() as f32 * (column.mean_length().min(40) as f32).sqrt()
+        let is_words = column.take() == Take::Text
+            && !column.is_multiple()
+            && column.share(|value| TextClass::of(value) == TextClass::Words) > 0.6;
+        f32::from(is_words) * lead * column.distinct() as f32 / column.cells.len() as f32
+            * (column.mean_length().min(40) as f32).sqrt()
     };
     let best = columns.iter().map(score).enumerate().min_by(|a, b| b.1.total_cmp(&a.1));
     best.filter(|(_, score)| *score > 1.5).map(|(place, _)| place)
@@ -63,7 +72,11 @@ fn by_values(column: &Column<'_>) -> Option<&'static str> {
         Some("url")
     } else if mostly(|value| value.contains('@') && value.contains('.') && !value.contains(' ')) {
         Some("email")
-    } else if mostly(|value| value.len() < 24 && value.contains(['$', '€', '£', '¥', '￥', '₹']) && value.contains(|c: char| c.is_ascii_digit())) {
+    } else if mostly(|value| {
+        value.len() < 24
+            && value.contains(['$', '€', '£', '¥', '￥', '₹'])
+            && value.contains(|c: char| c.is_ascii_digit())
+    }) {
         Some("price")
     } else {
         None

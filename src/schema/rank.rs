@@ -12,8 +12,12 @@ const MIN_IMPORTANCE: f32 = 0.12;
 /// Keys that describe the data's own format, or the site and not the page.
 pub(super) fn is_plumbing(candidate: &Candidate<'_>) -> bool {
     let keys = &candidate.hints.keys;
-    let is_about_site = || keys.get(1).is_some_and(|kind| matches!(kind.as_str(), "BreadcrumbList" | "WebSite" | "SiteNavigationElement"));
-    keys.last().is_some_and(|key| (key.starts_with('@') && key != "@value") || key.starts_with("__") || key == "position") || is_about_site()
+    let is_about_site = || {
+        keys.get(1).is_some_and(|kind| matches!(kind.as_str(), "BreadcrumbList" | "WebSite" | "SiteNavigationElement"))
+    };
+    keys.last()
+        .is_some_and(|key| (key.starts_with('@') && key != "@value") || key.starts_with("__") || key == "position")
+        || is_about_site()
 }
 
 /// Whether the column holds the template's own words. A constant is data only where the page calls it a field.
@@ -21,10 +25,17 @@ pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
     let source = column.first();
     let is_caption = column.share(|value| value.ends_with([':', '：'])) > 0.8;
     let is_constant = column.is_constant() || (source.is_constant && role == TableRole::Page);
-    let names_itself = || source.hints.names.iter().any(|(_, name)| column.share(|value| crate::words::identifier(value) == *name) > 0.8);
+    let names_itself = || {
+        source.hints.names.iter().any(|(_, name)| column.share(|value| crate::words::identifier(value) == *name) > 0.8)
+    };
     let is_field = match source.origin {
         Origin::Visible if column.take() != Take::Text || source.in_frame => false,
-        Origin::Visible => (source.hints.is_declared() || source.hints.from(Source::FieldClass).is_some() || source.hints.heading == Some(1)) && !names_itself(),
+        Origin::Visible => {
+            (source.hints.is_declared()
+                || source.hints.from(Source::FieldClass).is_some()
+                || source.hints.heading == Some(1))
+                && !names_itself()
+        }
         Origin::LinkedData => source.hints.keys.len() <= 4,
         Origin::Meta => source.hints.from(Source::Key).is_some_and(|key| key == "author"),
         Origin::Script => role == TableRole::Records,
@@ -38,7 +49,9 @@ fn importance(column: &Column<'_>, role: TableRole) -> f32 {
             Origin::Script if role == TableRole::Records => 1.0,
             Origin::Visible => 1.0,
             // The deeper a key, the more it is about something else.
-            Origin::LinkedData => [1.0, 0.6, 0.3, 0.15][source.hints.keys.len().saturating_sub(3).min(3)] * linked_data_focus(source),
+            Origin::LinkedData => {
+                [1.0, 0.6, 0.3, 0.15][source.hints.keys.len().saturating_sub(3).min(3)] * linked_data_focus(source)
+            }
             Origin::Meta => 0.5,
             Origin::Script => 0.11,
         };
@@ -72,23 +85,46 @@ fn importance(column: &Column<'_>, role: TableRole) -> f32 {
 /// What describes the page, its publisher or its pictures is beside the point.
 fn linked_data_focus(source: &Candidate<'_>) -> f32 {
     let keys = &source.hints.keys;
-    let is_aside = |key: &String| matches!(key.as_str(), "WebPage" | "ImageObject" | "potentialAction" | "logo" | "width" | "height" | "isPartOf" | "video" | "VideoObject");
+    let is_aside = |key: &String| {
+        matches!(
+            key.as_str(),
+            "WebPage"
+                | "ImageObject"
+                | "potentialAction"
+                | "logo"
+                | "width"
+                | "height"
+                | "isPartOf"
+                | "video"
+                | "VideoObject"
+        )
+    };
     let is_name_of_key = keys.len() == 4 && matches!(keys[3].as_str(), "name" | "text");
-    if keys.iter().any(is_aside) { 0.25 } else if is_name_of_key { 1.6 } else { 1.0 }
+    if keys.iter().any(is_aside) {
+        0.25
+    } else if is_name_of_key {
+        1.6
+    } else {
+        1.0
+    }
 }
 
 /// The columns to keep, best first. The main columns of a record keep the order that the page gives them.
 pub(super) fn select(columns: Vec<Column<'_>>, role: TableRole, all_columns: bool) -> Vec<Column<'_>> {
-    let mut ranked: Vec<(f32, Column<'_>)> = columns.into_iter().map(|column| (importance(&column, role), column)).collect();
+    let mut ranked: Vec<(f32, Column<'_>)> =
+        columns.into_iter().map(|column| (importance(&column, role), column)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.position().cmp(&b.1.position())));
     if !all_columns {
         let least = MIN_IMPORTANCE.min(ranked.first().map_or(0.0, |best| best.0 / 3.0));
-        ranked.retain(|(importance, column)| *importance >= least || column.first().hints.from(Source::Header).is_some());
+        ranked
+            .retain(|(importance, column)| *importance >= least || column.first().hints.from(Source::Header).is_some());
         let headed = ranked.iter().filter(|(_, column)| column.first().hints.from(Source::Header).is_some()).count();
         ranked.truncate(if role == TableRole::Page { MAX_PAGE_COLUMNS } else { MAX_RECORD_COLUMNS + headed });
     }
     if role == TableRole::Records {
-        ranked.sort_by_key(|(importance, column)| (*importance < 0.45).then_some(()).map_or((0, column.position()), |()| (1, Default::default())));
+        ranked.sort_by_key(|(importance, column)| {
+            (*importance < 0.45).then_some(()).map_or((0, column.position()), |()| (1, Default::default()))
+        });
     }
     ranked.into_iter().map(|(_, column)| column).collect()
 }

@@ -71,7 +71,9 @@ fn value(tokens: &mut Tokens<'_>, depth: usize) -> Value {
 
 /// The value of `JSON.parse("…")`, after its first word.
 fn parsed_json(tokens: &mut Tokens<'_>) -> Value {
-    let is_call = [Token::Sign(b'.'), Token::Word("parse"), Token::Sign(b'(')].iter().all(|part| tokens.next_if_eq(part).is_some());
+    let is_call = [Token::Sign(b'.'), Token::Word("parse"), Token::Sign(b'(')]
+        .iter()
+        .all(|part| tokens.next_if_eq(part).is_some());
     match tokens.next_if(|token| is_call && matches!(token, Token::Text(_))) {
         Some(Token::Text(text)) => value(&mut Lexer::new(&unescape(text)).peekable(), 1),
         _ => Value::Unknown,
@@ -153,7 +155,10 @@ mod tests {
             Value::Scalar(text) => text.clone(),
             Value::Array(items) => format!("[{}]", items.iter().map(spell).collect::<Vec<_>>().join(",")),
             Value::Object(entries) => {
-                format!("{{{}}}", entries.iter().map(|(k, v)| format!("{k}:{}", spell(v))).collect::<Vec<_>>().join(","))
+                format!(
+                    "{{{}}}",
+                    entries.iter().map(|(k, v)| format!("{k}:{}", spell(v))).collect::<Vec<_>>().join(",")
+                )
             }
         }
     }
@@ -164,7 +169,10 @@ mod tests {
 
     #[test]
     fn sloppy_json_is_read() {
-        assert_eq!(read("// note\n{\"a\":\"x\ny\",\"b\":[1,-2,],\"c\":\"\\ud83d\\ude00\",};"), ["={a:x\ny,b:[1,-2],c:😀}"]);
+        assert_eq!(
+            read("// note\n{\"a\":\"x\ny\",\"b\":[1,-2,],\"c\":\"\\ud83d\\ude00\",};"),
+            ["={a:x\ny,b:[1,-2],c:😀}"]
+        );
     }
 
     #[test]

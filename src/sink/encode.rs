@@ -58,6 +58,9 @@ impl Encoder {
 
 /// Whether a spreadsheet would take the text for a formula.
 fn would_run(text: &str) -> bool {
-    let is_number = |digits: &str| digits.contains(|c: char| c.is_ascii_digit()) && digits.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ','));
+    let is_number = |digits: &str| {
+        digits.contains(|c: char| c.is_ascii_digit())
+            && digits.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ','))
+    };
     text.starts_with(['=', '+', '-', '@', '\t', '\r']) && !text.strip_prefix(['+', '-']).is_some_and(is_number)
 }

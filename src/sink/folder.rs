@@ -28,7 +28,10 @@ impl Staging {
         let target = folder.canonicalize().or_else(|_| std::path::absolute(folder)).map_err(Error::io(folder))?;
         let parent = target.parent().unwrap_or(&target);
         fs::create_dir_all(parent).map_err(Error::io(parent))?;
-        let scratch = tempfile::Builder::new().prefix(crate::source::SCRATCH_PREFIX).tempdir_in(parent).map_err(Error::io(parent))?;
+        let scratch = tempfile::Builder::new()
+            .prefix(crate::source::SCRATCH_PREFIX)
+            .tempdir_in(parent)
+            .map_err(Error::io(parent))?;
         let new = scratch.path().join("new");
         fs::create_dir(&new).map_err(Error::io(&new))?;
         Ok(Self { target, scratch, new })
@@ -48,7 +51,9 @@ impl Staging {
         if self.target.exists() {
             fs::rename(&self.target, &old).map_err(Error::io(&self.target))?;
         }
-        fs::rename(&self.new, &self.target).or_else(|error| fs::rename(&old, &self.target).and(Err(error))).map_err(Error::io(&self.target))
+        fs::rename(&self.new, &self.target)
+            .or_else(|error| fs::rename(&old, &self.target).and(Err(error)))
+            .map_err(Error::io(&self.target))
     }
 }
 

@@ -104,5 +104,10 @@ impl Sink {
 }
 
 fn append(path: PathBuf, bytes: &[u8]) -> Result<(), Error> {
-    OpenOptions::new().create(true).append(true).open(&path).and_then(|mut file| file.write_all(bytes)).map_err(Error::io(&path))
+    OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(&path)
+        .and_then(|mut file| file.write_all(bytes))
+        .map_err(Error::io(&path))
 }

@@ -25,7 +25,8 @@ fn field(column: &Column) -> Value {
 
 fn resource(Output { resource, path, .. }: &Output, format: Format, wrappers: &Wrappers) -> Value {
     let fields: Vec<Value> = resource.columns.iter().map(field).collect();
-    let mut described = json!({ "name": resource.name, "path": path, "format": format.extension(), "encoding": "utf-8" });
+    let mut described =
+        json!({ "name": resource.name, "path": path, "format": format.extension(), "encoding": "utf-8" });
     let mut schema = json!({ "fields": fields });
     if let Some((template, table)) = resource.source {
         let template = &wrappers.templates[template];
@@ -37,7 +38,11 @@ fn resource(Output { resource, path, .. }: &Output, format: Format, wrappers: &W
         }
         let key = |fields: &[&str], resource: &str, to: &[&str]| json!({ "fields": fields, "reference": { "resource": resource, "fields": to } });
         let mut keys = vec![key(&["_page"], "pages", &["page"])];
-        keys.extend(template.table_around(table).map(|around| key(&["_page", "_owner"], &template.tables[around].name, &["_page", "_row"])));
+        keys.extend(
+            template
+                .table_around(table)
+                .map(|around| key(&["_page", "_owner"], &template.tables[around].name, &["_page", "_row"])),
+        );
         schema["primaryKey"] = if table.role == TableRole::Page { json!(["_page"]) } else { json!(["_page", "_row"]) };
         schema["foreignKeys"] = keys.into();
     }

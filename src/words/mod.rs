@@ -46,7 +46,9 @@ pub(crate) fn identifier(text: &str) -> String {
 
 /// The words of a class or id that speak of content.
 pub(crate) fn telling_words(class: &str) -> Vec<String> {
-    let is_word = |word: &String| word.len() >= 3 && word.contains(['a', 'e', 'i', 'o', 'u', 'y']) && !word.contains(char::is_numeric);
+    let is_word = |word: &String| {
+        word.len() >= 3 && word.contains(['a', 'e', 'i', 'o', 'u', 'y']) && !word.contains(char::is_numeric)
+    };
     let trimmed = words(class).into_iter().map(|word| word.trim_end_matches(char::is_numeric).to_owned());
     trimmed.filter(|word| is_field_word(word) || (is_word(word) && !STYLING.contains(word.as_str()))).collect()
 }

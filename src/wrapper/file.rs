@@ -36,7 +36,8 @@ impl Wrappers {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let bytes = fs::read(path).map_err(Error::io(path))?;
-        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|problem| Error::BadWrappers { path: path.to_owned(), problem })
+        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0)
+            .map_err(|problem| Error::BadWrappers { path: path.to_owned(), problem })
     }
 
     fn parse(json: &str) -> Result<Self, String> {
@@ -44,14 +45,17 @@ impl Wrappers {
         match (header.format.as_deref(), header.version) {
             (Some(FORMAT), Some(VERSION)) => {}
             (Some(FORMAT), Some(newer)) if newer > VERSION => {
-                return Err(format!("format version {newer} is newer than this release reads ({VERSION}); upgrade unrender"));
+                return Err(format!(
+                    "format version {newer} is newer than this release reads ({VERSION}); upgrade unrender"
+                ));
             }
             _ => return Err(format!("not a wrapper file: it needs \"format\": \"{FORMAT}\" and a \"version\"")),
         }
         let File::<Vec<Template>> { templates, .. } = serde_json::from_str(json).map_err(|error| error.to_string())?;
         let mut table_names = FxHashSet::default();
         for template in &templates {
-            check(template, &mut table_names).map_err(|problem| format!("template \"{}\", {problem}", template.name))?;
+            check(template, &mut table_names)
+                .map_err(|problem| format!("template \"{}\", {problem}", template.name))?;
         }
         Ok(Self { templates })
     }
@@ -91,11 +95,16 @@ fn check(template: &Template, table_names: &mut FxHashSet<String>) -> Result<(),
         }
         for field in &table.fields {
             for locator in &field.locators {
-                slot(locator.design, locator.slot).map_err(|problem| at(format!("field \"{}\": {problem}", field.name)))?;
+                slot(locator.design, locator.slot)
+                    .map_err(|problem| at(format!("field \"{}\": {problem}", field.name)))?;
             }
         }
         let mut names = FxHashSet::default();
-        if let Some(column) = template.columns(table).iter().find(|column| column.name.is_empty() || !names.insert(column.name.to_lowercase())) {
+        if let Some(column) = template
+            .columns(table)
+            .iter()
+            .find(|column| column.name.is_empty() || !names.insert(column.name.to_lowercase()))
+        {
             return Err(at(format!("the column name \"{}\" is empty or taken", column.name)));
         }
     }

@@ -67,8 +67,10 @@ fn without_caption<'a>(text: &'a str, caption: &str) -> &'a str {
 
 /// Drops the signs that part a value from its neighbours. A minus stays with its number.
 fn without_separators(text: &str) -> &str {
-    let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '·' | '•' | '，' | '、' | '｜' | '»');
-    let mut text = text.trim_start_matches(|c| is_separator(c) || matches!(c, ':' | '：')).trim_end_matches(is_separator);
+    let is_separator =
+        |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '·' | '•' | '，' | '、' | '｜' | '»');
+    let mut text =
+        text.trim_start_matches(|c| is_separator(c) || matches!(c, ':' | '：')).trim_end_matches(is_separator);
     for dash in ["-", "–", "—", "/"] {
         text = text.strip_prefix(dash).filter(|rest| rest.starts_with(' ')).unwrap_or(text).trim_start();
         text = text.strip_suffix(dash).filter(|rest| rest.ends_with(' ')).unwrap_or(text).trim_end();

@@ -26,9 +26,11 @@ pub(crate) fn captioned_length(content: &Content, nodes: &[NodeId], is_known: im
     let heads_section = content.path_to_text(nodes[0]).any(|step| is_heading(&content[step].tag));
     let is_inline = |node: NodeId| matches!(content[node].kind, Kind::Inline | Kind::Text);
     let belongs = |&(place, &node): &(usize, &NodeId)| {
-        let is_caption = content.caption(node).is_some_and(|next| is_known(next.text) || (next.has_colon && next.stands_alone));
+        let is_caption =
+            content.caption(node).is_some_and(|next| is_known(next.text) || (next.has_colon && next.stands_alone));
         let is_peer = content.label(node) == content.label(nodes[0]);
-        let goes_on = || !is_peer && (heads_section || is_inline(node) || content.label(node) == content.label(nodes[1]));
+        let goes_on =
+            || !is_peer && (heads_section || is_inline(node) || content.label(node) == content.label(nodes[1]));
         !is_caption && if place == 1 { !(is_peer && heads_section) } else { goes_on() }
     };
     1 + nodes.iter().enumerate().skip(1).take_while(belongs).count()
@@ -50,7 +52,9 @@ pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -
             return fillings;
         }
         // With no rival on either side, the tag is evidence enough.
-        (&[slot], &[node]) if slots[slot].role == Role::One && slots[slot].like.iter().any(|like| like.tag == *content[node].tag) => {
+        (&[slot], &[node])
+            if slots[slot].role == Role::One && slots[slot].like.iter().any(|like| like.tag == *content[node].tag) =>
+        {
             fillings.push(Filling { slot, nodes });
             return fillings;
         }
@@ -74,7 +78,9 @@ pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -
         };
         match fillings.last_mut() {
             _ if *role == Role::List && then.is_empty() && opens <= MIN_RECORD_FIT => continue,
-            Some(open) if previous == Some(slot) && (opens <= MIN_RECORD_FIT || opens < continues) => open.nodes.push(nodes[index]),
+            Some(open) if previous == Some(slot) && (opens <= MIN_RECORD_FIT || opens < continues) => {
+                open.nodes.push(nodes[index])
+            }
             _ => fillings.push(Filling { slot, nodes: vec![nodes[index]] }),
         }
         previous = Some(slot);
@@ -84,8 +90,11 @@ pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -
 
 /// Gives captioned slots their nodes, and returns the other nodes.
 fn take_captioned(content: &Content, slots: &[&Slot], nodes: &[NodeId], fillings: &mut Vec<Filling>) -> Vec<NodeId> {
-    let keys: Vec<(String, usize)> =
-        slots.iter().enumerate().filter_map(|(index, slot)| Some((caption_key(slot.caption.as_deref()?), index))).collect();
+    let keys: Vec<(String, usize)> = slots
+        .iter()
+        .enumerate()
+        .filter_map(|(index, slot)| Some((caption_key(slot.caption.as_deref()?), index)))
+        .collect();
     if keys.is_empty() {
         return nodes.to_vec();
     }
@@ -157,7 +166,11 @@ impl Match {
         }
         let mut texts = shown().filter(|&node| content[node].texts > 0);
         let first_text = texts.next().filter(|_| slot.role == Role::Prose);
-        self.hits[slot.id].push(Hit { record, first: first_text.unwrap_or(first), last: texts.next_back().unwrap_or(last) });
+        self.hits[slot.id].push(Hit {
+            record,
+            first: first_text.unwrap_or(first),
+            last: texts.next_back().unwrap_or(last),
+        });
 
         let slots: Vec<&Slot> = slot.children.iter().map(|&child| &pattern.slots[child]).collect();
         if !slots.is_empty() {

@@ -124,7 +124,10 @@ impl Profile {
             overlap.theirs += 1.0;
             overlap.shared += self.marks.get(&mark.hash).map_or(0.0, |tally| tally.count / self.seen);
         }
-        GROUPS.into_iter().filter(|group| !groups.contains(group)).for_each(|group| overlaps[group as usize] = Overlap::default());
+        GROUPS
+            .into_iter()
+            .filter(|group| !groups.contains(group))
+            .for_each(|group| overlaps[group as usize] = Overlap::default());
         Self::similarity(kinship, &overlaps)
     }
 

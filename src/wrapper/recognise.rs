@@ -42,7 +42,9 @@ fn visit_pairs<'a>(content: &'a Content, mut visit: impl FnMut(&'a str, &'a str,
     visit("", "html", content.root);
     let mut stack = vec![(content.root, 0)];
     while let Some((node, data_depth)) = stack.pop() {
-        for &child in content[node].children.iter().filter(|&&child| !matches!(content[child].kind, Kind::Text | Kind::Gap)) {
+        for &child in
+            content[node].children.iter().filter(|&&child| !matches!(content[child].kind, Kind::Text | Kind::Gap))
+        {
             visit(label(node), content.label(child), child);
             let data_depth = data_depth + usize::from(content[child].kind == Kind::Data);
             // Deep in a script's data, keys are often ids.
@@ -86,7 +88,8 @@ impl Signature {
             let share = (100.0 * seen.pages as f32 / pages.len() as f32).round() / 100.0;
             let varies = seen.pages == 1 || seen.texts.len() > 1 + seen.pages / 10;
             if share >= MIN_SHARE {
-                (if varies { &mut signature.data } else { &mut signature.frame }).insert(format!("{parent} > {child}"), share);
+                (if varies { &mut signature.data } else { &mut signature.frame })
+                    .insert(format!("{parent} > {child}"), share);
             }
         }
         let compiled = Compiled::new(&signature);
@@ -153,10 +156,17 @@ impl Recogniser {
     pub fn update(&mut self, templates: &[Template]) {
         let known: rustc_hash::FxHashSet<_> = self.entries.iter().map(|entry| (entry.template, entry.design)).collect();
         for (template, designs) in templates.iter().map(|template| &template.designs).enumerate() {
-            for (design, new) in designs.iter().enumerate().filter(|(design, _)| !known.contains(&(template, *design))) {
+            for (design, new) in designs.iter().enumerate().filter(|(design, _)| !known.contains(&(template, *design)))
+            {
                 let compiled = Compiled::new(&new.signature);
                 compiled.pairs.keys().for_each(|&pair| self.by_pair.entry(pair).or_default().push(self.entries.len()));
-                self.entries.push(Entry { template, design, round: new.round, least_fit: new.signature.least_fit, compiled });
+                self.entries.push(Entry {
+                    template,
+                    design,
+                    round: new.round,
+                    least_fit: new.signature.least_fit,
+                    compiled,
+                });
             }
         }
     }
@@ -170,7 +180,8 @@ impl Recogniser {
         let mut nominees: Vec<usize> = holders.into_iter().take(telling).flatten().copied().collect();
         nominees.sort_unstable();
         nominees.dedup();
-        let fits = nominees.into_iter().map(|entry| &self.entries[entry]).map(|entry| (entry, entry.compiled.fit(&pairs)));
+        let fits =
+            nominees.into_iter().map(|entry| &self.entries[entry]).map(|entry| (entry, entry.compiled.fit(&pairs)));
         let accepted = fits.filter(|(entry, fit)| *fit >= entry.least_fit);
         let best = accepted.min_by(|(a, fit_a), (b, fit_b)| a.round.cmp(&b.round).then(fit_b.total_cmp(fit_a)));
         best.map(|(entry, _)| (entry.template, entry.design))

@@ -27,7 +27,8 @@ impl Template {
     /// The table whose records hold those of `table`.
     pub fn table_around(&self, table: &Table) -> Option<usize> {
         let place = table.lists.first()?;
-        let holds = |other: &Table, list| other.lists.iter().any(|other| (other.design, other.slot) == (place.design, list));
+        let holds =
+            |other: &Table, list| other.lists.iter().any(|other| (other.design, other.slot) == (place.design, list));
         let mut around = self.designs[place.design].pattern.lists_around(place.slot);
         around.find_map(|list| self.tables.iter().position(|other| holds(other, list)))
     }
@@ -55,14 +56,19 @@ impl Template {
         let mut keys: Vec<Vec<Row>> = Vec::new();
         for (index, table) in self.tables.iter().enumerate() {
             let around = self.table_around(table);
-            let by_node: rustc_hash::FxHashMap<_, _> =
-                filled[index].iter().filter(|_| table.replies).zip(1usize..).map(|((record, _), row)| (records[*record].first, row)).collect();
+            let by_node: rustc_hash::FxHashMap<_, _> = filled[index]
+                .iter()
+                .filter(|_| table.replies)
+                .zip(1usize..)
+                .map(|((record, _), row)| (records[*record].first, row))
+                .collect();
             let key = |(place, (record, _)): (usize, &(usize, Row))| {
                 let mut row = vec![Value::from(page)];
                 row.extend((table.role == TableRole::Records).then(|| Value::from(place + 1)));
                 let answered = || content[records[*record].first].reply_to.and_then(|node| by_node.get(&node).copied());
                 row.extend(table.replies.then(|| Value::from(answered())));
-                let mut above = std::iter::successors(Some(*record), |&record| (record > 0).then(|| records[record].parent));
+                let mut above =
+                    std::iter::successors(Some(*record), |&record| (record > 0).then(|| records[record].parent));
                 row.extend(around.map(|around| Value::from(above.find_map(|record| number(around, record)))));
                 row
             };
