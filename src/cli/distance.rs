@@ -1,5 +1,6 @@
 //! `unrender distance`: distances of listed pairs, a similarity join, or a matrix of pages.
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
 use std::io::{self, Read, Write};
 use std::num::{NonZeroU32, NonZeroUsize};
@@ -199,7 +200,12 @@ impl TreeFile {
                 (before.split('\n').count(), before.chars().rev().take_while(|&c| c != '\n').count() + 1);
             return Err(format!("{name}: line {line}, column {column}: not valid {}", encoding.name()).into());
         }
-        Ok(Self { text: text.into_owned(), name, weighted: settings.weighted })
+        // Most files are plain UTF-8, and a copy of one costs more than a second look at it.
+        let text = match text {
+            Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes)?,
+            text => text.into_owned(),
+        };
+        Ok(Self { text, name, weighted: settings.weighted })
     }
 
     /// The lines that are not blank.

@@ -17,17 +17,19 @@ pub(super) struct Corridor {
 }
 
 impl Corridor {
-    pub fn new(windows: impl Iterator<Item = Range<u32>>) -> Self {
+    pub fn new(rows: usize, windows: impl Iterator<Item = Range<u32>>) -> Self {
         let mut area = 0;
         let place = |columns: Range<u32>| {
             area += columns.len();
             Window { start: columns.start, end: columns.end, offset: area - columns.len() }
         };
-        Self { windows: windows.map(place).collect(), area }
+        let mut placed = Vec::with_capacity(rows);
+        placed.extend(windows.map(place));
+        Self { windows: placed, area }
     }
 
     pub fn whole(a_len: usize, b_len: usize) -> Self {
-        Self::new(std::iter::repeat_n(0..b_len as u32 + 1, a_len + 1))
+        Self::new(a_len + 1, std::iter::repeat_n(0..b_len as u32 + 1, a_len + 1))
     }
 
     pub fn area(&self) -> usize {

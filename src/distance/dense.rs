@@ -2,8 +2,8 @@
 //! the rows. Every choice is exact, since the distance is symmetric and survives mirroring; only the cost differs.
 
 use super::heavy_path::HeavyPath;
-use super::long_row::{LongRow, STRIP_WIDTH, Side};
-use super::subtrees::Subtrees;
+use super::long_row::{LongRow, STRIP_WIDTH};
+use super::subtrees::{Side, Subtrees};
 
 /// Rough cells for each processor cycle.
 const LONG_ROW_SPEED: u64 = 4;
@@ -27,7 +27,7 @@ impl<'a> Plan<'a> {
     /// The quickest plan that fits `memory_limit`, or else the smallest.
     pub fn choose(a: &'a Subtrees, b: &'a Subtrees, use_avx2: bool, memory_limit: u64) -> Self {
         let long_row = |side: Side| {
-            let (a_steps, b_steps) = (side.steps(a), side.steps(b));
+            let (a_steps, b_steps) = (a.steps[side as usize], b.steps[side as usize]);
             // Each row has a fixed cost, so few long rows beat many short ones.
             let is_swapped = a_steps > b_steps;
             let (rows, columns) = if is_swapped { (b, a) } else { (a, b) };
@@ -43,7 +43,7 @@ impl<'a> Plan<'a> {
         let better = |first: Self, second: Self| {
             std::cmp::min_by_key(first, second, |plan| (plan.bytes.max(memory_limit), plan.cycles))
         };
-        let best = better(long_row(Side::Left), long_row(Side::Right));
+        let best = better(long_row(Side::First), long_row(Side::Last));
         let (n, m) = (a.nodes.len() as u64, b.nodes.len() as u64);
         if best.bytes <= memory_limit && best.cycles <= (n * m).saturating_mul(n.min(m)) / HEAVY_PATH_SPEED {
             return best;

@@ -6,7 +6,7 @@
 //! adding one on the right is the same on the transposed table. A node lies below at most `log n` heavy paths.
 
 use super::cell::{self, Cell, LANES};
-use super::tree::{Node, children, end, mirrored_order, total_weight};
+use super::tree::{Node, children, depths, end, total_weight};
 
 type Block<C> = [C; LANES];
 
@@ -21,7 +21,9 @@ struct Place {
 
 fn both_orders(nodes: &[Node]) -> [Vec<Place>; 2] {
     let mut orders = [vec![Place::default(); nodes.len()], vec![Place::default(); nodes.len()]];
-    for ((node, mirrored), &Node { size, .. }) in (0..).zip(mirrored_order(nodes)).zip(nodes) {
+    for ((node, depth), &Node { size, .. }) in (0..).zip(depths(nodes)).zip(nodes) {
+        // In the mirrored tree, a node follows its ancestors and what was on its right.
+        let mirrored = depth + nodes.len() as u32 - (node + size);
         orders[0][node as usize] = Place { node, size, across: mirrored };
         orders[1][mirrored as usize] = Place { node, size, across: node };
     }

@@ -48,8 +48,8 @@ impl Search {
         if self.lower > widest {
             return Outcome::GaveUp;
         }
-        let mut waves = Wavefront::new(a, b);
-        let lower = match waves.distance(widest) {
+        let mut waves = Wavefront::new(a, b, widest);
+        let lower = match waves.distance() {
             Some(lower) => lower,
             None if widest == self.limit => return Outcome::Beyond,
             None => return Outcome::GaveUp,

@@ -1,67 +1,127 @@
 //! Numbers the distinct subtrees of a tree, so that each is compared once.
 //!
-//! A score between subtrees depends only on their labels, weights and shape. Two subtrees get one number only after
-//! their roots and their children's numbers have been compared, so a hash collision costs time and nothing else.
+//! A score between subtrees depends only on their labels, weights and shape. A subtree is its root's label and weight
+//! over a forest, and a forest is a subtree before a forest. Both fit one 64-bit key once their parts have numbers,
+//! and whole keys are compared, so a hash collision costs time and nothing else.
 
-use super::tree::{Node, children};
+use std::hint::select_unpredictable;
 
-const VACANT: u32 = u32::MAX;
+use super::tree::{MAX_NODES, Node, depths};
+
+const _: () = assert!(MAX_NODES < 1 << 23, "a forest's number must fit beside a label and a weight");
+
+/// Which child continues a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    First = 0,
+    Last = 1,
+}
 
 /// One distinct subtree.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Subtree {
     /// The root of one of its occurrences.
     pub root: u32,
+    pub size: u32,
     pub weight: u32,
-    pub height: u32,
-    /// Whether some occurrence has a sibling on its left, and on its right.
-    pub has_sibling: [bool; 2],
+    /// By side, the child on that side, or 0.
+    pub child: [u32; 2],
+    /// By side, whether some occurrence has a sibling on that side, and so starts a path.
+    pub is_key_root: [bool; 2],
 }
 
 pub(super) struct Subtrees<'a> {
     pub nodes: &'a [Node],
     /// For each node, its subtree's place in `distinct`.
     pub ids: Vec<u32>,
-    /// Children come before their parents, so the whole tree is last.
+    /// The empty tree is first, children come before their parents, and the whole tree is last.
     pub distinct: Vec<Subtree>,
+    /// For each node, its number of ancestors.
+    pub depths: Vec<u32>,
+    pub height: u32,
+    /// By side, the total size of the distinct key roots' subtrees.
+    pub steps: [u64; 2],
+}
+
+/// Numbers keys from 1.
+struct Numbering<'a> {
+    slots: &'a mut [u32],
+    keys: &'a mut [u64],
+    count: u32,
+}
+
+impl Numbering<'_> {
+    /// Whether a key is new is a coin toss, so nothing here branches on it.
+    #[inline(always)]
+    fn number(&mut self, key: u64) -> u32 {
+        let mask = self.slots.len() - 1;
+        let mut slot = ((key ^ key >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 38) as usize & mask;
+        // A vacant slot holds number 0, so it compares equal too.
+        self.keys[0] = key;
+        while self.keys[self.slots[slot] as usize] != key {
+            slot = (slot + 1) & mask;
+        }
+        let is_new = self.slots[slot] == 0;
+        self.count += u32::from(is_new);
+        let number = select_unpredictable(is_new, self.count, self.slots[slot]);
+        (self.slots[slot], self.keys[number as usize]) = (number, key);
+        number
+    }
+}
+
+/// A node with its right siblings.
+#[derive(Clone, Copy, Default)]
+struct Forest {
+    number: u32,
+    last_id: u32,
+    weight: u32,
 }
 
 impl<'a> Subtrees<'a> {
     pub fn of(nodes: &'a [Node]) -> Self {
-        let mix = |hash: u64, word: u64| (hash.rotate_left(26) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let mut table = vec![VACANT; (2 * nodes.len()).next_power_of_two()];
-        let shift = 64 - table.len().ilog2();
-        let mut ids = vec![0; nodes.len()];
-        let mut distinct: Vec<Subtree> = Vec::with_capacity(nodes.len());
-        for (root, node) in nodes.iter().enumerate().rev() {
-            let own = mix(0, u64::from(node.label) << 8 | u64::from(node.weight));
-            let hash = children(nodes, root).fold(own, |hash, child| mix(hash, ids[child].into()));
-            let is_same = |other: usize| {
-                nodes[other] == *node && children(nodes, root).all(|child| ids[child] == ids[other + child - root])
+        let len = nodes.len();
+        let slot_count = (2 * len + 256).next_power_of_two();
+        let (mut slots, mut keys) = (vec![0; 2 * slot_count], vec![0; 2 * (len + 1)]);
+        let (tree_slots, forest_slots) = slots.split_at_mut(slot_count);
+        let (tree_keys, forest_keys) = keys.split_at_mut(len + 1);
+        let mut tree_numbers = Numbering { slots: tree_slots, keys: tree_keys, count: 0 };
+        let mut forest_numbers = Numbering { slots: forest_slots, keys: forest_keys, count: 0 };
+
+        let depths = depths(nodes);
+        let height = depths.iter().fold(0, |height, &depth| height.max(depth + 1));
+        // By depth, the siblings seen so far. A parent takes its children's forest and leaves an empty one.
+        let mut forests = vec![Forest::default(); height as usize + 1];
+        let (mut ids, mut distinct) = (vec![0; len], vec![Subtree::default(); len + 1]);
+        for root in (0..len).rev() {
+            let (node, depth) = (nodes[root], depths[root] as usize);
+            let (children, siblings) = (std::mem::take(&mut forests[depth + 1]), forests[depth]);
+            let key = u64::from(children.number) << 40 | u64::from(node.weight) << 32 | u64::from(node.label);
+            let id = tree_numbers.number(key);
+            let first_child = select_unpredictable(node.size > 1, ids[(root + 1).min(len - 1)], 0);
+            let has_sibling = [root == 0 || nodes[root - 1].size == 1, root == 0 || siblings.number != 0];
+            let subtree = &mut distinct[id as usize];
+            *subtree = Subtree {
+                root: root as u32,
+                size: node.size,
+                weight: children.weight + u32::from(node.weight),
+                child: [first_child, children.last_id],
+                is_key_root: [0, 1].map(|side| subtree.is_key_root[side] | has_sibling[side]),
             };
-            let mut slot = (hash >> shift) as usize;
-            while table[slot] != VACANT && !is_same(distinct[table[slot] as usize].root as usize) {
-                slot = (slot + 1) & (table.len() - 1);
-            }
-            if table[slot] == VACANT {
-                table[slot] = distinct.len() as u32;
-                let mut subtree =
-                    Subtree { root: root as u32, weight: node.weight.into(), height: 1, has_sibling: [false; 2] };
-                for child in children(nodes, root) {
-                    let below = &mut distinct[ids[child] as usize];
-                    below.has_sibling[0] |= child > root + 1;
-                    below.has_sibling[1] |= child as u32 + nodes[child].size < root as u32 + node.size;
-                    subtree.weight += below.weight;
-                    subtree.height = subtree.height.max(below.height + 1);
-                }
-                distinct.push(subtree);
-            }
-            ids[root] = table[slot];
+            ids[root] = id;
+            forests[depth] = Forest {
+                number: forest_numbers.number(u64::from(siblings.number) << 32 | u64::from(id)),
+                last_id: select_unpredictable(siblings.number == 0, id, siblings.last_id),
+                weight: siblings.weight + subtree.weight,
+            };
         }
-        Self { nodes, ids, distinct }
+        distinct.truncate(tree_numbers.count as usize + 1);
+        let steps = distinct.iter().fold([0; 2], |steps: [u64; 2], subtree| {
+            [0, 1].map(|side| steps[side] + u64::from(subtree.size) * u64::from(subtree.is_key_root[side]))
+        });
+        Self { nodes, ids, distinct, depths, height, steps }
     }
 
-    pub fn whole(&self) -> Subtree {
-        self.distinct[self.distinct.len() - 1]
+    pub fn weight(&self) -> u32 {
+        self.distinct[self.distinct.len() - 1].weight
     }
 }

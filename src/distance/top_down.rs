@@ -24,7 +24,7 @@ struct Alignment {
 pub(super) fn score(a_tree: &Subtrees, b_tree: &Subtrees, cells: &mut u64) -> u32 {
     let (a, b) = (a_tree.nodes, b_tree.nodes);
     let slots = (a_tree.distinct.len() * b_tree.distinct.len() / 4).next_power_of_two().min(MAX_REMEMBERED);
-    // Id 0 is a leaf, and leaves are never looked up, so zeros mark an empty slot.
+    // No node has id 0, so zeros mark an empty slot.
     let mut remembered = vec![[0; 3]; slots];
     let key = |i: usize, j: usize| {
         let ids = [a_tree.ids[i], b_tree.ids[j]];

@@ -6,7 +6,8 @@ use super::Error;
 use super::histogram::Histogram;
 
 /// Keeps the sum of two trees' weights, and so every score, inside 32 bits.
-const MAX_NODES: usize = 4_000_000;
+pub(super) const MAX_NODES: usize = 4_000_000;
+pub(super) const TOO_MANY_NODES: Error = Error::Malformed { cause: "it has more than 4,000,000 nodes" };
 
 /// A subtree is the slice of `size` nodes that starts at its root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,16 +48,19 @@ pub(super) fn end(nodes: &[Node], root: usize) -> usize {
     root + nodes[root].size as usize
 }
 
-/// Each node's number in the preorder of the mirrored tree.
-pub(super) fn mirrored_order(nodes: &[Node]) -> Vec<u32> {
-    let mut order = vec![0; nodes.len()];
-    for parent in 0..nodes.len() {
-        let parent_end = order[parent] as usize + 1 + end(nodes, parent);
-        for child in children(nodes, parent) {
-            order[child] = (parent_end - end(nodes, child)) as u32;
-        }
+/// Each node's number of ancestors.
+pub(super) fn depths(nodes: &[Node]) -> Vec<u32> {
+    // Until it is reached, an entry counts the subtrees that end there.
+    let mut depths = vec![0; nodes.len() + 1];
+    let mut open = 0;
+    for (index, node) in nodes.iter().enumerate() {
+        open -= depths[index];
+        depths[index] = open;
+        depths[index + node.size as usize] += 1;
+        open += 1;
     }
-    order
+    depths.pop();
+    depths
 }
 
 pub(super) fn total_weight(nodes: &[Node]) -> u32 {
@@ -74,7 +78,7 @@ pub struct Tree {
 impl Tree {
     pub(super) fn from_preorder(nodes: Vec<Node>) -> Result<Self, Error> {
         if nodes.len() > MAX_NODES {
-            return Err(Error::Malformed { cause: "it has more than 4,000,000 nodes" });
+            return Err(TOO_MANY_NODES);
         }
         Ok(Self { histogram: Histogram::of(&nodes), weight: total_weight(&nodes).into(), nodes })
     }
@@ -103,10 +107,6 @@ impl TreeBuilder {
     /// Starts with no nodes.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    pub(super) fn with_capacity(nodes: usize) -> Self {
-        Self { nodes: Vec::with_capacity(nodes), open: Vec::with_capacity(nodes.min(64)), fault: None }
     }
 
     /// Adds a node as the last child of the open node, and opens it. `weight` is at least 1.

@@ -6,141 +6,156 @@
 //! fall, so the furthest position at each cost describes them all (Ukkonen): `k * k` numbers, however long the trees.
 
 use super::corridor::Corridor;
-use super::tree::Node;
+use super::tree::{Node, total_weight};
 
 /// Stays negative whatever is added to it.
 const UNREACHED: i32 = i32::MIN / 2;
 
 /// Wave `e` holds, for each diagonal `j - i` in `-e..=e`, the greatest `i` at which the prefixes are within `e`.
-struct Waves {
-    a: Vec<u32>,
-    b: Vec<u32>,
-    /// Two unreached diagonals flank each wave, so that the next one reads it without a test.
-    furthest: Vec<i32>,
-    count: usize,
-}
-
+/// Two unreached diagonals flank each wave, so that the next one reads it without a test.
 fn wave_start(cost: usize) -> usize {
     cost * (cost + 2) + 2
 }
 
-impl Waves {
-    fn new(a: Vec<u32>, b: Vec<u32>) -> Self {
-        let first = common_prefix(&a, &b) as i32;
-        Self { a, b, furthest: vec![UNREACHED, UNREACHED, first, UNREACHED, UNREACHED], count: 1 }
+fn spell(nodes: &[Node], weight: u32) -> Vec<u32> {
+    if weight as usize == nodes.len() {
+        return nodes.iter().map(|node| node.label).collect();
+    }
+    let mut letters = Vec::with_capacity(weight as usize);
+    nodes.iter().for_each(|node| letters.extend(std::iter::repeat_n(node.label, node.weight.into())));
+    letters
+}
+
+/// Where each node starts in the string, and then the string's length.
+fn starts(nodes: &[Node]) -> impl Iterator<Item = usize> {
+    let ends = nodes.iter().scan(0, |end, node| {
+        *end += usize::from(node.weight);
+        Some(*end)
+    });
+    std::iter::once(0).chain(ends)
+}
+
+pub(super) struct Wavefront<'a> {
+    a_nodes: &'a [Node],
+    b_nodes: &'a [Node],
+    a: Vec<u32>,
+    b: Vec<u32>,
+    /// No alignment dearer than this is looked for.
+    limit: u32,
+    furthest: Vec<i32>,
+    waves: u32,
+}
+
+impl<'a> Wavefront<'a> {
+    pub fn new(a_nodes: &'a [Node], b_nodes: &'a [Node], limit: u32) -> Self {
+        let (a, b) = (spell(a_nodes, total_weight(a_nodes)), spell(b_nodes, total_weight(b_nodes)));
+        let mut furthest = Vec::with_capacity(wave_start(limit.min(64) as usize + 1));
+        furthest.extend([UNREACHED, UNREACHED, common_prefix(&a, &b) as i32, UNREACHED, UNREACHED]);
+        Self { a_nodes, b_nodes, a, b, limit, furthest, waves: 1 }
     }
 
-    fn wave(&self, cost: usize) -> &[i32] {
-        &self.furthest[wave_start(cost)..][..2 * cost + 1]
+    /// The greatest cost whose waves fit in `bytes`, between trees of this total weight.
+    pub fn widest(weight: u32, bytes: u64) -> Option<u32> {
+        let for_waves = bytes.checked_sub(16 * u64::from(weight))?;
+        ((for_waves / 4).isqrt() as u32).checked_sub(2)
     }
 
-    fn push(&mut self) {
-        let cost = self.count;
-        self.count += 1;
-        self.furthest.resize(wave_start(cost + 1), UNREACHED);
-        let (earlier, wave) = self.furthest.split_at_mut(wave_start(cost));
-        let (last, wave) = (&earlier[wave_start(cost - 1) - 2..], &mut wave[..2 * cost + 1]);
-        let (a, b) = (&self.a[..], &self.b[..]);
-        // Diagonals that miss the table stay unreached.
-        for at in cost.saturating_sub(a.len())..=cost + cost.min(b.len()) {
-            let diagonal = at as i32 - cost as i32;
-            let reach = last[at].max(last[at + 1] + 1).max(last[at + 2] + 1);
-            let reach = reach.min(a.len() as i32).min(b.len() as i32 - diagonal);
-            wave[at] = reach + common_prefix(&a[reach as usize..], &b[(reach + diagonal) as usize..]) as i32;
+    /// The diagonal on which both strings end.
+    fn last_diagonal(&self) -> i32 {
+        self.b.len() as i32 - self.a.len() as i32
+    }
+
+    fn reach(&self, cost: u32, diagonal: i32) -> i32 {
+        if diagonal.unsigned_abs() > cost {
+            return UNREACHED;
+        }
+        self.furthest[wave_start(cost as usize) + (cost as i32 + diagonal) as usize]
+    }
+
+    fn advance_to(&mut self, last_cost: u32) {
+        while self.waves <= last_cost {
+            let (cost, goal) = (self.waves as i32, self.last_diagonal());
+            self.waves += 1;
+            self.furthest.resize(wave_start(cost as usize + 1), UNREACHED);
+            let (a, b, left) = (&self.a[..], &self.b[..], self.limit as i32 - cost);
+            // Diagonals that miss the table, or are too far from the goal for what is left, stay unreached.
+            let lowest = (-cost).max(-(a.len() as i32)).max(goal - left);
+            let count = (cost.min(b.len() as i32).min(goal + left) + 1 - lowest).max(0) as usize;
+            if count == 0 {
+                continue;
+            }
+            let (earlier, wave) = self.furthest.split_at_mut(wave_start(cost as usize));
+            let before = &earlier[wave_start(cost as usize - 1) - 2 + (cost + lowest) as usize..][..count + 2];
+            let wave = &mut wave[(cost + lowest) as usize..][..count];
+            for ((diagonal, reach), before) in (lowest..).zip(wave).zip(before.windows(3)) {
+                let i = before[0].max(before[1].max(before[2]) + 1);
+                *reach = match (a.get(i as usize), b.get((i + diagonal) as usize)) {
+                    (Some(x), Some(y)) if x != y => i,
+                    (Some(_), Some(_)) => i + common_prefix(&a[i as usize..], &b[(i + diagonal) as usize..]) as i32,
+                    _ => i.min(a.len() as i32).min(b.len() as i32 - diagonal),
+                };
+            }
         }
     }
 
-    fn reaches_end(&self, cost: usize) -> bool {
-        let at = (cost + self.b.len()).checked_sub(self.a.len());
-        at.and_then(|at| self.wave(cost).get(at)) == Some(&(self.a.len() as i32))
+    /// The string distance, if it is within the limit.
+    pub fn distance(&mut self) -> Option<u32> {
+        (self.last_diagonal().unsigned_abs()..=self.limit).find(|&cost| {
+            self.advance_to(cost);
+            self.reach(cost, self.last_diagonal()) == self.a.len() as i32
+        })
+    }
+
+    /// A corridor that holds every mapping of at most `cost`, which lies between the string distance and the limit.
+    pub fn corridor(&mut self, cost: u32) -> Corridor {
+        self.advance_to(cost);
+        let columns = self.columns_by_position(cost);
+        let mut node_at = vec![0; self.b.len() + 1];
+        starts(self.b_nodes).skip(1).for_each(|start| node_at[start] = 1);
+        (1..node_at.len()).for_each(|position| node_at[position] += node_at[position - 1]);
+        let window = |i: usize| node_at[columns[i].0 as usize]..node_at[columns[i].1 as usize] + 1;
+        Corridor::new(self.a_nodes.len() + 1, starts(self.a_nodes).map(window))
+    }
+
+    /// For each position in `a`, the least and greatest position in `b` that an alignment within `cost` pairs it with.
+    ///
+    /// Waves run back from the end. A diagonal drops out once the forward waves cannot meet it within the cost.
+    fn columns_by_position(&self, cost: u32) -> Vec<(i32, i32)> {
+        let (a, b) = (&self.a[..], &self.b[..]);
+        let mut columns = vec![(i32::MAX, i32::MIN); a.len() + 1];
+        // By diagonal, the least `i` reached by the last wave, and the least that has been marked.
+        let slot = |diagonal: i32| (diagonal - self.last_diagonal() + cost as i32 + 2) as usize;
+        let (mut least, mut marked) = (vec![-UNREACHED; 2 * cost as usize + 5], vec![i32::MAX; 2 * cost as usize + 5]);
+        least[slot(self.last_diagonal())] = a.len() as i32 + 1;
+        let mut diagonals = (self.last_diagonal(), self.last_diagonal());
+        for left in (0..=cost).rev() {
+            let (mut alive, mut lower_neighbour) = ((i32::MAX, i32::MIN), -UNREACHED);
+            for diagonal in diagonals.0..=diagonals.1 {
+                let own = std::mem::replace(&mut least[slot(diagonal)], -UNREACHED);
+                let i = (own.min(lower_neighbour) - 1).min(least[slot(diagonal) + 1]).max(-diagonal).max(0);
+                lower_neighbour = own;
+                let last = self.reach(left, diagonal);
+                if last < 0 || i > a.len() as i32 || i + diagonal > b.len() as i32 {
+                    continue;
+                }
+                let prefixes = a[..i as usize].iter().rev().zip(b[..(i + diagonal) as usize].iter().rev());
+                let first = i - prefixes.take_while(|(a, b)| a == b).count() as i32;
+                if first <= last {
+                    for i in first..=last.min(marked[slot(diagonal)] - 1) {
+                        let (lowest, highest) = columns[i as usize];
+                        columns[i as usize] = (lowest.min(i + diagonal), highest.max(i + diagonal));
+                    }
+                    (least[slot(diagonal)], marked[slot(diagonal)]) = (first, first);
+                    alive = (alive.0.min(diagonal), diagonal);
+                }
+            }
+            diagonals = (alive.0 - 1, alive.1 + 1);
+        }
+        columns
     }
 }
 
 #[inline(always)]
 fn common_prefix(a: &[u32], b: &[u32]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
-}
-
-fn spell(nodes: &[Node]) -> Vec<u32> {
-    let mut letters = Vec::with_capacity(nodes.len());
-    for node in nodes {
-        letters.push(node.label);
-        if node.weight > 1 {
-            letters.resize(letters.len() + usize::from(node.weight) - 1, node.label);
-        }
-    }
-    letters
-}
-
-pub(super) struct Wavefront<'a> {
-    a: &'a [Node],
-    b: &'a [Node],
-    forward: Waves,
-    backward: Option<Waves>,
-}
-
-impl<'a> Wavefront<'a> {
-    pub fn new(a: &'a [Node], b: &'a [Node]) -> Self {
-        Self { a, b, forward: Waves::new(spell(a), spell(b)), backward: None }
-    }
-
-    /// The greatest cost whose waves fit in `bytes`, between trees of this total weight.
-    pub fn widest(weight: u32, bytes: u64) -> Option<u32> {
-        let for_waves = bytes.checked_sub(16 * u64::from(weight))?;
-        ((for_waves / 8).isqrt() as u32).checked_sub(2)
-    }
-
-    /// The string distance, if it is at most `limit`.
-    pub fn distance(&mut self, limit: u32) -> Option<u32> {
-        (0..=limit).find(|&cost| {
-            if self.forward.count <= cost as usize {
-                self.forward.push();
-            }
-            self.forward.reaches_end(cost as usize)
-        })
-    }
-
-    /// A corridor that holds every mapping of cost at most `limit`, which is no less than the string distance.
-    pub fn corridor(&mut self, limit: u32) -> Corridor {
-        let limit = limit as usize;
-        let forward = &mut self.forward;
-        let reversed = |letters: &[u32]| letters.iter().rev().copied().collect();
-        let backward = self.backward.get_or_insert_with(|| Waves::new(reversed(&forward.a), reversed(&forward.b)));
-        for waves in [&mut *forward, &mut *backward] {
-            (waves.count..=limit).for_each(|_| waves.push());
-        }
-
-        let (a_len, b_len) = (forward.a.len() as i32, forward.b.len() as i32);
-        let mut least = vec![i32::MAX; a_len as usize + 1];
-        let mut greatest = vec![i32::MIN; a_len as usize + 1];
-        let mut marked = vec![-1; 2 * limit + 1];
-        for cost in 0..=limit {
-            let (spent, left) = (cost as i32, (limit - cost) as i32);
-            let (ahead, behind) = (forward.wave(cost), backward.wave(limit - cost));
-            for diagonal in (-spent).max(b_len - a_len - left)..=spent.min(b_len - a_len + left) {
-                let last = ahead[(diagonal + spent) as usize];
-                let first = a_len - behind[(b_len - a_len - diagonal + left) as usize];
-                if first > last {
-                    continue;
-                }
-                let marked = &mut marked[(diagonal + limit as i32) as usize];
-                for i in first.max(*marked + 1)..=last {
-                    least[i as usize] = least[i as usize].min(i + diagonal);
-                    greatest[i as usize] = greatest[i as usize].max(i + diagonal);
-                }
-                *marked = last;
-            }
-        }
-
-        let mut node_at = Vec::with_capacity(b_len as usize + 1);
-        for (index, node) in self.b.iter().enumerate() {
-            node_at.resize(node_at.len() + usize::from(node.weight), index as u32);
-        }
-        node_at.push(self.b.len() as u32);
-        let starts =
-            self.a.iter().scan(0, |start, node| Some(std::mem::replace(start, *start + usize::from(node.weight))));
-        Corridor::new(
-            starts.chain([a_len as usize]).map(|i| node_at[least[i] as usize]..node_at[greatest[i] as usize] + 1),
-        )
-    }
 }

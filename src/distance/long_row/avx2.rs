@@ -7,8 +7,9 @@
 use std::arch::x86_64::*;
 
 use super::Sweep;
+use super::gather::Gather;
 use super::strip::Strip;
-use crate::distance::cell::Cell;
+use crate::distance::cell::{Cell, LANES};
 
 /// A shuffle index that yields zero.
 const NONE: u8 = 0x80;
@@ -19,11 +20,18 @@ pub(super) struct Avx2 {
     shuffles: Vec<[[u8; 32]; 2]>,
     /// The columns that the shuffles do not reach, with their bases.
     far: Vec<(u32, u32)>,
+    children: Gather,
+    ranks: Gather,
 }
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {
-        is_x86_feature_detected!("avx2").then(|| Self { shuffles: Vec::new(), far: Vec::new() })
+        is_x86_feature_detected!("avx2").then(|| Self {
+            shuffles: Vec::new(),
+            far: Vec::new(),
+            children: Gather::default(),
+            ranks: Gather::default(),
+        })
     }
 
     /// Runs `work`, which must be inlined to gain anything, compiled for AVX2.
@@ -72,9 +80,14 @@ impl<C: Cell> Sweep<C> for Avx2 {
     fn prepare(&mut self, strip: &Strip<C>) {
         let (bytes, half) = (size_of::<C>(), 16 / size_of::<C>());
         self.shuffles.clear();
-        self.shuffles.resize(strip.bases.len() / (2 * half), [[NONE; 32]; 2]);
+        self.shuffles.resize(strip.width / (2 * half), [[NONE; 32]; 2]);
         self.far.clear();
-        for (column, &base) in strip.bases.iter().enumerate() {
+        self.far.reserve(strip.width / 4);
+        self.children.prepare::<C>(
+            &strip.children_columns[strip.new_ranks.start..][..strip.new_ranks.len().next_multiple_of(LANES)],
+        );
+        self.ranks.prepare::<C>(&strip.ranks[..strip.width]);
+        for (column, &base) in strip.bases[..strip.width].iter().enumerate() {
             assert!(base as usize <= column);
             let halves_back = column / half - base as usize / half;
             let Some(shuffle) = self.shuffles[column / (2 * half)].get_mut(halves_back) else {
@@ -106,7 +119,7 @@ impl<C: Cell> Sweep<C> for Avx2 {
     }
 
     #[inline(always)]
-    fn settle_and_branch(&self, _: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]) {
+    fn settle_and_stack(&self, _: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]) {
         assert!(size_of_val(row) == 32 * self.shuffles.len() && scores.len() >= row.len());
         assert!(from.max(to) <= bases.len() && bases.len() - from.max(to) >= row.len());
         let (row, bases, scores) = (row.as_mut_ptr(), bases.as_mut_ptr(), scores.as_ptr().cast::<__m256i>());
@@ -135,7 +148,14 @@ impl<C: Cell> Sweep<C> for Avx2 {
     }
 
     #[inline(always)]
-    fn gather(&self, into: &mut [C], from: &[C], indices: &[u32]) {
-        into.iter_mut().zip(indices).for_each(|(cell, &index)| *cell = from[index as usize]);
+    fn children_scores(&self, _: &Strip<C>, row: &[C], by_new_rank: &mut [C]) {
+        // SAFETY: `self` proves AVX2.
+        unsafe { self.children.pick(row, by_new_rank) }
+    }
+
+    #[inline(always)]
+    fn spread(&self, _: &Strip<C>, by_rank: &[C], by_column: &mut [C]) {
+        // SAFETY: `self` proves AVX2.
+        unsafe { self.ranks.pick(by_rank, by_column) }
     }
 }

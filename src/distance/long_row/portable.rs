@@ -34,21 +34,27 @@ impl<C: Cell> Sweep<C> for Portable {
     }
 
     #[inline(always)]
-    fn settle_and_branch(
-        &self,
-        strip: &Strip<C>,
-        row: &mut [C],
-        bases: &mut [C],
-        from: usize,
-        to: usize,
-        scores: &[C],
-    ) {
+    fn settle_and_stack(&self, strip: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]) {
         self.settle(row, &bases[from..], scores);
-        self.gather(&mut bases[to..], row, &strip.bases);
+        gather(&mut bases[to..][..row.len()], row, &strip.bases);
     }
 
     #[inline(always)]
-    fn gather(&self, into: &mut [C], from: &[C], indices: &[u32]) {
-        into.iter_mut().zip(indices).for_each(|(cell, &index)| *cell = from[index as usize]);
+    fn children_scores(&self, strip: &Strip<C>, row: &[C], by_new_rank: &mut [C]) {
+        gather(by_new_rank, row, &strip.children_columns[strip.new_ranks.start..]);
+    }
+
+    #[inline(always)]
+    fn spread(&self, strip: &Strip<C>, by_rank: &[C], by_column: &mut [C]) {
+        gather(by_column, by_rank, &strip.ranks);
+    }
+}
+
+#[inline(always)]
+fn gather<C: Cell>(into: &mut [C], from: &[C], indices: &[u32]) {
+    for (block, indices) in into.as_chunks_mut::<LANES>().0.iter_mut().zip(indices.as_chunks::<LANES>().0) {
+        for (cell, &index) in block.iter_mut().zip(indices) {
+            *cell = from[index as usize];
+        }
     }
 }

@@ -1,82 +1,113 @@
-//! Lays the second tree's tables side by side as one long row.
+//! The columns: the tables of the second tree's distinct key roots, side by side in one long row.
 //!
 //! Each table's scores sit on a floor at least as high as any score to its left, so one running maximum over the
-//! whole row never leaks from a table into the next. A strip ends before the floors would overflow a cell.
+//! whole row never leaks from a table into the next. A strip ends before the floors would overflow a cell. Tables
+//! come in the order of their ids, so a subtree is scored no later than in the first strip that has a column for it.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::layout::{Kind, Layout};
+use super::walk::Walk;
 use crate::distance::cell::{Cell, LANES};
+use crate::distance::subtrees::Subtree;
 
-/// A table's first column is the empty forest, and each further one is the forest after one more step.
-pub(super) struct Strip<C> {
-    /// By column, the subtree that its step adds.
+/// A table's first column is the empty forest, and each further one adds a node. Subtrees are ranked from 1 in the
+/// order in which they are first met on a path; rank 0 scores 0 with everything.
+pub(super) struct Strip<'a, C> {
+    walk: Walk<'a>,
+    pub rank_by_id: Vec<u32>,
+    next_id: usize,
+    /// Scratch: by place, the column of the forest before it.
+    column_before: Vec<u32>,
+
+    pub width: usize,
+    /// By column, the rank of the subtree that it adds, the column without that subtree, and the floor.
     pub ranks: Vec<u32>,
-    /// By column, the column of the forest without that subtree.
     pub bases: Vec<u32>,
     pub floors: Vec<C>,
+
     /// The subtrees that this strip scores.
     pub new_ranks: Range<usize>,
-    /// For each of them, the column of its children's forest, and the floor there.
+    /// By rank, the root's label and weight, and the column and floor of its children's forest.
+    pub labels: Vec<u32>,
+    pub weights: Vec<C>,
     pub children_columns: Vec<u32>,
     pub children_floors: Vec<C>,
-    /// Those of them that have an only child, with that child.
+    /// The new ranks that have an only child, with that child's rank.
     pub only_children: Vec<(u32, u32)>,
-    next_table: usize,
 }
 
-impl<C: Cell> Strip<C> {
-    pub fn new(layout: &Layout, max_width: usize) -> Self {
+impl<'a, C: Cell> Strip<'a, C> {
+    pub fn new(walk: Walk<'a>, max_width: usize) -> Self {
+        // Slack lets the last new ranks be scored a whole block at a time.
+        let ranks = walk.tree.distinct.len() + LANES;
         Self {
-            ranks: Vec::with_capacity(max_width),
-            bases: Vec::with_capacity(max_width),
-            floors: Vec::with_capacity(max_width),
+            rank_by_id: vec![0; ranks],
+            next_id: 1,
+            column_before: vec![0; walk.places.len()],
+            width: 0,
+            ranks: vec![0; max_width + 1],
+            bases: vec![0; max_width + 1],
+            floors: vec![C::ZERO; max_width + 1],
             new_ranks: 1..1,
-            children_columns: Vec::with_capacity(layout.ranks()),
-            children_floors: Vec::with_capacity(layout.ranks()),
-            only_children: Vec::with_capacity(layout.ranks()),
-            next_table: 0,
+            labels: vec![0; ranks],
+            weights: vec![C::ZERO; ranks],
+            children_columns: vec![0; ranks],
+            children_floors: vec![C::ZERO; ranks],
+            only_children: Vec::with_capacity(ranks),
+            walk,
         }
     }
 
     /// Becomes the next strip, if there is one. The first table is taken whatever its width.
-    pub fn advance(&mut self, layout: &Layout, other_weight: u32, wanted_width: usize) -> bool {
-        self.ranks.clear();
-        self.bases.clear();
-        self.floors.clear();
-        self.children_columns.clear();
-        self.children_floors.clear();
+    pub fn advance(&mut self, rows_weight: u32, wanted_width: usize) -> bool {
+        (self.width, self.new_ranks.start) = (0, self.new_ranks.end);
         self.only_children.clear();
         let mut floor = 0;
-        while let Some(table) = layout.tables.get(self.next_table) {
-            let (steps, start) = (layout.table_steps(self.next_table), self.ranks.len());
-            let headroom = 2 * table.weight.min(other_weight);
-            if start > 0 && (start + steps.len() > wanted_width || headroom > C::MAX - floor) {
-                break;
-            }
-            // The key root's own step needs no column: only its children's forest is read.
-            let below_root = &steps[..steps.len() - 1];
-            self.ranks.push(0);
-            self.ranks.extend(below_root.iter().map(|step| step.rank));
-            self.bases.push(start as u32);
-            self.bases.extend(below_root.iter().map(|step| start as u32 + step.base));
-            self.floors.resize(self.ranks.len(), C::new(floor));
-            for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.kind == Kind::New) {
-                self.children_columns.push((start + at) as u32);
-                self.children_floors.push(C::new(floor));
-                match layout.only_child[step.rank as usize] {
-                    0 => {}
-                    child => self.only_children.push((step.rank, child)),
+        for subtree in &self.walk.tree.distinct[self.next_id..] {
+            if subtree.is_key_root[self.walk.side as usize] {
+                let headroom = 2 * subtree.weight.min(rows_weight);
+                if self.width > 0 && (self.width + subtree.size as usize > wanted_width || headroom > C::MAX - floor) {
+                    break;
                 }
+                self.add_table(subtree, C::new(floor));
+                floor += headroom;
             }
-            floor += headroom;
-            self.next_table += 1;
+            self.next_id += 1;
         }
-        self.new_ranks = self.new_ranks.end..self.new_ranks.end + self.children_columns.len();
-        let padded = self.ranks.len().next_multiple_of(LANES);
-        self.bases.extend(self.ranks.len() as u32..padded as u32);
-        self.ranks.resize(padded, 0);
-        self.floors.resize(padded, C::ZERO);
-        padded > 0
+        let padding = self.width..self.width.next_multiple_of(LANES);
+        self.width = padding.end;
+        for column in padding {
+            (self.ranks[column], self.bases[column], self.floors[column]) = (0, column as u32, C::ZERO);
+        }
+        self.width > 0
+    }
+
+    fn add_table(&mut self, key_root: &Subtree, floor: C) {
+        let (walk, span) = (&self.walk, self.walk.span(key_root));
+        let mut column = self.width;
+        (self.ranks[column], self.bases[column], self.floors[column]) = (0, column as u32, floor);
+        for (at, place) in span.clone().zip(&walk.places[span.clone()]) {
+            self.column_before[at] = column as u32;
+            let mut rank = self.rank_by_id[place.id as usize] as usize;
+            if rank == 0 {
+                rank = self.new_ranks.end;
+                self.new_ranks.end += 1;
+                self.rank_by_id[place.id as usize] = rank as u32;
+                let subtree = &walk.tree.distinct[place.id as usize];
+                let root = walk.tree.nodes[subtree.root as usize];
+                (self.labels[rank], self.weights[rank]) = (root.label, C::new(root.weight.into()));
+                (self.children_columns[rank], self.children_floors[rank]) = (column as u32, floor);
+                let child = self.rank_by_id[walk.only_child(subtree)];
+                self.only_children.push((rank as u32, child));
+                self.only_children.truncate(self.only_children.len() - usize::from(child == 0));
+            }
+            self.ranks[column + 1] = rank as u32;
+            self.bases[column + 1] = self.column_before[place.start as usize];
+            self.floors[column + 1] = floor;
+            column += select_unpredictable(place.is_only_child & (place.start as usize != span.start), 0, 1);
+        }
+        // The key root's own column is dropped: only its children's forest is read.
+        self.width = column;
     }
 }

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::corridor::Corridor;
 use super::heavy_path::HeavyPath;
-use super::long_row::{LongRow, Side};
+use super::long_row::LongRow;
 use super::near::{Outcome, Search};
-use super::subtrees::Subtrees;
+use super::subtrees::{Side, Subtrees};
 use super::tree::{Node, children, end};
 use super::wavefront::Wavefront;
 use super::*;
@@ -88,7 +88,7 @@ fn check_scores(a: &Tree, b: &Tree, scores: &dyn Fn(usize, usize) -> u32, best: 
 
 fn check_long_row(seed: u64, a: &Tree, b: &Tree, expected: u64) {
     let (rows, columns) = (&Subtrees::of(&a.nodes), &Subtrees::of(&b.nodes));
-    for (side, strip_width) in [(Side::Left, 1), (Side::Right, 40), (Side::Left, 4096), (Side::Right, 4096)] {
+    for (side, strip_width) in [(Side::First, 1), (Side::Last, 40), (Side::First, 4096), (Side::Last, 4096)] {
         for use_avx2 in [false, true] {
             let kernel = LongRow { rows, columns, side, strip_width, use_avx2 };
             let found = kernel.solve(&mut 0, |scores, best| check_scores(a, b, scores, best));
@@ -172,7 +172,7 @@ fn bounds_enclose_the_distance() {
     for (seed, a, b, expected) in pairs() {
         assert!(histogram::lower_bound(&a, &b) <= expected, "seed {seed}");
         assert!(
-            expected > 600 || Wavefront::new(&a.nodes, &b.nodes).distance(expected as u32).is_some(),
+            expected > 600 || Wavefront::new(&a.nodes, &b.nodes, expected as u32).distance().is_some(),
             "seed {seed}"
         );
         let upper = top_down_distance(&a, &b).unwrap();
