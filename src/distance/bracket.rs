@@ -1,10 +1,11 @@
 //! The bracket notation of the APTED tools: `{a{b}{c}}` is a root `a` with the children `b` and `c`.
 //!
 //! Small trees take longer to read than to compare, so the text is read in passes that hardly branch: find the
-//! braces, pair them, then look up the labels.
+//! braces, pick the opening ones, look up the labels, then add up the sizes.
 
 use std::ops::Range;
 
+use super::buffer::Buffer;
 use super::tree::{MAX_NODES, Node, TOO_MANY_NODES};
 use super::{Error, Labels, Tree};
 
@@ -47,12 +48,10 @@ fn brace_bits(block: &[u8; 64]) -> u64 {
     flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | packed(eight))
 }
 
-fn find_braces(text: &[u8]) -> Vec<usize> {
-    let mut braces = Vec::with_capacity(text.len().min(1 << 12) / 2 + 16);
-    let (blocks, rest) = text.as_chunks();
-    let mut last = [0; 64];
-    last[..rest.len()].copy_from_slice(rest);
-    for (start, block) in (0..).step_by(64).zip(blocks.iter().chain([&last])) {
+/// Looks at whole blocks of 64 bytes only.
+fn find_braces(text: &[u8]) -> Buffer<usize> {
+    let mut braces = Buffer::new();
+    for (start, block) in (0..).step_by(64).zip(text.as_chunks().0) {
         let mut bits = brace_bits(block);
         let found = braces.len() + bits.count_ones() as usize;
         // Writing too many and cutting back is cheaper than a loop of unpredictable length.
@@ -85,60 +84,89 @@ fn first_visible(text: &str, from: usize) -> usize {
     text.len() - text[from..].trim_start().len()
 }
 
-/// The nodes with their sizes. For now, each label is the number of the node's opening brace.
-fn pair_braces(text: &str, braces: &[usize]) -> Result<Vec<Node>, Error> {
+/// Finds the first fault, if there is one.
+#[cold]
+fn check(text: &str, braces: &[usize]) -> Result<(), Error> {
     let bytes = text.as_bytes();
     let start = first_visible(text, 0);
     if braces.first() != Some(&start) || bytes[start] != b'{' {
         return Err(fault(text, start, "expected '{' to start a tree"));
     }
-    // Every brace is treated as both kinds, and the writes that it should not have made are overwritten later.
-    let most = braces.len() / 2;
-    let mut nodes = vec![Node { label: 0, size: 0, weight: 1 }; most + 1];
-    let mut open = vec![0u32; most + 2];
-    let (mut count, mut depth) = (0, 0);
-    for (number, &at) in braces.iter().enumerate() {
-        let opens = usize::from(bytes[at] == b'{');
-        nodes[count].label = number as u32;
-        nodes[open[depth] as usize].size = count as u32 - open[depth];
-        open[depth + 1] = count as u32;
-        (count, depth) = (count + opens, depth + 2 * opens - 1);
-        if depth == 0 {
-            nodes.truncate(count);
-            return match first_visible(text, at + 1) {
-                end if end == text.len() => Ok(nodes),
-                extra if bytes[extra] == b'}' => Err(fault(text, extra, "this '}' closes nothing")),
-                extra => Err(fault(text, extra, "text after the end of the tree")),
-            };
-        } else if count > most {
-            break;
+    let mut depth = 0;
+    for &at in braces {
+        if bytes[at] == b'{' {
+            depth += 1;
+            continue;
         }
-        let next = braces.get(number + 1).copied().unwrap_or(text.len());
-        if (next - at - 1) * (1 - opens) != 0 && first_visible(text, at + 1) != next {
-            let cause = "expected '{' or '}'; a label comes before the children";
-            return Err(fault(text, first_visible(text, at + 1), cause));
-        }
+        depth -= 1;
+        let next = first_visible(text, at + 1);
+        let cause = match (bytes.get(next), depth) {
+            (None, 0) => return Ok(()),
+            (Some(b'}'), 0) => "this '}' closes nothing",
+            (Some(_), 0) => "text after the end of the tree",
+            (None | Some(b'{' | b'}'), _) => continue,
+            (Some(_), _) => "expected '{' or '}'; a label comes before the children",
+        };
+        return Err(fault(text, next, cause));
     }
     Err(fault(text, text.len(), "the tree ends with a '}' missing"))
 }
 
+/// For each node, the number of its opening brace among all braces.
+fn find_nodes(text: &str, braces: &[usize]) -> Result<Buffer<u32>, Error> {
+    let mut opening = Buffer::filled(0, braces.len());
+    let (mut count, mut label_bytes, mut unenclosed) = (0, 0, 0);
+    // Every brace is written down, and a closing one is overwritten by the next.
+    for (number, pair) in braces.windows(2).enumerate() {
+        let opens = usize::from(text.as_bytes()[pair[0]] == b'{');
+        opening[count] = number as u32;
+        count += opens;
+        label_bytes += opens * (pair[1] - pair[0] - 1);
+        unenclosed += usize::from(2 * count <= number + 1);
+    }
+    let is_one_tree = unenclosed == 0 && 2 * count == braces.len() && text.ends_with('}');
+    if !is_one_tree || count == 0 || label_bytes + braces.len() != text.len() {
+        check(text, braces)?;
+    }
+    opening.truncate(count);
+    Ok(opening)
+}
+
+fn set_sizes(nodes: &mut [Node], opening: &[u32]) {
+    // By depth, the size of the siblings to the right.
+    let mut forests = Buffer::filled(0, nodes.len() + 1);
+    for (index, (node, &brace)) in nodes.iter_mut().zip(opening).enumerate().rev() {
+        // Of the braces before this node, `index` open and the others close.
+        let depth = 2 * index - brace as usize;
+        node.size = 1 + std::mem::take(&mut forests[depth + 1]);
+        forests[depth] += node.size;
+    }
+}
+
 fn parse(text: &str, mut read_label: impl FnMut(&[u8], Range<usize>) -> Option<(u32, u8)>) -> Result<Tree, Error> {
-    let bytes = text.as_bytes();
-    let mut braces = find_braces(bytes);
-    let has_backslashes = memchr::memchr(b'\\', bytes).is_some();
+    // The padding lets blocks and labels be read at a fixed length.
+    let mut bytes = Buffer::new();
+    bytes.reserve(text.len() + 64);
+    bytes.extend_from_slice(text.as_bytes());
+    bytes.extend_from_slice(&[0; 64]);
+    let mut braces = find_braces(&bytes);
+    let has_backslashes = memchr::memchr(b'\\', &bytes).is_some();
     if has_backslashes {
         braces.retain(|&at| bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0);
     }
     if braces.len() > 2 * MAX_NODES {
         return Err(TOO_MANY_NODES);
     }
-    let mut nodes = pair_braces(text, &braces)?;
-    for node in &mut nodes {
-        let label = braces[node.label as usize] + 1..braces[node.label as usize + 1];
-        let plain = has_backslashes.then(|| unescape(&bytes[label.clone()]));
-        let (source, range) = plain.as_deref().map_or((bytes, label.clone()), |plain| (plain, 0..plain.len()));
-        (node.label, node.weight) = read_label(source, range)
-            .ok_or_else(|| fault(text, label.start, "this node's weight is not from 1 to 255"))?;
+    let opening = find_nodes(text, &braces)?;
+    let mut nodes = Vec::with_capacity(opening.len());
+    for &brace in opening.iter() {
+        let name = braces[brace as usize] + 1..braces[brace as usize + 1];
+        let plain = has_backslashes.then(|| unescape(&bytes[name.clone()]));
+        let (source, range) = plain.as_deref().map_or((&bytes[..], name.clone()), |plain| (plain, 0..plain.len()));
+        let (label, weight) = read_label(source, range)
+            .ok_or_else(|| fault(text, name.start, "this node's weight is not from 1 to 255"))?;
+        nodes.push(Node { label, size: 1, weight });
     }
+    set_sizes(&mut nodes, &opening);
     Tree::from_preorder(nodes)
 }

@@ -3,13 +3,15 @@
 use std::cell::RefCell;
 use std::ops::{Add, Sub};
 
+use super::buffer::Recycled;
+
 /// A thread keeps a buffer of up to this many bytes for its next pair, since fresh pages cost more than the work.
 const KEPT_BYTES: usize = 16 << 20;
 
 /// Rows are padded to a multiple of this many cells.
 pub(super) const LANES: usize = 16;
 
-pub(super) trait Cell: Copy + Ord + Add<Output = Self> + Sub<Output = Self> + Into<u32> + 'static {
+pub(super) trait Cell: Recycled + Ord + Add<Output = Self> + Sub<Output = Self> + Into<u32> {
     const ZERO: Self;
     const MAX: u32;
 

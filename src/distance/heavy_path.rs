@@ -21,7 +21,7 @@ struct Place {
 
 fn both_orders(nodes: &[Node]) -> [Vec<Place>; 2] {
     let mut orders = [vec![Place::default(); nodes.len()], vec![Place::default(); nodes.len()]];
-    for ((node, depth), &Node { size, .. }) in (0..).zip(depths(nodes)).zip(nodes) {
+    for ((node, depth), &Node { size, .. }) in (0..).zip(depths(nodes).iter()).zip(nodes) {
         // In the mirrored tree, a node follows its ancestors and what was on its right.
         let mirrored = depth + nodes.len() as u32 - (node + size);
         orders[0][node as usize] = Place { node, size, across: mirrored };

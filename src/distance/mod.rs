@@ -14,12 +14,15 @@
 //! # Ok::<(), unrender::distance::Error>(())
 //! ```
 
+mod alignment;
 mod banded;
 mod bracket;
+mod buffer;
 mod cell;
 mod corridor;
 mod dense;
 mod error;
+mod greedy;
 mod heavy_path;
 mod histogram;
 mod join;

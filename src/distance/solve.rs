@@ -4,11 +4,16 @@ use super::corridor::Corridor;
 use super::dense::Plan;
 use super::near::{Outcome, Search};
 use super::subtrees::Subtrees;
-use super::tree::total_weight;
-use super::{Error, Kernel, Options, Tree, histogram, mapping, textbook, top_down, trim};
+use super::tree::{Node, total_weight};
+use super::wavefront::Wavefront;
+use super::{Error, Kernel, Options, Tree, alignment, greedy, histogram, mapping, textbook, top_down, trim};
 
 /// The search among close mappings may take one part in this many of the time of the whole tables.
 const NEAR_SHARE: u64 = 2;
+/// If the whole tables do not fit, the search may take this many cycles for each byte of the memory limit.
+const LAST_RESORT_CYCLES_A_BYTE: u64 = 64;
+/// The ratio of the two string bounds' speeds.
+const ALIGNED_CELLS_A_WAVE_CELL: u64 = 32;
 
 pub(super) struct Pair<'a> {
     options: &'a Options,
@@ -47,11 +52,20 @@ impl<'a> Pair<'a> {
     }
 
     fn exact(&mut self, lower: u32, limit: u32, decide_only: bool) -> Result<Option<u32>, Error> {
+        if decide_only {
+            let upper = (self.a.weight() + self.b.weight()) as u32 - greedy::score(&self.a.nodes, &self.b.nodes);
+            if upper <= limit {
+                return Ok(Some(upper));
+            }
+        }
         let (mut a, mut b) = trim::trim(&self.a.nodes, &self.b.nodes);
         let weight = total_weight(&a) + total_weight(&b);
         if a.len() == 1 || b.len() == 1 {
             let best = a.iter().flat_map(|node| b.iter().map(|&other| node.score(other))).fold(0, u32::max);
             return Ok(Some(weight - best));
+        }
+        if limit < weight && self.strings_are_beyond(&a, &b, weight, limit) {
+            return Ok(None);
         }
         histogram::merge_foreign_labels(&mut a, &self.b.histogram);
         histogram::merge_foreign_labels(&mut b, &self.a.histogram);
@@ -75,6 +89,24 @@ impl<'a> Pair<'a> {
         }
     }
 
+    /// Whether even the two preorders, of `weight` together, are further apart than `limit`.
+    fn strings_are_beyond(&mut self, a: &[Node], b: &[Node], weight: u32, limit: u32) -> bool {
+        let area = a.len() as u64 * b.len() as u64;
+        if area > self.options.memory_limit {
+            // Such trees are either close, or about to be refused.
+            false
+        } else if u64::from(limit).pow(2) < area / ALIGNED_CELLS_A_WAVE_CELL {
+            Wavefront::new(a, b, limit).distance().is_none()
+        } else {
+            self.cells += area;
+            weight - alignment::score(a, b, self.use_avx2()) > limit
+        }
+    }
+
+    fn use_avx2(&self) -> bool {
+        self.options.kernel != Kernel::Portable
+    }
+
     pub fn mapping(&mut self) -> Result<Vec<(usize, usize)>, Error> {
         let (a, b) = (&self.a.nodes[..], &self.b.nodes[..]);
         let (a_subtrees, b_subtrees) = (Subtrees::of(a), Subtrees::of(b));
@@ -91,12 +123,16 @@ impl<'a> Pair<'a> {
     }
 
     fn plan<'t>(&self, a: &'t Subtrees, b: &'t Subtrees) -> Plan<'t> {
-        Plan::choose(a, b, self.options.kernel != Kernel::Portable, self.options.memory_limit)
+        Plan::choose(a, b, self.use_avx2(), self.options.memory_limit)
     }
 
     fn search(&self, plan: &Plan, lower: u32) -> Search {
         let bytes = self.options.memory_limit;
-        let cycles = if plan.bytes <= bytes { plan.cycles / NEAR_SHARE } else { u64::MAX };
+        let cycles = if plan.bytes <= bytes {
+            plan.cycles / NEAR_SHARE
+        } else {
+            bytes.saturating_mul(LAST_RESORT_CYCLES_A_BYTE)
+        };
         Search { lower, limit: u32::MAX, decide_only: false, cycles, bytes }
     }
 

@@ -6,6 +6,7 @@
 
 use std::hint::select_unpredictable;
 
+use super::buffer::{Buffer, recycle};
 use super::tree::{MAX_NODES, Node, depths};
 
 const _: () = assert!(MAX_NODES < 1 << 23, "a forest's number must fit beside a label and a weight");
@@ -33,11 +34,11 @@ pub(super) struct Subtree {
 pub(super) struct Subtrees<'a> {
     pub nodes: &'a [Node],
     /// For each node, its subtree's place in `distinct`.
-    pub ids: Vec<u32>,
+    pub ids: Buffer<u32>,
     /// The empty tree is first, children come before their parents, and the whole tree is last.
-    pub distinct: Vec<Subtree>,
+    pub distinct: Buffer<Subtree>,
     /// For each node, its number of ancestors.
-    pub depths: Vec<u32>,
+    pub depths: Buffer<u32>,
     pub height: u32,
     /// By side, the total size of the distinct key roots' subtrees.
     pub steps: [u64; 2],
@@ -51,11 +52,11 @@ struct Numbering<'a> {
 }
 
 impl Numbering<'_> {
-    /// Whether a key is new is a coin toss, so nothing here branches on it.
+    /// Equal keys must come with equal hashes. Whether a key is new is a coin toss, so nothing here branches on it.
     #[inline(always)]
-    fn number(&mut self, key: u64) -> u32 {
+    fn number(&mut self, key: u64, hash: u64) -> u32 {
         let mask = self.slots.len() - 1;
-        let mut slot = ((key ^ key >> 29).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 38) as usize & mask;
+        let mut slot = (hash >> 38) as usize & mask;
         // A vacant slot holds number 0, so it compares equal too.
         self.keys[0] = key;
         while self.keys[self.slots[slot] as usize] != key {
@@ -69,19 +70,28 @@ impl Numbering<'_> {
     }
 }
 
+/// Hashes are made of hashes, not of numbers, so that a look-up need not wait for the one before.
+#[inline(always)]
+fn mix(first: u64, second: u64) -> u64 {
+    (first.rotate_left(29) ^ second).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
 /// A node with its right siblings.
 #[derive(Clone, Copy, Default)]
 struct Forest {
+    hash: u64,
     number: u32,
     last_id: u32,
     weight: u32,
 }
 
+recycle!(Subtree, Forest);
+
 impl<'a> Subtrees<'a> {
     pub fn of(nodes: &'a [Node]) -> Self {
         let len = nodes.len();
         let slot_count = (2 * len + 256).next_power_of_two();
-        let (mut slots, mut keys) = (vec![0; 2 * slot_count], vec![0; 2 * (len + 1)]);
+        let (mut slots, mut keys) = (Buffer::filled(0, 2 * slot_count), Buffer::filled(0, 2 * (len + 1)));
         let (tree_slots, forest_slots) = slots.split_at_mut(slot_count);
         let (tree_keys, forest_keys) = keys.split_at_mut(len + 1);
         let mut tree_numbers = Numbering { slots: tree_slots, keys: tree_keys, count: 0 };
@@ -90,13 +100,15 @@ impl<'a> Subtrees<'a> {
         let depths = depths(nodes);
         let height = depths.iter().fold(0, |height, &depth| height.max(depth + 1));
         // By depth, the siblings seen so far. A parent takes its children's forest and leaves an empty one.
-        let mut forests = vec![Forest::default(); height as usize + 1];
-        let (mut ids, mut distinct) = (vec![0; len], vec![Subtree::default(); len + 1]);
+        let mut forests = Buffer::filled(Forest::default(), height as usize + 1);
+        let (mut ids, mut distinct) = (Buffer::filled(0, len), Buffer::filled(Subtree::default(), len + 1));
         for root in (0..len).rev() {
             let (node, depth) = (nodes[root], depths[root] as usize);
             let (children, siblings) = (std::mem::take(&mut forests[depth + 1]), forests[depth]);
-            let key = u64::from(children.number) << 40 | u64::from(node.weight) << 32 | u64::from(node.label);
-            let id = tree_numbers.number(key);
+            let own = u64::from(node.weight) << 32 | u64::from(node.label);
+            let tree_hash = mix(children.hash, own);
+            let hash = mix(siblings.hash, tree_hash);
+            let id = tree_numbers.number(u64::from(children.number) << 40 | own, tree_hash);
             let first_child = select_unpredictable(node.size > 1, ids[(root + 1).min(len - 1)], 0);
             let has_sibling = [root == 0 || nodes[root - 1].size == 1, root == 0 || siblings.number != 0];
             let subtree = &mut distinct[id as usize];
@@ -109,7 +121,8 @@ impl<'a> Subtrees<'a> {
             };
             ids[root] = id;
             forests[depth] = Forest {
-                number: forest_numbers.number(u64::from(siblings.number) << 32 | u64::from(id)),
+                hash,
+                number: forest_numbers.number(u64::from(siblings.number) << 32 | u64::from(id), hash),
                 last_id: select_unpredictable(siblings.number == 0, id, siblings.last_id),
                 weight: siblings.weight + subtree.weight,
             };

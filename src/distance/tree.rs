@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Error;
+use super::buffer::{Buffer, recycle};
 use super::histogram::Histogram;
 
 /// Keeps the sum of two trees' weights, and so every score, inside 32 bits.
@@ -16,6 +17,8 @@ pub(super) struct Node {
     pub size: u32,
     pub weight: u8,
 }
+
+recycle!(Node);
 
 impl Node {
     /// What mapping two nodes saves over deleting one and inserting the other.
@@ -49,9 +52,9 @@ pub(super) fn end(nodes: &[Node], root: usize) -> usize {
 }
 
 /// Each node's number of ancestors.
-pub(super) fn depths(nodes: &[Node]) -> Vec<u32> {
+pub(super) fn depths(nodes: &[Node]) -> Buffer<u32> {
     // Until it is reached, an entry counts the subtrees that end there.
-    let mut depths = vec![0; nodes.len() + 1];
+    let mut depths = Buffer::filled(0, nodes.len() + 1);
     let mut open = 0;
     for (index, node) in nodes.iter().enumerate() {
         open -= depths[index];

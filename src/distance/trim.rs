@@ -7,13 +7,14 @@
 
 use std::ops::Range;
 
+use super::buffer::Buffer;
 use super::tree::{Node, siblings};
 
 /// Two trees with the same distance as `a` and `b`.
-pub(super) fn trim(a: &[Node], b: &[Node]) -> (Vec<Node>, Vec<Node>) {
+pub(super) fn trim(a: &[Node], b: &[Node]) -> (Buffer<Node>, Buffer<Node>) {
     let alike = |i: usize, j: usize| (a[i].label, a[i].weight) == (b[j].label, b[j].weight);
     if !alike(0, 0) {
-        return (a.to_vec(), b.to_vec());
+        return (under_root(a, 1..a.len()), under_root(b, 1..b.len()));
     }
     // The same number of nodes leaves both trees at each edge, so one start and one count serve both.
     let (mut start, mut cut) = (1, 0);
@@ -49,8 +50,8 @@ pub(super) fn trim(a: &[Node], b: &[Node]) -> (Vec<Node>, Vec<Node>) {
     }
 }
 
-fn under_root(nodes: &[Node], forest: Range<usize>) -> Vec<Node> {
-    let mut tree = Vec::with_capacity(forest.len() + 1);
+fn under_root(nodes: &[Node], forest: Range<usize>) -> Buffer<Node> {
+    let mut tree = Buffer::new();
     tree.push(Node { size: forest.len() as u32 + 1, ..nodes[0] });
     tree.extend_from_slice(&nodes[forest]);
     tree

@@ -9,40 +9,68 @@ use std::arch::x86_64::*;
 use super::Sweep;
 use super::gather::Gather;
 use super::strip::Strip;
+use crate::distance::buffer::{Buffer, recycle};
 use crate::distance::cell::{Cell, LANES};
 
 /// A shuffle index that yields zero.
 const NONE: u8 = 0x80;
 
 /// A value of this type proves that the processor has AVX2.
-pub(super) struct Avx2 {
-    /// For each vector, the shuffle of its own halves and the shuffle of the halves before them.
-    shuffles: Vec<[[u8; 32]; 2]>,
-    /// The columns that the shuffles do not reach, with their bases.
-    far: Vec<(u32, u32)>,
-    children: Gather,
-    ranks: Gather,
-}
+#[derive(Clone, Copy)]
+pub(super) struct Avx2(());
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {
-        is_x86_feature_detected!("avx2").then(|| Self {
-            shuffles: Vec::new(),
-            far: Vec::new(),
-            children: Gather::default(),
-            ranks: Gather::default(),
-        })
+        is_x86_feature_detected!("avx2").then_some(Self(()))
     }
 
     /// Runs `work`, which must be inlined to gain anything, compiled for AVX2.
     #[inline(always)]
-    pub fn run<R>(self, work: impl FnOnce(Self) -> R) -> R {
+    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2")]
-        fn with_avx2<R>(proof: Avx2, work: impl FnOnce(Avx2) -> R) -> R {
-            work(proof)
+        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
+            work()
         }
         // SAFETY: `self` proves AVX2.
-        unsafe { with_avx2(self, work) }
+        unsafe { with_avx2(work) }
+    }
+}
+
+recycle!([[u8; 32]; 2]);
+
+/// The gathers of one strip.
+pub(super) struct Shuffles {
+    _proof: Avx2,
+    /// For each vector, the shuffle of its own halves and the shuffle of the halves before them.
+    shuffles: Buffer<[[u8; 32]; 2]>,
+    /// The columns that the shuffles do not reach, with their bases.
+    far: Buffer<(u32, u32)>,
+    children: Gather,
+    ranks: Gather,
+}
+
+impl Shuffles {
+    #[inline(always)]
+    pub fn new<C: Cell>(proof: Avx2, strip: &Strip<C>) -> Self {
+        let (bytes, half) = (size_of::<C>(), 16 / size_of::<C>());
+        let mut shuffles = Buffer::filled([[NONE; 32]; 2], strip.width / (2 * half));
+        let mut far = Buffer::new();
+        for (column, &base) in strip.bases[..strip.width].iter().enumerate() {
+            assert!(base as usize <= column);
+            let halves_back = column / half - base as usize / half;
+            let Some(shuffle) = shuffles[column / (2 * half)].get_mut(halves_back) else {
+                far.push((column as u32, base));
+                continue;
+            };
+            let lane = &mut shuffle[column % (2 * half) * bytes..][..bytes];
+            for (byte, index) in lane.iter_mut().enumerate() {
+                *index = (base as usize % half * bytes + byte) as u8;
+            }
+        }
+        let children =
+            &strip.children_columns[strip.new_ranks.start..][..strip.new_ranks.len().next_multiple_of(LANES)];
+        let (children, ranks) = (Gather::new(children), Gather::new(&strip.ranks[..strip.width]));
+        Self { _proof: proof, shuffles, far, children, ranks }
     }
 }
 
@@ -75,32 +103,7 @@ fn running_max<C>(mut cells: __m256i, carry: &mut __m256i) -> __m256i {
     max::<C>(cells, before)
 }
 
-impl<C: Cell> Sweep<C> for Avx2 {
-    #[inline(always)]
-    fn prepare(&mut self, strip: &Strip<C>) {
-        let (bytes, half) = (size_of::<C>(), 16 / size_of::<C>());
-        self.shuffles.clear();
-        self.shuffles.resize(strip.width / (2 * half), [[NONE; 32]; 2]);
-        self.far.clear();
-        self.far.reserve(strip.width / 4);
-        self.children.prepare::<C>(
-            &strip.children_columns[strip.new_ranks.start..][..strip.new_ranks.len().next_multiple_of(LANES)],
-        );
-        self.ranks.prepare::<C>(&strip.ranks[..strip.width]);
-        for (column, &base) in strip.bases[..strip.width].iter().enumerate() {
-            assert!(base as usize <= column);
-            let halves_back = column / half - base as usize / half;
-            let Some(shuffle) = self.shuffles[column / (2 * half)].get_mut(halves_back) else {
-                self.far.push((column as u32, base));
-                continue;
-            };
-            let lane = &mut shuffle[column % (2 * half) * bytes..][..bytes];
-            for (byte, index) in lane.iter_mut().enumerate() {
-                *index = (base as usize % half * bytes + byte) as u8;
-            }
-        }
-    }
-
+impl<C: Cell> Sweep<C> for Shuffles {
     #[inline(always)]
     fn settle(&self, row: &mut [C], base: &[C], scores: &[C]) {
         assert!(base.len() >= row.len() && scores.len() >= row.len());
@@ -123,7 +126,7 @@ impl<C: Cell> Sweep<C> for Avx2 {
         assert!(size_of_val(row) == 32 * self.shuffles.len() && scores.len() >= row.len());
         assert!(from.max(to) <= bases.len() && bases.len() - from.max(to) >= row.len());
         let (row, bases, scores) = (row.as_mut_ptr(), bases.as_mut_ptr(), scores.as_ptr().cast::<__m256i>());
-        // SAFETY: `self` proves AVX2. The row, the scores and both bases hold a vector for each shuffle, and `prepare`
+        // SAFETY: `self` proves AVX2. The row, the scores and both bases hold a vector for each shuffle, and `new`
         // keeps `far` inside that width.
         unsafe {
             let (from, to) = (bases.add(from).cast::<__m256i>(), bases.add(to));
@@ -141,7 +144,7 @@ impl<C: Cell> Sweep<C> for Avx2 {
                 to.cast::<__m256i>().add(at).write_unaligned(near);
                 previous = settled;
             }
-            for &(column, base) in &self.far {
+            for &(column, base) in self.far.iter() {
                 *to.add(column as usize) = *row.add(base as usize);
             }
         }
@@ -149,13 +152,11 @@ impl<C: Cell> Sweep<C> for Avx2 {
 
     #[inline(always)]
     fn children_scores(&self, _: &Strip<C>, row: &[C], by_new_rank: &mut [C]) {
-        // SAFETY: `self` proves AVX2.
-        unsafe { self.children.pick(row, by_new_rank) }
+        self.children.pick(row, by_new_rank);
     }
 
     #[inline(always)]
     fn spread(&self, _: &Strip<C>, by_rank: &[C], by_column: &mut [C]) {
-        // SAFETY: `self` proves AVX2.
-        unsafe { self.ranks.pick(by_rank, by_column) }
+        self.ranks.pick(by_rank, by_column);
     }
 }

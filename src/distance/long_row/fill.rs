@@ -9,7 +9,7 @@ use super::rows::Rows;
 use super::strip::Strip;
 use crate::distance::cell::{Cell, LANES};
 
-pub(super) struct Fill<'a, C> {
+pub(super) struct Fill<'a, C: Cell> {
     pub rows: &'a Rows<'a>,
     pub strip: Strip<'a, C>,
     pub strip_width: usize,
@@ -26,11 +26,11 @@ pub(super) fn scratch_rows(ids: usize, levels: usize) -> usize {
 impl<C: Cell> Fill<'_, C> {
     /// Returns the number of cells filled.
     #[inline(always)]
-    pub fn all_strips(&mut self, mut sweep: impl Sweep<C>, scratch: &mut [C]) -> u64 {
+    pub fn all_strips<S: Sweep<C>>(&mut self, sweep_for: impl Fn(&Strip<C>) -> S, scratch: &mut [C]) -> u64 {
         self.scores[..self.stride].fill(C::ZERO);
         let mut cells = 0;
         while self.strip.advance(self.rows.walk.tree.weight(), self.strip_width) {
-            sweep.prepare(&self.strip);
+            let sweep = sweep_for(&self.strip);
             cells += self.one_strip(&sweep, scratch) * self.strip.width as u64;
         }
         cells
@@ -104,7 +104,7 @@ impl<C: Cell> Fill<'_, C> {
                 (new[block][lane] - floors[block][lane] + own).max(of_only_child[block][lane])
             });
         }
-        for &(parent, child) in &strip.only_children {
+        for &(parent, child) in strip.only_children.iter() {
             scores[parent as usize] = scores[parent as usize].max(scores[child as usize]);
         }
         sweep.spread(strip, scores, spread);

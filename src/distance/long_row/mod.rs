@@ -28,8 +28,6 @@ pub(super) const STRIP_WIDTH: usize = 1024;
 
 /// The row operations. All rows are as wide as the strip.
 trait Sweep<C: Cell> {
-    fn prepare(&mut self, strip: &Strip<C>);
-
     /// Raises `row` to `base + scores`, and takes its running maximum.
     fn settle(&self, row: &mut [C], base: &[C], scores: &[C]);
 
@@ -56,10 +54,7 @@ pub(super) fn has_avx2() -> bool {
 pub(super) fn vectorised(use_avx2: bool, work: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = avx2::Avx2::detect().filter(|_| use_avx2) {
-        return avx2.run(
-            #[inline(always)]
-            |_| work(),
-        );
+        return avx2.run(work);
     }
     work();
 }
@@ -70,10 +65,16 @@ fn run<C: Cell>(fill: &mut Fill<C>, use_avx2: bool, scratch: &mut [C]) -> u64 {
     if let Some(avx2) = avx2::Avx2::detect().filter(|_| use_avx2) {
         return avx2.run(
             #[inline(always)]
-            |sweep| fill.all_strips(sweep, scratch),
+            || {
+                fill.all_strips(
+                    #[inline(always)]
+                    |strip| avx2::Shuffles::new(avx2, strip),
+                    scratch,
+                )
+            },
         );
     }
-    fill.all_strips(portable::Portable, scratch)
+    fill.all_strips(|_| portable::Portable, scratch)
 }
 
 #[derive(Clone, Copy)]

@@ -18,8 +18,6 @@ fn with_shifted<C: Cell, const BY: usize>(block: [C; LANES]) -> [C; LANES] {
 }
 
 impl<C: Cell> Sweep<C> for Portable {
-    fn prepare(&mut self, _strip: &Strip<C>) {}
-
     #[inline(always)]
     fn settle(&self, row: &mut [C], base: &[C], scores: &[C]) {
         let mut carry = C::ZERO;

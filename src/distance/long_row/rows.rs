@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::walk::Walk;
+use crate::distance::buffer::{Buffer, recycle};
 
 /// Adds one node, and with it its chain of only children.
 #[derive(Clone, Copy, Default)]
@@ -24,19 +25,22 @@ struct Mark {
     top: u32,
 }
 
+recycle!(Step, Mark);
+
 pub(super) struct Rows<'a> {
     pub walk: Walk<'a>,
-    steps: Vec<Step>,
-    marks: Vec<Mark>,
+    steps: Buffer<Step>,
+    marks: Buffer<Mark>,
     /// By id, whether its row is needed later than by the next id.
-    pub is_kept: Vec<bool>,
+    pub is_kept: Buffer<bool>,
     pub levels: usize,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(walk: Walk<'a>) -> Self {
         let (places, distinct) = (&walk.places, &walk.tree.distinct);
-        let (mut steps, mut marks) = (vec![Step::default(); places.len()], vec![Mark::default(); places.len()]);
+        let (mut steps, mut marks) =
+            (Buffer::filled(Step::default(), places.len()), Buffer::filled(Mark::default(), places.len()));
         for (at, place) in places.iter().enumerate() {
             marks[place.start as usize].top = at as u32;
         }
@@ -51,7 +55,7 @@ impl<'a> Rows<'a> {
             stacked -= u32::from(start.top == at as u32);
             count += u32::from(!place.is_only_child);
         }
-        let mut is_kept = vec![false; distinct.len()];
+        let mut is_kept = Buffer::filled(false, distinct.len());
         for (id, subtree) in distinct.iter().enumerate().skip(1) {
             is_kept[walk.path_child(subtree)] |= walk.path_child(subtree) + 1 != id;
         }

@@ -8,33 +8,34 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::walk::Walk;
+use crate::distance::buffer::Buffer;
 use crate::distance::cell::{Cell, LANES};
 use crate::distance::subtrees::Subtree;
 
 /// A table's first column is the empty forest, and each further one adds a node. Subtrees are ranked from 1 in the
 /// order in which they are first met on a path; rank 0 scores 0 with everything.
-pub(super) struct Strip<'a, C> {
+pub(super) struct Strip<'a, C: Cell> {
     walk: Walk<'a>,
-    pub rank_by_id: Vec<u32>,
+    pub rank_by_id: Buffer<u32>,
     next_id: usize,
     /// Scratch: by place, the column of the forest before it.
-    column_before: Vec<u32>,
+    column_before: Buffer<u32>,
 
     pub width: usize,
     /// By column, the rank of the subtree that it adds, the column without that subtree, and the floor.
-    pub ranks: Vec<u32>,
-    pub bases: Vec<u32>,
-    pub floors: Vec<C>,
+    pub ranks: Buffer<u32>,
+    pub bases: Buffer<u32>,
+    pub floors: Buffer<C>,
 
     /// The subtrees that this strip scores.
     pub new_ranks: Range<usize>,
     /// By rank, the root's label and weight, and the column and floor of its children's forest.
-    pub labels: Vec<u32>,
-    pub weights: Vec<C>,
-    pub children_columns: Vec<u32>,
-    pub children_floors: Vec<C>,
+    pub labels: Buffer<u32>,
+    pub weights: Buffer<C>,
+    pub children_columns: Buffer<u32>,
+    pub children_floors: Buffer<C>,
     /// The new ranks that have an only child, with that child's rank.
-    pub only_children: Vec<(u32, u32)>,
+    pub only_children: Buffer<(u32, u32)>,
 }
 
 impl<'a, C: Cell> Strip<'a, C> {
@@ -42,19 +43,19 @@ impl<'a, C: Cell> Strip<'a, C> {
         // Slack lets the last new ranks be scored a whole block at a time.
         let ranks = walk.tree.distinct.len() + LANES;
         Self {
-            rank_by_id: vec![0; ranks],
+            rank_by_id: Buffer::filled(0, ranks),
             next_id: 1,
-            column_before: vec![0; walk.places.len()],
+            column_before: Buffer::filled(0, walk.places.len()),
             width: 0,
-            ranks: vec![0; max_width + 1],
-            bases: vec![0; max_width + 1],
-            floors: vec![C::ZERO; max_width + 1],
+            ranks: Buffer::filled(0, max_width + 1),
+            bases: Buffer::filled(0, max_width + 1),
+            floors: Buffer::filled(C::ZERO, max_width + 1),
             new_ranks: 1..1,
-            labels: vec![0; ranks],
-            weights: vec![C::ZERO; ranks],
-            children_columns: vec![0; ranks],
-            children_floors: vec![C::ZERO; ranks],
-            only_children: Vec::with_capacity(ranks),
+            labels: Buffer::filled(0, ranks),
+            weights: Buffer::filled(C::ZERO, ranks),
+            children_columns: Buffer::filled(0, ranks),
+            children_floors: Buffer::filled(C::ZERO, ranks),
+            only_children: Buffer::new(),
             walk,
         }
     }
@@ -99,8 +100,9 @@ impl<'a, C: Cell> Strip<'a, C> {
                 (self.labels[rank], self.weights[rank]) = (root.label, C::new(root.weight.into()));
                 (self.children_columns[rank], self.children_floors[rank]) = (column as u32, floor);
                 let child = self.rank_by_id[walk.only_child(subtree)];
+                let kept = self.only_children.len() + usize::from(child != 0);
                 self.only_children.push((rank as u32, child));
-                self.only_children.truncate(self.only_children.len() - usize::from(child == 0));
+                self.only_children.truncate(kept);
             }
             self.ranks[column + 1] = rank as u32;
             self.bases[column + 1] = self.column_before[place.start as usize];

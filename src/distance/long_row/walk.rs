@@ -3,6 +3,7 @@
 //! Taking last children first is the postorder of the mirrored tree, and mirroring both trees keeps their distance.
 //! A subtree is a run of places, and the nodes on its path are those whose runs start where it does.
 
+use crate::distance::buffer::{Buffer, recycle};
 use crate::distance::subtrees::{Side, Subtree, Subtrees};
 
 #[derive(Clone, Copy, Default)]
@@ -15,17 +16,19 @@ pub(super) struct Place {
     pub is_only_child: bool,
 }
 
+recycle!(Place);
+
 pub(super) struct Walk<'a> {
     pub tree: &'a Subtrees<'a>,
     pub side: Side,
-    pub places: Vec<Place>,
+    pub places: Buffer<Place>,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(tree: &'a Subtrees, side: Side) -> Self {
-        let mut walk = Self { tree, side, places: vec![Place::default(); tree.nodes.len()] };
+        let mut walk = Self { tree, side, places: Buffer::filled(Place::default(), tree.nodes.len()) };
         let mut size_before = 0;
-        for (index, (node, &id)) in tree.nodes.iter().zip(&tree.ids).enumerate() {
+        for (index, (node, &id)) in tree.nodes.iter().zip(tree.ids.iter()).enumerate() {
             let start = walk.start(index, node.size);
             let place = Place { id, start: start as u32, is_only_child: size_before == node.size + 1 };
             walk.places[start + node.size as usize - 1] = place;

@@ -68,6 +68,18 @@ fn top_down_by_definition(a: &[Node], b: &[Node]) -> u64 {
     rename_cost(a[0], b[0]) + row[b_children.len()]
 }
 
+/// The best score of an alignment of two sequences of nodes.
+fn aligned(a: &[Node], b: &[Node]) -> u32 {
+    let mut row = vec![0; b.len() + 1];
+    for node in a {
+        let above = row.clone();
+        for (j, &other) in b.iter().enumerate() {
+            row[j + 1] = row[j].max(above[j + 1]).max(above[j] + node.score(other));
+        }
+    }
+    row[b.len()]
+}
+
 /// The cost of a mapping, which must keep order and ancestry.
 fn cost_of(a: &Tree, b: &Tree, mapping: &[(usize, usize)]) -> u64 {
     for (at, &(i, j)) in mapping.iter().enumerate() {
@@ -135,6 +147,7 @@ fn scores_on_both_sides_of_sixteen_bits_are_exact() {
         widths[usize::from(cell::is_narrow(a.weight() as u32, b.weight() as u32))] += 1;
         check_long_row(seed, &a, &b, textbook(&a, &b));
         check_heavy_path(seed, &a, &b, textbook(&a, &b));
+        assert_eq!(alignment::score(&a.nodes, &b.nodes, true), aligned(&a.nodes, &b.nodes), "seed {seed}");
     }
     assert!(widths.iter().all(|&pairs| pairs >= 3), "{widths:?}");
 }
@@ -175,6 +188,13 @@ fn bounds_enclose_the_distance() {
             expected > 600 || Wavefront::new(&a.nodes, &b.nodes, expected as u32).distance().is_some(),
             "seed {seed}"
         );
+        let cost = |score: u32| a.weight() + b.weight() - u64::from(score);
+        for use_avx2 in [false, true] {
+            assert_eq!(alignment::score(&a.nodes, &b.nodes, use_avx2), aligned(&a.nodes, &b.nodes), "seed {seed}");
+        }
+        assert!(cost(aligned(&a.nodes, &b.nodes)) <= expected, "seed {seed}");
+        assert!(cost(greedy::score(&a.nodes, &b.nodes)) >= expected, "seed {seed}");
+        assert_eq!(u64::from(greedy::score(&a.nodes, &a.nodes)), 2 * a.weight(), "seed {seed}");
         let upper = top_down_distance(&a, &b).unwrap();
         assert_eq!(upper, top_down_by_definition(&a.nodes, &b.nodes), "seed {seed}");
         assert!(upper >= expected, "seed {seed}");
