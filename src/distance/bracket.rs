@@ -67,13 +67,16 @@ fn find_braces(text: &[u8]) -> Buffer<usize> {
     braces
 }
 
-fn unescape(mut label: &[u8]) -> Vec<u8> {
-    let mut plain = Vec::with_capacity(label.len());
-    while let [b'\\', byte @ (b'{' | b'}' | b'\\'), rest @ ..] | [byte, rest @ ..] = label {
-        plain.push(*byte);
-        label = rest;
+/// Removes the escapes in place, and returns the new length.
+#[cold]
+fn unescape(label: &mut [u8]) -> usize {
+    let (mut read, mut written) = (0, 0);
+    while read < label.len() {
+        read += usize::from(matches!(label[read..], [b'\\', b'{' | b'}' | b'\\', ..]));
+        label[written] = label[read];
+        (read, written) = (read + 1, written + 1);
     }
-    plain
+    written
 }
 
 fn fault(text: &str, at: usize, cause: &'static str) -> Error {
@@ -117,9 +120,10 @@ fn find_nodes(text: &str, braces: &[usize]) -> Result<Buffer<u32>, Error> {
     let mut opening = Buffer::filled(0, braces.len());
     let (mut count, mut label_bytes, mut unenclosed) = (0, 0, 0);
     // Every brace is written down, and a closing one is overwritten by the next.
+    let slots = &mut opening[..];
     for (number, pair) in braces.windows(2).enumerate() {
         let opens = usize::from(text.as_bytes()[pair[0]] == b'{');
-        opening[count] = number as u32;
+        slots[count] = number as u32;
         count += opens;
         label_bytes += opens * (pair[1] - pair[0] - 1);
         unenclosed += usize::from(2 * count <= number + 1);
@@ -134,7 +138,7 @@ fn find_nodes(text: &str, braces: &[usize]) -> Result<Buffer<u32>, Error> {
 
 fn set_sizes(nodes: &mut [Node], opening: &[u32]) {
     // By depth, the size of the siblings to the right.
-    let mut forests = Buffer::filled(0, nodes.len() + 1);
+    let forests = &mut Buffer::filled(0, nodes.len() + 1)[..];
     for (index, (node, &brace)) in nodes.iter_mut().zip(opening).enumerate().rev() {
         // Of the braces before this node, `index` open and the others close.
         let depth = 2 * index - brace as usize;
@@ -158,14 +162,17 @@ fn parse(text: &str, mut read_label: impl FnMut(&[u8], Range<usize>) -> Option<(
         return Err(TOO_MANY_NODES);
     }
     let opening = find_nodes(text, &braces)?;
-    let mut nodes = Vec::with_capacity(opening.len());
-    for &brace in opening.iter() {
-        let name = braces[brace as usize] + 1..braces[brace as usize + 1];
-        let plain = has_backslashes.then(|| unescape(&bytes[name.clone()]));
-        let (source, range) = plain.as_deref().map_or((&bytes[..], name.clone()), |plain| (plain, 0..plain.len()));
-        let (label, weight) = read_label(source, range)
-            .ok_or_else(|| fault(text, name.start, "this node's weight is not from 1 to 255"))?;
-        nodes.push(Node { label, size: 1, weight });
+    let (bytes, braces) = (&mut bytes[..], &braces[..]);
+    let mut nodes = vec![Node { label: 0, size: 1, weight: 1 }; opening.len()];
+    for (node, &brace) in nodes.iter_mut().zip(opening.iter()) {
+        let (start, mut end) = (braces[brace as usize] + 1, braces[brace as usize + 1]);
+        if has_backslashes {
+            end = start + unescape(&mut bytes[start..end]);
+        }
+        let Some(read) = read_label(bytes, start..end) else {
+            return Err(fault(text, start, "this node's weight is not from 1 to 255"));
+        };
+        (node.label, node.weight) = read;
     }
     set_sizes(&mut nodes, &opening);
     Tree::from_preorder(nodes)

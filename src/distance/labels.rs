@@ -60,6 +60,7 @@ impl Labels {
         known.unwrap_or_else(|| self.intern_slowly(&text[name]))
     }
 
+    #[cold]
     fn intern_slowly(&mut self, name: &[u8]) -> u32 {
         let next = (self.short.len() + self.long.len()) as u32;
         if name.len() < PACKED_BYTES {

@@ -44,7 +44,7 @@ pub(super) struct Subtrees<'a> {
     pub steps: [u64; 2],
 }
 
-/// Numbers keys from 1.
+/// Numbers keys from 1. A slot holds a key's number, or 0.
 struct Numbering<'a> {
     slots: &'a mut [u32],
     keys: &'a mut [u64],
@@ -81,53 +81,40 @@ fn mix(first: u64, second: u64) -> u64 {
 struct Forest {
     hash: u64,
     number: u32,
-    last_id: u32,
-    weight: u32,
 }
 
 recycle!(Subtree, Forest);
 
+/// Fills `ids` and returns the greatest.
+#[inline(never)]
+fn number_subtrees(nodes: &[Node], depths: &[u32], height: u32, ids: &mut [u32]) -> u32 {
+    let slot_count = (2 * nodes.len() + 128).next_power_of_two();
+    let (mut slots, mut keys) = (Buffer::filled(0, 2 * slot_count), Buffer::filled(0, 2 * (nodes.len() + 1)));
+    let (tree_slots, forest_slots) = slots.split_at_mut(slot_count);
+    let (tree_keys, forest_keys) = keys.split_at_mut(nodes.len() + 1);
+    let mut tree_numbers = Numbering { slots: tree_slots, keys: tree_keys, count: 0 };
+    let mut forest_numbers = Numbering { slots: forest_slots, keys: forest_keys, count: 0 };
+    // By depth, the siblings seen so far. A parent takes its children's forest and leaves an empty one.
+    let forests = &mut Buffer::filled(Forest::default(), height as usize + 1)[..];
+    for ((node, &depth), id) in nodes.iter().zip(depths).zip(ids).rev() {
+        let (children, siblings) = (std::mem::take(&mut forests[depth as usize + 1]), &mut forests[depth as usize]);
+        let own = u64::from(node.weight) << 32 | u64::from(node.label);
+        let hash = mix(children.hash, own);
+        *id = tree_numbers.number(u64::from(children.number) << 40 | own, hash);
+        siblings.hash = mix(siblings.hash, hash);
+        siblings.number = forest_numbers.number(u64::from(siblings.number) << 32 | u64::from(*id), siblings.hash);
+    }
+    tree_numbers.count
+}
+
 impl<'a> Subtrees<'a> {
     pub fn of(nodes: &'a [Node]) -> Self {
-        let len = nodes.len();
-        let slot_count = (2 * len + 256).next_power_of_two();
-        let (mut slots, mut keys) = (Buffer::filled(0, 2 * slot_count), Buffer::filled(0, 2 * (len + 1)));
-        let (tree_slots, forest_slots) = slots.split_at_mut(slot_count);
-        let (tree_keys, forest_keys) = keys.split_at_mut(len + 1);
-        let mut tree_numbers = Numbering { slots: tree_slots, keys: tree_keys, count: 0 };
-        let mut forest_numbers = Numbering { slots: forest_slots, keys: forest_keys, count: 0 };
-
         let depths = depths(nodes);
         let height = depths.iter().fold(0, |height, &depth| height.max(depth + 1));
-        // By depth, the siblings seen so far. A parent takes its children's forest and leaves an empty one.
-        let mut forests = Buffer::filled(Forest::default(), height as usize + 1);
-        let (mut ids, mut distinct) = (Buffer::filled(0, len), Buffer::filled(Subtree::default(), len + 1));
-        for root in (0..len).rev() {
-            let (node, depth) = (nodes[root], depths[root] as usize);
-            let (children, siblings) = (std::mem::take(&mut forests[depth + 1]), forests[depth]);
-            let own = u64::from(node.weight) << 32 | u64::from(node.label);
-            let tree_hash = mix(children.hash, own);
-            let hash = mix(siblings.hash, tree_hash);
-            let id = tree_numbers.number(u64::from(children.number) << 40 | own, tree_hash);
-            let first_child = select_unpredictable(node.size > 1, ids[(root + 1).min(len - 1)], 0);
-            let has_sibling = [root == 0 || nodes[root - 1].size == 1, root == 0 || siblings.number != 0];
-            let subtree = &mut distinct[id as usize];
-            *subtree = Subtree {
-                root: root as u32,
-                size: node.size,
-                weight: children.weight + u32::from(node.weight),
-                child: [first_child, children.last_id],
-                is_key_root: [0, 1].map(|side| subtree.is_key_root[side] | has_sibling[side]),
-            };
-            ids[root] = id;
-            forests[depth] = Forest {
-                hash,
-                number: forest_numbers.number(u64::from(siblings.number) << 32 | u64::from(id), hash),
-                last_id: select_unpredictable(siblings.number == 0, id, siblings.last_id),
-                weight: siblings.weight + subtree.weight,
-            };
-        }
-        distinct.truncate(tree_numbers.count as usize + 1);
+        let mut ids = Buffer::filled(0, nodes.len());
+        let count = number_subtrees(nodes, &depths, height, &mut ids);
+        let mut distinct = Buffer::filled(Subtree::default(), count as usize + 1);
+        describe(nodes, &ids, &mut distinct);
         let steps = distinct.iter().fold([0; 2], |steps: [u64; 2], subtree| {
             [0, 1].map(|side| steps[side] + u64::from(subtree.size) * u64::from(subtree.is_key_root[side]))
         });
@@ -137,4 +124,27 @@ impl<'a> Subtrees<'a> {
     pub fn weight(&self) -> u32 {
         self.distinct[self.distinct.len() - 1].weight
     }
+}
+
+#[inline(never)]
+fn describe(nodes: &[Node], ids: &[u32], distinct: &mut [Subtree]) {
+    // By the place where subtrees end: the id of the highest one so far, and the weight from there on.
+    let ends = &mut Buffer::filled((0, 0), nodes.len() + 1)[..];
+    let (mut weight, mut next_id) = (0, 0);
+    for (root, (node, &id)) in nodes.iter().zip(ids).enumerate().rev() {
+        weight += u32::from(node.weight);
+        ends[root].1 = weight;
+        let end = &mut ends[root + node.size as usize];
+        let child = [select_unpredictable(node.size > 1, next_id, 0), std::mem::replace(&mut end.0, id)];
+        let subtree = &mut distinct[id as usize];
+        (subtree.root, subtree.size, subtree.weight, subtree.child) = (root as u32, node.size, weight - end.1, child);
+        // A node that follows a leaf has a sibling on its left.
+        distinct[next_id as usize].is_key_root[Side::First as usize] |= node.size == 1;
+        next_id = id;
+    }
+    // The highest subtree that ends at a place has a sibling on its right, or is the whole tree.
+    for &(id, _) in &*ends {
+        distinct[id as usize].is_key_root[Side::Last as usize] = true;
+    }
+    distinct[next_id as usize].is_key_root[Side::First as usize] = true;
 }

@@ -86,30 +86,33 @@ impl<'a, C: Cell> Strip<'a, C> {
 
     fn add_table(&mut self, key_root: &Subtree, floor: C) {
         let (walk, span) = (&self.walk, self.walk.span(key_root));
-        let mut column = self.width;
-        (self.ranks[column], self.bases[column], self.floors[column]) = (0, column as u32, floor);
-        for (at, place) in span.clone().zip(&walk.places[span.clone()]) {
-            self.column_before[at] = column as u32;
-            let mut rank = self.rank_by_id[place.id as usize] as usize;
+        let (places, first) = (&walk.places[span.clone()], self.width);
+        let (rank_by_id, column_before) = (&mut self.rank_by_id[..], &mut self.column_before[..places.len()]);
+        let (ranks, bases) = (&mut self.ranks[first..][..=places.len()], &mut self.bases[first..][..=places.len()]);
+        (ranks[0], bases[0]) = (0, first as u32);
+        let mut column = 0;
+        for (at, place) in places.iter().enumerate() {
+            column_before[at] = (first + column) as u32;
+            let mut rank = rank_by_id[place.id as usize] as usize;
             if rank == 0 {
                 rank = self.new_ranks.end;
                 self.new_ranks.end += 1;
-                self.rank_by_id[place.id as usize] = rank as u32;
+                rank_by_id[place.id as usize] = rank as u32;
                 let subtree = &walk.tree.distinct[place.id as usize];
                 let root = walk.tree.nodes[subtree.root as usize];
                 (self.labels[rank], self.weights[rank]) = (root.label, C::new(root.weight.into()));
-                (self.children_columns[rank], self.children_floors[rank]) = (column as u32, floor);
-                let child = self.rank_by_id[walk.only_child(subtree)];
+                (self.children_columns[rank], self.children_floors[rank]) = ((first + column) as u32, floor);
+                let child = rank_by_id[walk.only_child(subtree)];
                 let kept = self.only_children.len() + usize::from(child != 0);
                 self.only_children.push((rank as u32, child));
                 self.only_children.truncate(kept);
             }
-            self.ranks[column + 1] = rank as u32;
-            self.bases[column + 1] = self.column_before[place.start as usize];
-            self.floors[column + 1] = floor;
-            column += select_unpredictable(place.is_only_child & (place.start as usize != span.start), 0, 1);
+            let start = place.start as usize - span.start;
+            (ranks[column + 1], bases[column + 1]) = (rank as u32, column_before[start]);
+            column += select_unpredictable(place.is_only_child & (start != 0), 0, 1);
         }
         // The key root's own column is dropped: only its children's forest is read.
-        self.width = column;
+        self.width = first + column;
+        self.floors[first..self.width].fill(floor);
     }
 }
