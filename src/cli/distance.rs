@@ -115,6 +115,14 @@ pub(super) fn explain(error: &Error) -> String {
     }
 }
 
+/// Also names the two trees, out of many, that the error is about.
+fn explain_among(error: &Error, name: impl Fn(usize) -> String) -> String {
+    match *error {
+        Error::TooLarge { places: Some((a, b)), .. } => format!("{} and {}: {}", name(a), name(b), explain(error)),
+        _ => explain(error),
+    }
+}
+
 fn pairs(file: &TreeFile, options: &Options) -> Result<String, Failure> {
     let lines: Vec<_> = file.lines().collect();
     // Threads draw lines in order and finish what they drew, so the first bad line is always the one reported.
@@ -146,7 +154,10 @@ fn pairs(file: &TreeFile, options: &Options) -> Result<String, Failure> {
 }
 
 fn join(file: &TreeFile, limit: u64, options: &Options) -> Result<String, Failure> {
-    let matches = options.join(&file.trees()?, limit).map_err(|error| format!("{}: {}", file.name, explain(&error)))?;
+    let matches = options.join(&file.trees()?, limit).map_err(|error| {
+        let lines: Vec<_> = file.lines().map(|line| line.number).collect();
+        format!("{}: {}", file.name, explain_among(&error, |place| format!("line {}", lines[place])))
+    })?;
     let mut output = String::new();
     for found in matches {
         writeln!(output, "{}\t{}\t{}", found.first, found.second, found.distance)?;
@@ -159,7 +170,7 @@ fn matrix(pages: &[PathBuf], delimiter: u8, options: &Options) -> Result<String,
     if trees.len() > MAX_MATRIX_PAGES {
         return Err(format!("a matrix takes at most {MAX_MATRIX_PAGES} pages, and there are {}", trees.len()).into());
     }
-    let distances = options.matrix(&trees).map_err(|error| explain(&error))?;
+    let distances = options.matrix(&trees).map_err(|error| explain_among(&error, |place| names[place].clone()))?;
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
     writer.write_field("page")?;
     writer.write_record(&names)?;

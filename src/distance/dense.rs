@@ -8,6 +8,8 @@ use super::subtrees::{Side, Subtrees};
 /// Rough cells for each processor cycle.
 const LONG_ROW_SPEED: u64 = 4;
 const HEAVY_PATH_SPEED: u64 = 1;
+/// A plan that is slower still is not taken to save memory: a refusal is better than quartic time.
+const MAX_SLOWDOWN: u64 = 16;
 
 enum Method<'a> {
     LongRow(LongRow<'a>),
@@ -40,15 +42,15 @@ impl<'a> Plan<'a> {
             let (cycles, bytes) = (kernel.cells() / HEAVY_PATH_SPEED, kernel.bytes());
             Plan { method: Method::HeavyPath(kernel), is_swapped, use_avx2, cycles, bytes }
         };
-        let better = |first: Self, second: Self| {
-            std::cmp::min_by_key(first, second, |plan| (plan.bytes.max(memory_limit), plan.cycles))
-        };
-        let best = better(long_row(Side::First), long_row(Side::Last));
+        let quickest = std::cmp::min_by_key(long_row(Side::First), long_row(Side::Last), |plan| plan.cycles);
         let (n, m) = (a.nodes.len() as u64, b.nodes.len() as u64);
-        if best.bytes <= memory_limit && best.cycles <= (n * m).saturating_mul(n.min(m)) / HEAVY_PATH_SPEED {
-            return best;
+        if quickest.bytes <= memory_limit && quickest.cycles <= (n * m).saturating_mul(n.min(m)) / HEAVY_PATH_SPEED {
+            return quickest;
         }
-        better(best, better(heavy_path(false), heavy_path(true)))
+        let plans = [long_row(Side::First), long_row(Side::Last), heavy_path(false), heavy_path(true)];
+        let bearable = plans.iter().fold(u64::MAX, |least, plan| least.min(plan.cycles)).saturating_mul(MAX_SLOWDOWN);
+        let bearable = plans.into_iter().filter(|plan| plan.cycles <= bearable);
+        bearable.min_by_key(|plan| (plan.bytes.max(memory_limit), plan.cycles)).unwrap_or(quickest)
     }
 
     /// Lends `read` the scores by node of `a` and node of `b`, and the best score. Adds the cells filled to `cells`.

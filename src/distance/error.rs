@@ -29,9 +29,20 @@ pub enum Error {
     TooLarge {
         /// The sizes of the two trees.
         nodes: (usize, usize),
+        /// In a join or a matrix, the places of the two trees in its input.
+        places: Option<(usize, usize)>,
         /// The bytes that the tables would take.
         needed: u64,
         /// The limit in bytes.
         limit: u64,
     },
+}
+
+impl Error {
+    pub(super) fn between(mut self, first: usize, second: usize) -> Self {
+        if let Self::TooLarge { places, .. } = &mut self {
+            *places = Some((first, second));
+        }
+        self
+    }
 }

@@ -45,9 +45,9 @@ fn neighbours(
             (lighter + 1..copies.len()).take_while(|&heavier| tree(heavier).weight() - tree(lighter).weight() <= limit);
         let mut found = Vec::new();
         for heavier in window {
-            found.extend(
-                options.bounded_distance(tree(lighter), tree(heavier), limit)?.map(|distance| (heavier, distance)),
-            );
+            let distance = options.bounded_distance(tree(lighter), tree(heavier), limit);
+            let distance = distance.map_err(|error| error.between(copies[lighter][0], copies[heavier][0]))?;
+            found.extend(distance.map(|distance| (heavier, distance)));
         }
         Ok(found)
     };

@@ -138,7 +138,9 @@ impl<'a> Pair<'a> {
 
     fn check_memory(&self, needed: u64) -> Result<(), Error> {
         match self.options.memory_limit {
-            limit if needed > limit => Err(Error::TooLarge { nodes: (self.a.len(), self.b.len()), needed, limit }),
+            limit if needed > limit => {
+                Err(Error::TooLarge { nodes: (self.a.len(), self.b.len()), places: None, needed, limit })
+            }
             _ => Ok(()),
         }
     }
