@@ -31,6 +31,8 @@ mod long_row;
 mod mapping;
 mod near;
 mod options;
+#[cfg(target_arch = "x86_64")]
+mod small;
 mod solve;
 mod subtrees;
 #[cfg(test)]

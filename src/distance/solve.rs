@@ -64,6 +64,10 @@ impl<'a> Pair<'a> {
             let best = a.iter().flat_map(|node| b.iter().map(|&other| node.score(other))).fold(0, u32::max);
             return Ok(Some(weight - best));
         }
+        #[cfg(target_arch = "x86_64")]
+        if let Some(best) = self.use_avx2().then(|| super::small::score(&a, &b, &mut self.cells)).flatten() {
+            return Ok(Some(weight - best));
+        }
         if limit < weight && self.strings_are_beyond(&a, &b, weight, limit) {
             return Ok(None);
         }

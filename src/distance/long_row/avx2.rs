@@ -17,7 +17,7 @@ const NONE: u8 = 0x80;
 
 /// A value of this type proves that the processor has AVX2.
 #[derive(Clone, Copy)]
-pub(super) struct Avx2(());
+pub(in crate::distance) struct Avx2(());
 
 impl Avx2 {
     pub fn detect() -> Option<Self> {

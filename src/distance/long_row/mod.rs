@@ -15,6 +15,8 @@ mod rows;
 mod strip;
 mod walk;
 
+#[cfg(target_arch = "x86_64")]
+pub(super) use avx2::Avx2;
 use fill::Fill;
 use rows::Rows;
 use strip::Strip;
@@ -43,7 +45,7 @@ trait Sweep<C: Cell> {
 
 pub(super) fn has_avx2() -> bool {
     #[cfg(target_arch = "x86_64")]
-    return avx2::Avx2::detect().is_some();
+    return Avx2::detect().is_some();
     #[cfg(not(target_arch = "x86_64"))]
     false
 }
@@ -53,7 +55,7 @@ pub(super) fn has_avx2() -> bool {
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 pub(super) fn vectorised(use_avx2: bool, work: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = avx2::Avx2::detect().filter(|_| use_avx2) {
+    if let Some(avx2) = Avx2::detect().filter(|_| use_avx2) {
         return avx2.run(work);
     }
     work();
@@ -62,7 +64,7 @@ pub(super) fn vectorised(use_avx2: bool, work: impl FnOnce()) {
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 fn run<C: Cell>(fill: &mut Fill<C>, use_avx2: bool, scratch: &mut [C]) -> u64 {
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = avx2::Avx2::detect().filter(|_| use_avx2) {
+    if let Some(avx2) = Avx2::detect().filter(|_| use_avx2) {
         return avx2.run(
             #[inline(always)]
             || {

@@ -129,6 +129,25 @@ fn long_row_is_exact() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn the_small_kernel_is_exact_at_every_width() {
+    let sized = (0..300).map(|seed| {
+        let mut random = Random::new(seed);
+        let a = random.tree(1 + seed as usize % 100);
+        let b = if seed % 3 == 0 { random.tree(150) } else { random.edited(&a, 5) };
+        let distance = textbook(&a, &b);
+        (seed, a, b, distance)
+    });
+    let mut widths = [0; 6];
+    for (seed, a, b, expected) in pairs().chain(sized) {
+        let Some(best) = small::score(&a.nodes, &b.nodes, &mut 0) else { continue };
+        assert_eq!(a.weight() + b.weight() - u64::from(best), expected, "seed {seed}");
+        widths[(a.len().min(b.len()) - 1) / 16] += 1;
+    }
+    assert!(!long_row::has_avx2() || widths.iter().all(|&pairs| pairs >= 5), "{widths:?}");
+}
+
+#[test]
 fn heavy_path_is_exact() {
     pairs().for_each(|(seed, a, b, expected)| check_heavy_path(seed, &a, &b, expected));
 }
