@@ -138,13 +138,15 @@ fn the_small_kernel_is_exact_at_every_width() {
         let distance = textbook(&a, &b);
         (seed, a, b, distance)
     });
-    let mut widths = [0; 6];
+    let mut widths = [[0; 6]; 2];
     for (seed, a, b, expected) in pairs().chain(sized) {
         let Some(best) = small::score(&a.nodes, &b.nodes, &mut 0) else { continue };
         assert_eq!(a.weight() + b.weight() - u64::from(best), expected, "seed {seed}");
-        widths[(a.len().min(b.len()) - 1) / 16] += 1;
+        let lanes = std::cmp::min_by_key(&a, &b, |tree| tree.len());
+        let is_wide = usize::from(lanes.weight() > 127);
+        widths[is_wide][((lanes.len() << is_wide) - 1) / 16] += 1;
     }
-    assert!(!long_row::has_avx2() || widths.iter().all(|&pairs| pairs >= 5), "{widths:?}");
+    assert!(!long_row::has_avx2() || widths.as_flattened().iter().all(|&pairs| pairs >= 3), "{widths:?}");
 }
 
 #[test]
