@@ -33,6 +33,8 @@ fn chain(labels: impl Iterator<Item = usize> + Clone) -> String {
 fn pairs_allow_a_byte_order_mark_crlf_blank_lines_and_further_columns() {
     let file = "\u{feff}{a{b}}\t{a}\tnote\r\n\r\n{a\\{}\t{a\\{}\r\n  \n{a}\t{b{c}}";
     assert_eq!(output("distance --pairs in.txt", file), "1\n0\n2\n");
+    let utf16: Vec<u8> = file.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(output("distance --pairs in.txt", utf16), "1\n0\n2\n");
     assert_eq!(output("distance --pairs in.txt", ""), "");
 }
 

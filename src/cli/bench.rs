@@ -9,7 +9,7 @@ use clap::{ArgGroup, ValueEnum};
 use rayon::prelude::*;
 use unrender::distance::{Kernel, Labels, Measurement, Options, Tree};
 
-use super::distance::{Failure, KernelName, Settings, TreeFile, explain, print, thread_pool};
+use super::distance::{Failure, KernelName, Line, Settings, TreeFile, explain, print, thread_pool};
 
 /// A kernel that finishes sooner runs again, and its best round counts.
 const LEAST_TIME: Duration = Duration::from_millis(200);
@@ -99,20 +99,16 @@ fn spread(count: usize, most: NonZeroUsize) -> impl Iterator<Item = usize> {
 impl Workload {
     fn read(args: &Args) -> Result<Self, Failure> {
         if let Some(path) = &args.pairs {
-            let (file, mut labels) = (TreeFile::read(path, &args.settings)?, Labels::new());
-            let mut trees = Vec::new();
-            for (number, line) in (1..).zip(file.lines()) {
-                let (a, b) = file.pair(line, &mut labels)?;
-                trees.extend([(format!("the first tree of pair {number}"), a), ("the second".to_owned(), b)]);
+            let (file, mut labels) = (TreeFile::open(path, &args.settings)?, Labels::new());
+            let (mut line, mut trees) = (Line::default(), Vec::new());
+            while let Some((a, b)) = file.next_pair(&mut line, &mut labels)? {
+                trees.extend([(format!("the first tree of line {}", line.number), a), ("the second".to_owned(), b)]);
             }
             let pairs = spread(trees.len() / 2, args.max_pairs).map(|pair| (2 * pair, 2 * pair + 1)).collect();
             return Ok(Self { trees, pairs });
         }
         let trees: Vec<_> = match &args.trees {
-            Some(path) => (0..)
-                .map(|number| format!("tree {number}"))
-                .zip(TreeFile::read(path, &args.settings)?.trees()?)
-                .collect(),
+            Some(path) => TreeFile::open(path, &args.settings)?.trees()?,
             None => super::page_trees(&args.pages)?,
         };
         // Pairs are numbered (0, 1), (0, 2), (1, 2), (0, 3) and so on.

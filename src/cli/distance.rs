@@ -1,11 +1,12 @@
 //! `unrender distance`: distances of listed pairs, a similarity join, or a matrix of pages.
 
-use std::borrow::Cow;
 use std::fmt::Write as _;
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Write};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use clap::{ArgGroup, ValueEnum};
 use unrender::distance::{Error, Kernel, Labels, Options, Tree};
@@ -86,8 +87,8 @@ impl From<KernelName> for Kernel {
 pub fn run(args: Args) -> Result<(), Failure> {
     let options = args.settings.options(args.kernel);
     let output = thread_pool(args.threads)?.install(|| match (&args.pairs, &args.join, args.within) {
-        (Some(path), _, _) => pairs(&TreeFile::read(path, &args.settings)?, &options),
-        (_, Some(path), Some(limit)) => join(&TreeFile::read(path, &args.settings)?, limit, &options),
+        (Some(path), _, _) => pairs(&TreeFile::open(path, &args.settings)?, &options),
+        (_, Some(path), Some(limit)) => join(&TreeFile::open(path, &args.settings)?, limit, &options),
         _ => matrix(&args.pages, if args.tsv { b'\t' } else { b',' }, &options),
     })?;
     print(&output)
@@ -116,33 +117,28 @@ pub(super) fn explain(error: &Error) -> String {
 }
 
 /// Also names the two trees, out of many, that the error is about.
-fn explain_among(error: &Error, name: impl Fn(usize) -> String) -> String {
+fn explain_among(error: &Error, names: &[String]) -> String {
     match *error {
-        Error::TooLarge { places: Some((a, b)), .. } => format!("{} and {}: {}", name(a), name(b), explain(error)),
+        Error::TooLarge { places: Some((a, b)), .. } => format!("{} and {}: {}", names[a], names[b], explain(error)),
         _ => explain(error),
     }
 }
 
 fn pairs(file: &TreeFile, options: &Options) -> Result<String, Failure> {
-    let lines: Vec<_> = file.lines().collect();
     // Threads draw lines in order and finish what they drew, so the first bad line is always the one reported.
-    let next = AtomicUsize::new(0);
-    let batch = (lines.len() / 256).clamp(1, 64);
+    let has_failed = AtomicBool::new(false);
     let by_thread = rayon::broadcast(|_| {
-        let (mut labels, mut outcomes) = (Labels::new(), Vec::new());
-        loop {
-            let start = next.fetch_add(batch, Ordering::Relaxed);
-            let Some(drawn) = lines.get(start..) else { return outcomes };
-            for &line in drawn.iter().take(batch) {
-                let outcome = file
-                    .pair(line, &mut labels)
-                    .and_then(|(a, b)| options.distance(&a, &b).map_err(|error| file.fault(line, 0, &error)));
-                if outcome.is_err() {
-                    next.fetch_max(lines.len(), Ordering::Relaxed);
-                }
-                outcomes.push((line.number, outcome));
+        let (mut labels, mut line, mut outcomes) = (Labels::new(), Line::default(), Vec::new());
+        while !has_failed.load(Ordering::Relaxed) {
+            let Some(pair) = file.next_pair(&mut line, &mut labels).transpose() else { break };
+            let outcome =
+                pair.and_then(|(a, b)| options.distance(&a, &b).map_err(|error| file.fault(&line, 0, &error)));
+            if outcome.is_err() {
+                has_failed.store(true, Ordering::Relaxed);
             }
+            outcomes.push((line.number, outcome));
         }
+        outcomes
     });
     let mut outcomes: Vec<_> = by_thread.into_iter().flatten().collect();
     outcomes.sort_by_key(|&(line, _)| line);
@@ -154,10 +150,9 @@ fn pairs(file: &TreeFile, options: &Options) -> Result<String, Failure> {
 }
 
 fn join(file: &TreeFile, limit: u64, options: &Options) -> Result<String, Failure> {
-    let matches = options.join(&file.trees()?, limit).map_err(|error| {
-        let lines: Vec<_> = file.lines().map(|line| line.number).collect();
-        format!("{}: {}", file.name, explain_among(&error, |place| format!("line {}", lines[place])))
-    })?;
+    let (names, trees): (Vec<_>, Vec<_>) = file.trees()?.into_iter().unzip();
+    let matches =
+        options.join(&trees, limit).map_err(|error| format!("{}: {}", file.name, explain_among(&error, &names)))?;
     let mut output = String::new();
     for found in matches {
         writeln!(output, "{}\t{}\t{}", found.first, found.second, found.distance)?;
@@ -170,7 +165,7 @@ fn matrix(pages: &[PathBuf], delimiter: u8, options: &Options) -> Result<String,
     if trees.len() > MAX_MATRIX_PAGES {
         return Err(format!("a matrix takes at most {MAX_MATRIX_PAGES} pages, and there are {}", trees.len()).into());
     }
-    let distances = options.matrix(&trees).map_err(|error| explain_among(&error, |place| names[place].clone()))?;
+    let distances = options.matrix(&trees).map_err(|error| explain_among(&error, &names))?;
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
     writer.write_field("page")?;
     writer.write_record(&names)?;
@@ -181,82 +176,116 @@ fn matrix(pages: &[PathBuf], delimiter: u8, options: &Options) -> Result<String,
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
-/// A text file of trees in bracket notation.
+/// A text file of trees in bracket notation, from which threads draw one line at a time.
 pub(super) struct TreeFile {
     name: String,
-    text: String,
     weighted: bool,
+    /// The rest of the file as UTF-8, and the number of lines before it.
+    rest: Mutex<(Reader, usize)>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
-    number: usize,
-    text: &'a str,
+type Reader = BufReader<Box<dyn Read + Send>>;
+
+#[derive(Default)]
+pub(super) struct Line {
+    pub(super) number: usize,
+    text: String,
+}
+
+/// Skips a byte order mark, and converts the text if the mark says that it is UTF-16.
+fn as_utf8(source: Box<dyn Read + Send>) -> io::Result<Reader> {
+    let mut reader = BufReader::with_capacity(64 << 10, source);
+    let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(reader.fill_buf()?) else { return Ok(reader) };
+    reader.consume(mark);
+    if encoding == encoding_rs::UTF_8 {
+        return Ok(reader);
+    }
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes)?;
+    // Replacement characters would make different labels equal.
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
+    let text = text.ok_or_else(|| io::Error::other("not valid UTF-16"))?;
+    Ok(BufReader::new(Box::new(Cursor::new(text.into_owned()))))
 }
 
 impl TreeFile {
-    pub(super) fn read(path: &Path, settings: &Settings) -> Result<Self, Failure> {
-        let (name, bytes) = if path == Path::new("-") {
-            let mut bytes = Vec::new();
-            ("standard input".to_owned(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+    pub(super) fn open(path: &Path, settings: &Settings) -> Result<Self, Failure> {
+        let (name, reader) = if path == Path::new("-") {
+            ("standard input".to_owned(), as_utf8(Box::new(io::stdin())))
         } else {
-            (path.display().to_string(), std::fs::read(path))
+            (path.display().to_string(), File::open(path).and_then(|file| as_utf8(Box::new(file))))
         };
-        let bytes = bytes.map_err(|error| format!("cannot read {name}: {error}"))?;
-        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        // Replacement characters would make different labels equal.
-        if is_malformed {
-            let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
-            let (line, column) =
-                (before.split('\n').count(), before.chars().rev().take_while(|&c| c != '\n').count() + 1);
-            return Err(format!("{name}: line {line}, column {column}: not valid {}", encoding.name()).into());
+        let reader = reader.map_err(|error| format!("cannot read {name}: {error}"))?;
+        Ok(Self { name, weighted: settings.weighted, rest: Mutex::new((reader, 0)) })
+    }
+
+    /// Reads the next line that is not blank, if there is one.
+    fn advance(&self, line: &mut Line) -> Result<bool, Failure> {
+        loop {
+            let mut bytes = std::mem::take(&mut line.text).into_bytes();
+            bytes.clear();
+            let read = {
+                let (reader, lines) = &mut *self.rest.lock().unwrap_or_else(PoisonError::into_inner);
+                *lines += 1;
+                line.number = *lines;
+                let read = reader.read_until(b'\n', &mut bytes);
+                if !bytes.ends_with(b"\n") {
+                    // A terminal signals its end once, not once for each thread.
+                    *reader.get_mut() = Box::new(io::empty());
+                }
+                read
+            };
+            if read.map_err(|error| format!("cannot read {}: {error}", self.name))? == 0 {
+                return Ok(false);
+            }
+            line.text = String::from_utf8(bytes).map_err(|error| {
+                let before = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+                self.fault_at(line, before.chars().count() + 1, "not valid UTF-8")
+            })?;
+            line.text.truncate(line.text.trim_end().len());
+            if !line.text.is_empty() {
+                return Ok(true);
+            }
         }
-        // Most files are plain UTF-8, and a copy of one costs more than a second look at it.
-        let text = match text {
-            Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes)?,
-            text => text.into_owned(),
-        };
-        Ok(Self { text, name, weighted: settings.weighted })
     }
 
-    /// The lines that are not blank.
-    pub(super) fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        let mut start = 0;
-        let ends = memchr::memchr_iter(b'\n', self.text.as_bytes()).chain([self.text.len()]);
-        let lines = ends.map(move |end| self.text[std::mem::replace(&mut start, end + 1)..end].trim_end());
-        (1..).zip(lines).filter(|(_, text)| !text.is_empty()).map(|(number, text)| Line { number, text })
-    }
-
-    pub(super) fn pair(&self, line: Line, labels: &mut Labels) -> Result<(Tree, Tree), Failure> {
-        let column_end = |start: usize| {
-            memchr::memchr(b'\t', &line.text.as_bytes()[start..]).map_or(line.text.len(), |len| start + len)
-        };
-        let tab = column_end(0);
-        if tab == line.text.len() {
-            let place = format!("{}: line {}, column {}", self.name, line.number, line.text.chars().count() + 1);
-            return Err(format!("{place}: expected a tab and a second tree").into());
+    pub(super) fn next_pair(&self, line: &mut Line, labels: &mut Labels) -> Result<Option<(Tree, Tree)>, Failure> {
+        if !self.advance(line)? {
+            return Ok(None);
         }
-        Ok((self.tree(line, 0, tab, labels)?, self.tree(line, tab + 1, column_end(tab + 1), labels)?))
+        let mut tabs = memchr::memchr_iter(b'\t', line.text.as_bytes());
+        let Some(tab) = tabs.next() else {
+            return Err(self.fault_at(line, line.text.chars().count() + 1, "expected a tab and a second tree"));
+        };
+        let end = tabs.next().unwrap_or(line.text.len());
+        Ok(Some((self.tree(line, 0, tab, labels)?, self.tree(line, tab + 1, end, labels)?)))
     }
 
-    pub(super) fn trees(&self) -> Result<Vec<Tree>, Failure> {
-        let mut labels = Labels::new();
-        self.lines().map(|line| self.tree(line, 0, line.text.len(), &mut labels)).collect()
+    /// One tree for each line, with the line's name.
+    pub(super) fn trees(&self) -> Result<Vec<(String, Tree)>, Failure> {
+        let (mut labels, mut line, mut trees) = (Labels::new(), Line::default(), Vec::new());
+        while self.advance(&mut line)? {
+            trees.push((format!("line {}", line.number), self.tree(&line, 0, line.text.len(), &mut labels)?));
+        }
+        Ok(trees)
     }
 
-    fn tree(&self, line: Line, start: usize, end: usize, labels: &mut Labels) -> Result<Tree, Failure> {
+    fn tree(&self, line: &Line, start: usize, end: usize, labels: &mut Labels) -> Result<Tree, Failure> {
         let parse = if self.weighted { Tree::parse_weighted } else { Tree::parse };
         parse(&line.text[start..end], labels).map_err(|error| self.fault(line, start, &error))
     }
 
     /// Describes an error in the tree that starts at byte `start` of `line`.
-    fn fault(&self, line: Line, start: usize, error: &Error) -> Failure {
-        let place = format!("{}: line {}", self.name, line.number);
+    fn fault(&self, line: &Line, start: usize, error: &Error) -> Failure {
         match error {
             Error::Syntax { column, cause, .. } => {
-                format!("{place}, column {}: {cause}", line.text[..start].chars().count() + column).into()
+                self.fault_at(line, line.text[..start].chars().count() + column, cause)
             }
-            _ => format!("{place}: {}", explain(error)).into(),
+            _ => format!("{}: line {}: {}", self.name, line.number, explain(error)).into(),
         }
+    }
+
+    fn fault_at(&self, line: &Line, column: usize, cause: &str) -> Failure {
+        format!("{}: line {}, column {column}: {cause}", self.name, line.number).into()
     }
 }
