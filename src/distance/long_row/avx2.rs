@@ -105,7 +105,7 @@ fn running_max<C>(mut cells: __m256i, carry: &mut __m256i) -> __m256i {
 
 impl<C: Cell> Sweep<C> for Shuffles {
     #[inline(always)]
-    fn settle(&self, row: &mut [C], base: &[C], scores: &[C]) {
+    fn settle(&mut self, row: &mut [C], base: &[C], scores: &[C]) {
         assert!(base.len() >= row.len() && scores.len() >= row.len());
         let vectors = size_of_val(row) / 32;
         let (row, base, scores) =
@@ -122,7 +122,7 @@ impl<C: Cell> Sweep<C> for Shuffles {
     }
 
     #[inline(always)]
-    fn settle_and_stack(&self, _: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]) {
+    fn settle_and_stack(&mut self, _: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]) {
         assert!(size_of_val(row) == 32 * self.shuffles.len() && scores.len() >= row.len());
         assert!(from.max(to) <= bases.len() && bases.len() - from.max(to) >= row.len());
         let (row, bases, scores) = (row.as_mut_ptr(), bases.as_mut_ptr(), scores.as_ptr().cast::<__m256i>());

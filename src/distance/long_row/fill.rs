@@ -30,15 +30,15 @@ impl<C: Cell> Fill<'_, C> {
         self.scores[..self.stride].fill(C::ZERO);
         let mut cells = 0;
         while self.strip.advance(self.rows.walk.tree.weight(), self.strip_width) {
-            let sweep = sweep_for(&self.strip);
-            cells += self.one_strip(&sweep, scratch) * self.strip.width as u64;
+            let mut sweep = sweep_for(&self.strip);
+            cells += self.one_strip(&mut sweep, scratch) * self.strip.width as u64;
         }
         cells
     }
 
     /// Returns the number of rows filled.
     #[inline(always)]
-    fn one_strip(&mut self, sweep: &impl Sweep<C>, scratch: &mut [C]) -> u64 {
+    fn one_strip(&mut self, sweep: &mut impl Sweep<C>, scratch: &mut [C]) -> u64 {
         let (rows, width) = (self.rows, self.strip.width);
         let distinct = &rows.walk.tree.distinct;
         let (row, scratch) = scratch.split_at_mut(width);

@@ -31,10 +31,18 @@ pub(super) const STRIP_WIDTH: usize = 1024;
 /// The row operations. All rows are as wide as the strip.
 trait Sweep<C: Cell> {
     /// Raises `row` to `base + scores`, and takes its running maximum.
-    fn settle(&self, row: &mut [C], base: &[C], scores: &[C]);
+    fn settle(&mut self, row: &mut [C], base: &[C], scores: &[C]);
 
     /// Settles with the base that starts at `bases[from]`, then writes each column's base cell from `bases[to]` on.
-    fn settle_and_stack(&self, strip: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]);
+    fn settle_and_stack(
+        &mut self,
+        strip: &Strip<C>,
+        row: &mut [C],
+        bases: &mut [C],
+        from: usize,
+        to: usize,
+        scores: &[C],
+    );
 
     /// Picks from `row` the cell of the children's forest of each new rank, and pads to whole blocks.
     fn children_scores(&self, strip: &Strip<C>, row: &[C], by_new_rank: &mut [C]);
@@ -76,7 +84,7 @@ fn run<C: Cell>(fill: &mut Fill<C>, use_avx2: bool, scratch: &mut [C]) -> u64 {
             },
         );
     }
-    fill.all_strips(|_| portable::Portable, scratch)
+    fill.all_strips(portable::Portable::new, scratch)
 }
 
 #[derive(Clone, Copy)]

@@ -1,38 +1,64 @@
 //! The row operations in safe Rust, for any processor.
 //!
-//! The running maximum of a block takes four rounds of "shift by 1, 2, 4, 8 and take the maximum", after which each
-//! cell has seen all the cells before it. Every round is an operation on whole fixed-size arrays, which the compiler
-//! turns into the target's vector instructions.
+//! Three passes of "take the maximum with the cell 1, 2, 4 before" give each cell the maximum of the last eight. The
+//! running maximum is then the greater of that and the running maximum eight cells before. No pass depends on a cell
+//! of its own that is nearer than that, so the compiler turns each into 128-bit vector instructions.
 
 use super::Sweep;
 use super::strip::Strip;
+use crate::distance::buffer::Buffer;
 use crate::distance::cell::{Cell, LANES};
 
-pub(super) struct Portable;
+const WINDOW: usize = 8;
 
-#[inline(always)]
-fn with_shifted<C: Cell, const BY: usize>(block: [C; LANES]) -> [C; LANES] {
-    let mut shifted = [C::ZERO; LANES];
-    shifted[BY..].copy_from_slice(&block[..LANES - BY]);
-    std::array::from_fn(|lane| block[lane].max(shifted[lane]))
+pub(super) struct Portable<C: Cell> {
+    /// Two rows, each after a window of zeros.
+    passes: [Buffer<C>; 2],
 }
 
-impl<C: Cell> Sweep<C> for Portable {
+impl<C: Cell> Portable<C> {
+    pub fn new(strip: &Strip<C>) -> Self {
+        Self { passes: [(); 2].map(|()| Buffer::filled(C::ZERO, WINDOW + strip.width)) }
+    }
+}
+
+#[inline(always)]
+fn max_with_earlier<C: Cell>(from: &[C], back: usize, into: &mut [C]) {
+    let inputs = from[WINDOW..].as_chunks::<LANES>().0.iter().zip(from[WINDOW - back..].as_chunks::<LANES>().0);
+    for (block, (own, earlier)) in into[WINDOW..].as_chunks_mut::<LANES>().0.iter_mut().zip(inputs) {
+        *block = std::array::from_fn(|lane| own[lane].max(earlier[lane]));
+    }
+}
+
+impl<C: Cell> Sweep<C> for Portable<C> {
     #[inline(always)]
-    fn settle(&self, row: &mut [C], base: &[C], scores: &[C]) {
-        let mut carry = C::ZERO;
+    fn settle(&mut self, row: &mut [C], base: &[C], scores: &[C]) {
+        let [even, odd] = self.passes.each_mut().map(|pass| &mut pass[..]);
         let inputs = base.as_chunks::<LANES>().0.iter().zip(scores.as_chunks::<LANES>().0);
-        for (block, (base, scores)) in row.as_chunks_mut::<LANES>().0.iter_mut().zip(inputs) {
-            let raised = std::array::from_fn(|lane| block[lane].max(base[lane] + scores[lane]));
-            let running =
-                with_shifted::<C, 8>(with_shifted::<C, 4>(with_shifted::<C, 2>(with_shifted::<C, 1>(raised))));
-            *block = running.map(|cell| cell.max(carry));
-            carry = block[LANES - 1];
+        let inputs = row.as_chunks::<LANES>().0.iter().zip(inputs);
+        for (block, (row, (base, scores))) in even[WINDOW..].as_chunks_mut::<LANES>().0.iter_mut().zip(inputs) {
+            *block = std::array::from_fn(|lane| row[lane].max(base[lane] + scores[lane]));
+        }
+        max_with_earlier(even, 1, odd);
+        max_with_earlier(odd, 2, even);
+        max_with_earlier(even, 4, odd);
+        let mut running = [C::ZERO; WINDOW];
+        for (cells, recent) in row.as_chunks_mut().0.iter_mut().zip(odd[WINDOW..].as_chunks::<WINDOW>().0) {
+            running = std::array::from_fn(|lane| running[lane].max(recent[lane]));
+            *cells = running;
         }
     }
 
     #[inline(always)]
-    fn settle_and_stack(&self, strip: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]) {
+    fn settle_and_stack(
+        &mut self,
+        strip: &Strip<C>,
+        row: &mut [C],
+        bases: &mut [C],
+        from: usize,
+        to: usize,
+        scores: &[C],
+    ) {
         self.settle(row, &bases[from..], scores);
         gather(&mut bases[to..][..row.len()], row, &strip.bases);
     }
