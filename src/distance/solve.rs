@@ -3,8 +3,8 @@
 use super::corridor::Corridor;
 use super::dense::Plan;
 use super::near::{Outcome, Search};
-use super::subtrees::Subtrees;
-use super::tree::{Node, total_weight};
+use super::subtrees::{Side, Subtrees};
+use super::tree::{Node, mirrored, total_weight};
 use super::wavefront::Wavefront;
 use super::{Error, Kernel, Options, Tree, alignment, greedy, histogram, mapping, textbook, top_down, trim};
 
@@ -12,6 +12,8 @@ use super::{Error, Kernel, Options, Tree, alignment, greedy, histogram, mapping,
 const NEAR_SHARE: u64 = 2;
 /// If the whole tables do not fit, the search may take this many cycles for each byte of the memory limit.
 const LAST_RESORT_CYCLES_A_BYTE: u64 = 64;
+/// Trees are mirrored if that saves this factor of rows.
+const MIRROR_GAIN: u64 = 4;
 /// The ratio of the two string bounds' speeds.
 const ALIGNED_CELLS_A_WAVE_CELL: u64 = 32;
 
@@ -82,7 +84,11 @@ impl<'a> Pair<'a> {
                 return Ok(Some(upper));
             }
         }
-        match (Search { limit, decide_only, ..self.search(&plan, lower) }).run(&a, &b, &mut self.cells) {
+        // The banded kernel follows last children, so trees that are deep along their first are turned round.
+        let steps = |side: Side| a_subtrees.steps[side as usize] + b_subtrees.steps[side as usize];
+        let turned = (steps(Side::Last) > MIRROR_GAIN * steps(Side::First)).then(|| (mirrored(&a), mirrored(&b)));
+        let (a, b) = turned.as_ref().map_or((&*a, &*b), |(a, b)| (a, b));
+        match (Search { limit, decide_only, ..self.search(&plan, lower) }).run(a, b, &mut self.cells) {
             Outcome::Exact(distance, _) => Ok(Some(distance)),
             Outcome::Within => Ok(Some(limit)),
             Outcome::Beyond => Ok(None),

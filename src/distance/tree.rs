@@ -66,6 +66,16 @@ pub(super) fn depths(nodes: &[Node]) -> Buffer<u32> {
     depths
 }
 
+/// The tree with every list of children reversed. Mirroring two trees keeps their distance.
+pub(super) fn mirrored(nodes: &[Node]) -> Vec<Node> {
+    let mut mirrored = nodes.to_vec();
+    for (index, &depth) in depths(nodes).iter().enumerate() {
+        // A node now follows its ancestors and what was on its right.
+        mirrored[depth as usize + nodes.len() - end(nodes, index)] = nodes[index];
+    }
+    mirrored
+}
+
 pub(super) fn total_weight(nodes: &[Node]) -> u32 {
     nodes.iter().map(|node| u32::from(node.weight)).sum()
 }

@@ -202,6 +202,15 @@ fn trimming_keeps_the_distance() {
 }
 
 #[test]
+fn mirroring_keeps_the_distance() {
+    for (seed, a, b, expected) in pairs() {
+        let turned = [&a, &b].map(|tree| tree::mirrored(&tree.nodes));
+        assert_eq!(textbook::distance(&turned[0], &turned[1], &mut 0), expected, "seed {seed}");
+        assert_eq!(turned[0].get(1), children(&a.nodes, 0).last().map(|child| &a.nodes[child]), "seed {seed}");
+    }
+}
+
+#[test]
 fn bounds_enclose_the_distance() {
     for (seed, a, b, expected) in pairs() {
         assert!(histogram::lower_bound(&a, &b) <= expected, "seed {seed}");
