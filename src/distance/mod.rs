@@ -14,12 +14,15 @@
 //! # Ok::<(), unrender::distance::Error>(())
 //! ```
 
+mod alignment;
 mod banded;
 mod bracket;
+mod buffer;
 mod cell;
 mod corridor;
 mod dense;
 mod error;
+mod greedy;
 mod heavy_path;
 mod histogram;
 mod join;
@@ -28,6 +31,8 @@ mod long_row;
 mod mapping;
 mod near;
 mod options;
+#[cfg(target_arch = "x86_64")]
+mod small;
 mod solve;
 mod subtrees;
 #[cfg(test)]

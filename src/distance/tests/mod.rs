@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::corridor::Corridor;
 use super::heavy_path::HeavyPath;
-use super::long_row::{LongRow, Side};
+use super::long_row::LongRow;
 use super::near::{Outcome, Search};
-use super::subtrees::Subtrees;
+use super::subtrees::{Side, Subtrees};
 use super::tree::{Node, children, end};
 use super::wavefront::Wavefront;
 use super::*;
@@ -68,6 +68,18 @@ fn top_down_by_definition(a: &[Node], b: &[Node]) -> u64 {
     rename_cost(a[0], b[0]) + row[b_children.len()]
 }
 
+/// The best score of an alignment of two sequences of nodes.
+fn aligned(a: &[Node], b: &[Node]) -> u32 {
+    let mut row = vec![0; b.len() + 1];
+    for node in a {
+        let above = row.clone();
+        for (j, &other) in b.iter().enumerate() {
+            row[j + 1] = row[j].max(above[j + 1]).max(above[j] + node.score(other));
+        }
+    }
+    row[b.len()]
+}
+
 /// The cost of a mapping, which must keep order and ancestry.
 fn cost_of(a: &Tree, b: &Tree, mapping: &[(usize, usize)]) -> u64 {
     for (at, &(i, j)) in mapping.iter().enumerate() {
@@ -88,7 +100,7 @@ fn check_scores(a: &Tree, b: &Tree, scores: &dyn Fn(usize, usize) -> u32, best: 
 
 fn check_long_row(seed: u64, a: &Tree, b: &Tree, expected: u64) {
     let (rows, columns) = (&Subtrees::of(&a.nodes), &Subtrees::of(&b.nodes));
-    for (side, strip_width) in [(Side::Left, 1), (Side::Right, 40), (Side::Left, 4096), (Side::Right, 4096)] {
+    for (side, strip_width) in [(Side::First, 1), (Side::Last, 40), (Side::First, 4096), (Side::Last, 4096)] {
         for use_avx2 in [false, true] {
             let kernel = LongRow { rows, columns, side, strip_width, use_avx2 };
             let found = kernel.solve(&mut 0, |scores, best| check_scores(a, b, scores, best));
@@ -117,6 +129,27 @@ fn long_row_is_exact() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn the_small_kernel_is_exact_at_every_width() {
+    let sized = (0..300).map(|seed| {
+        let mut random = Random::new(seed);
+        let a = random.tree(1 + seed as usize % 100);
+        let b = if seed % 3 == 0 { random.tree(150) } else { random.edited(&a, 5) };
+        let distance = textbook(&a, &b);
+        (seed, a, b, distance)
+    });
+    let mut widths = [[0; 6]; 2];
+    for (seed, a, b, expected) in pairs().chain(sized) {
+        let Some(best) = small::score(&a.nodes, &b.nodes, &mut 0) else { continue };
+        assert_eq!(a.weight() + b.weight() - u64::from(best), expected, "seed {seed}");
+        let lanes = std::cmp::min_by_key(&a, &b, |tree| tree.len());
+        let is_wide = usize::from(lanes.weight() > 127);
+        widths[is_wide][((lanes.len() << is_wide) - 1) / 16] += 1;
+    }
+    assert!(!long_row::has_avx2() || widths.as_flattened().iter().all(|&pairs| pairs >= 3), "{widths:?}");
+}
+
+#[test]
 fn heavy_path_is_exact() {
     pairs().for_each(|(seed, a, b, expected)| check_heavy_path(seed, &a, &b, expected));
 }
@@ -135,6 +168,7 @@ fn scores_on_both_sides_of_sixteen_bits_are_exact() {
         widths[usize::from(cell::is_narrow(a.weight() as u32, b.weight() as u32))] += 1;
         check_long_row(seed, &a, &b, textbook(&a, &b));
         check_heavy_path(seed, &a, &b, textbook(&a, &b));
+        assert_eq!(alignment::score(&a.nodes, &b.nodes, true), aligned(&a.nodes, &b.nodes), "seed {seed}");
     }
     assert!(widths.iter().all(|&pairs| pairs >= 3), "{widths:?}");
 }
@@ -168,13 +202,29 @@ fn trimming_keeps_the_distance() {
 }
 
 #[test]
+fn mirroring_keeps_the_distance() {
+    for (seed, a, b, expected) in pairs() {
+        let turned = [&a, &b].map(|tree| tree::mirrored(&tree.nodes));
+        assert_eq!(textbook::distance(&turned[0], &turned[1], &mut 0), expected, "seed {seed}");
+        assert_eq!(turned[0].get(1), children(&a.nodes, 0).last().map(|child| &a.nodes[child]), "seed {seed}");
+    }
+}
+
+#[test]
 fn bounds_enclose_the_distance() {
     for (seed, a, b, expected) in pairs() {
         assert!(histogram::lower_bound(&a, &b) <= expected, "seed {seed}");
         assert!(
-            expected > 600 || Wavefront::new(&a.nodes, &b.nodes).distance(expected as u32).is_some(),
+            expected > 600 || Wavefront::new(&a.nodes, &b.nodes, expected as u32).distance().is_some(),
             "seed {seed}"
         );
+        let cost = |score: u32| a.weight() + b.weight() - u64::from(score);
+        for use_avx2 in [false, true] {
+            assert_eq!(alignment::score(&a.nodes, &b.nodes, use_avx2), aligned(&a.nodes, &b.nodes), "seed {seed}");
+        }
+        assert!(cost(aligned(&a.nodes, &b.nodes)) <= expected, "seed {seed}");
+        assert!(cost(greedy::score(&a.nodes, &b.nodes)) >= expected, "seed {seed}");
+        assert_eq!(u64::from(greedy::score(&a.nodes, &a.nodes)), 2 * a.weight(), "seed {seed}");
         let upper = top_down_distance(&a, &b).unwrap();
         assert_eq!(upper, top_down_by_definition(&a.nodes, &b.nodes), "seed {seed}");
         assert!(upper >= expected, "seed {seed}");
