@@ -2,6 +2,7 @@
 
 mod candidates;
 mod columns;
+mod fields;
 mod hints;
 mod lists;
 mod merge;
@@ -11,8 +12,8 @@ mod rank;
 use rayon::prelude::*;
 
 use crate::content::Content;
-use crate::words::Names;
-use crate::wrapper::{Field, Match, Pattern, Place, SlotId, Table, TableRole};
+
+use crate::wrapper::{Match, Pattern, Place, SlotId, Table, TableRole};
 use candidates::Candidate;
 use lists::Plan;
 
@@ -98,12 +99,6 @@ fn table(sample: &Sample<'_>, plan: &Plan<'_>, all_columns: bool) -> Table {
         plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, &rows)).collect();
     columns.retain(|column| all_columns || !rank::is_template_text(column, role));
     let columns = rank::select(merge::merge(columns), role, all_columns);
-    let mut taken = Names::default();
-    let field = |(column, name): (&columns::Column<'_>, String)| Field {
-        name: taken.claim(&name),
-        multiple: column.is_multiple(),
-        locators: column.sources.iter().map(|source| source.locator.clone()).collect(),
-    };
     let answers = |&(page, record): &(usize, usize)| {
         sample.pages[page][sample.matches[page].records[record].first].reply_to.is_some()
     };
@@ -113,6 +108,6 @@ fn table(sample: &Sample<'_>, plan: &Plan<'_>, all_columns: bool) -> Table {
         main: plan.main,
         replies: rows.iter().any(answers),
         lists: plan.lists.iter().filter(|&&slot| slot != 0).map(|&slot| Place { design: 0, slot }).collect(),
-        fields: columns.iter().zip(names::name(&columns, role)).map(field).collect(),
+        fields: fields::make(&columns, role, all_columns),
     }
 }

@@ -67,18 +67,5 @@ fn title(columns: &[Column<'_>]) -> Option<usize> {
 }
 
 fn by_values(column: &Column<'_>) -> Option<&'static str> {
-    let mostly = |test: fn(&str) -> bool| column.share(test) >= 0.8;
-    if mostly(|value| TextClass::of(value) == TextClass::Address) {
-        Some("url")
-    } else if mostly(|value| value.contains('@') && value.contains('.') && !value.contains(' ')) {
-        Some("email")
-    } else if mostly(|value| {
-        value.len() < 24
-            && value.contains(['$', '€', '£', '¥', '￥', '₹'])
-            && value.contains(|c: char| c.is_ascii_digit())
-    }) {
-        Some("price")
-    } else {
-        None
-    }
+    crate::value::kind_of_values(&column.values().take(300).collect::<Vec<_>>())
 }

@@ -11,6 +11,7 @@ mod rows;
 
 use serde::{Deserialize, Serialize};
 
+use crate::value::Derived;
 pub(crate) use align::align;
 pub(crate) use locator::{Locator, Take};
 pub(crate) use matching::{Hit, MIN_FIT, Match, USUAL_BONUS, captioned_length, fill_slots};
@@ -86,4 +87,6 @@ pub(crate) struct Field {
     pub multiple: bool,
     /// The first one that finds a value gives it.
     pub locators: Vec<Locator>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub derived: Vec<Derived>,
 }

@@ -40,6 +40,10 @@ impl Template {
         columns.extend(self.table_around(table).map(|_| Column::new("_owner", "integer")));
         for field in &table.fields {
             columns.push(Column::new(&field.name, if field.multiple { "array" } else { "string" }));
+            columns.extend(field.derived.iter().map(|derived| Column {
+                derived_from: Some(field.name.clone()),
+                ..Column::new(&derived.name, derived.kind())
+            }));
         }
         columns
     }
@@ -102,11 +106,15 @@ impl Reader<'_> {
             for field in &table.fields {
                 let found = self.values(field, index);
                 has_own |= found.as_ref().is_some_and(|(locator, _)| self.pattern.is_inside(locator.slot, record.list));
-                cells.push(match found {
+                let cell = match found {
                     None => Value::Null,
                     Some((_, values)) if field.multiple => values.into(),
                     Some((_, values)) => values.join("\n").into(),
-                });
+                };
+                let text = cell.as_str().unwrap_or_default();
+                let derived: Vec<Value> = field.derived.iter().map(|derived| derived.read(text)).collect();
+                cells.push(cell);
+                cells.extend(derived);
             }
             if has_own {
                 rows.push((index, cells));
