@@ -31,6 +31,7 @@ mod schema;
 mod script;
 mod sink;
 mod source;
+mod text;
 mod value;
 mod words;
 mod wrapper;

@@ -293,6 +293,7 @@ impl Builder<'_> {
             let value = attribute.value.split_whitespace().next().unwrap_or_default();
             note(&["[", &attribute.name.local, "=", &without_long_numbers(value), "]\n"]);
         }
-        Node { kind, tag: element.tag().clone(), label, attributes, in_frame: self.in_frame, ..Node::default() }
+        let (in_frame, is_hidden) = (self.in_frame, tags::is_hidden(element));
+        Node { kind, tag: element.tag().clone(), label, attributes, in_frame, is_hidden, ..Node::default() }
     }
 }

@@ -86,6 +86,8 @@ pub(crate) struct Node {
     pub linked: u32,
     /// Whether it stands in a menu, header, footer or side bar.
     pub in_frame: bool,
+    /// Whether its own attributes hide it.
+    pub is_hidden: bool,
     /// The record that it was nested in, before it became that record's sibling.
     pub reply_to: Option<NodeId>,
     /// A table cell's place in its row, from 1.
@@ -123,6 +125,10 @@ impl Index<NodeId> for Content {
 }
 
 impl Content {
+    pub fn ids(&self) -> std::ops::Range<NodeId> {
+        0..self.nodes.len() as NodeId
+    }
+
     pub fn text(&self, node: NodeId) -> &str {
         self[node].text.of(&self.text)
     }
@@ -197,7 +203,7 @@ impl Content {
     }
 
     pub fn first_heading(&self) -> Option<&str> {
-        (0..self.nodes.len() as NodeId).find(|&node| &*self[node].tag == "h1").map(|node| self.text(node))
+        self.ids().find(|&node| &*self[node].tag == "h1").map(|node| self.text(node))
     }
 
     /// The text node that is read just before `node`.

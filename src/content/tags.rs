@@ -115,6 +115,11 @@ pub(super) fn is_frame(element: &Element) -> bool {
         })
 }
 
+pub(super) fn is_hidden(element: &Element) -> bool {
+    let hides = |style: &str| style.contains("display:none") || style.contains("display: none");
+    element.attribute("hidden").is_some() || element.attribute("style").is_some_and(hides)
+}
+
 /// Attributes that tell one place in a template from another, besides id and class.
 pub(super) fn is_telling(attribute: &str) -> bool {
     matches!(

@@ -30,13 +30,6 @@ struct Instance<'a> {
     nodes: Vec<NodeId>,
 }
 
-impl<'a> Instance<'a> {
-    fn text(&self) -> &'a str {
-        let mut shown = self.nodes.iter().copied().filter(|&node| self.content[node].texts > 0);
-        shown.next().map_or("", |first| self.content.text_between(first, shown.next_back().unwrap_or(first)))
-    }
-}
-
 /// What the levels above have used up.
 #[derive(Clone, Copy, Default)]
 struct Context<'a> {

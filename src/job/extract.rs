@@ -4,6 +4,7 @@ use super::page::{Page, Reader};
 use crate::error::Skip;
 use crate::sink::Encoder;
 use crate::source::PageFile;
+use crate::text::{RepeatedLines, title_and_text};
 use crate::wrapper::{Column, Recogniser, Wrappers};
 
 /// What is known of a readable page.
@@ -42,7 +43,9 @@ impl Extractor<'_> {
                     .map(|(rows, columns)| (rows.len(), encoder.rows(columns, rows))),
             );
         }
-        let text = self.wants_text.then(|| (String::new(), String::new()));
+        let repeated =
+            found.map(|(template, design)| &self.wrappers.templates[template].designs[design].repeated_lines);
+        let text = self.wants_text.then(|| title_and_text(&content, repeated.unwrap_or(&RepeatedLines::default())));
         Ok(Extracted { url: url.map(String::from), digest, text, template: found.map(|(template, _)| template), rows })
     }
 }

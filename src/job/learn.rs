@@ -10,6 +10,7 @@ use crate::cluster::{Clues, cluster, name_templates};
 use crate::induce::{induce, spread};
 use crate::schema::{Layout, lay_out};
 use crate::source::PageFile;
+use crate::text::RepeatedLines;
 use crate::words::Names;
 use crate::wrapper::{Design, Signature, TableRole, Template};
 
@@ -70,7 +71,10 @@ impl Learner<'_> {
         let fallback = |layout: &Layout| if layout.tables.iter().any(|table| table.main) { "list" } else { "detail" };
         let clues: Vec<_> = taught.iter().map(|(clues, _, layout)| (clues, fallback(layout))).collect();
         let template_names = name_templates(&clues, names);
-        let assemble = |((_, signature, layout), name): ((Clues, Signature, Layout), String)| {
+        let assemble = |((_, (signature, repeated_lines), layout), name): (
+            (Clues, (Signature, RepeatedLines), Layout),
+            String,
+        )| {
             let Layout { mut tables, pattern, left_out } = layout;
             for table in &mut tables {
                 table.name = if table.role == TableRole::Page {
@@ -80,19 +84,27 @@ impl Learner<'_> {
                 };
             }
             Learnt {
-                template: Template { name, tables, designs: vec![Design { round, signature, pattern }] },
+                template: Template {
+                    name,
+                    tables,
+                    designs: vec![Design { round, signature, pattern, repeated_lines }],
+                },
                 left_out,
             }
         };
         taught.into_iter().zip(template_names).map(assemble).collect()
     }
 
-    fn teach(&self, files: &[&PageFile], cluster: &Cluster) -> Option<(Clues, Signature, Layout)> {
+    fn teach(&self, files: &[&PageFile], cluster: &Cluster) -> Option<(Clues, (Signature, RepeatedLines), Layout)> {
         let read = |&teacher: &usize| Some((files[teacher].id.as_str(), self.reader.page(files[teacher]).ok()?));
         let pages: Vec<_> = cluster.teachers.par_iter().filter_map(read).collect();
         pages.first()?;
         let clues = Clues::shared(pages.iter().map(|(id, page)| (*id, page.url.as_ref(), &page.content)));
         let contents: Vec<_> = pages.into_iter().map(|(_, page)| page.content).collect();
-        Some((clues, Signature::learn(&contents), lay_out(&induce(&contents), &contents, self.options.all_columns)))
+        Some((
+            clues,
+            (Signature::learn(&contents), RepeatedLines::learn(&contents)),
+            lay_out(&induce(&contents), &contents, self.options.all_columns),
+        ))
     }
 }

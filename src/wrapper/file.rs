@@ -117,7 +117,9 @@ fn print(value: &Value, key: &str, depth: usize, json: &mut String) {
         Value::Array(items) if !items.is_empty() && !matches!(key, "lists" | "examples") => {
             (['[', ']'], items.iter().map(|item| (None, item)).collect())
         }
-        Value::Object(entries) if !matches!(key, "locators" | "derived" | "pattern" | "data" | "frame" | "values") => {
+        Value::Object(entries)
+            if !matches!(key, "locators" | "derived" | "pattern" | "data" | "frame" | "values" | "repeated_lines") =>
+        {
             (['{', '}'], entries.iter().map(|(key, value)| (Some(key), value)).collect())
         }
         _ => return json.push_str(&value.to_string()),

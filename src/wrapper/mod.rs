@@ -11,6 +11,7 @@ mod rows;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::RepeatedLines;
 use crate::value::Derived;
 pub(crate) use align::align;
 pub(crate) use locator::{Locator, Take};
@@ -44,6 +45,8 @@ pub(crate) struct Design {
     pub round: usize,
     pub signature: Signature,
     pub pattern: Pattern,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repeated_lines: RepeatedLines,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
