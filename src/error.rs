@@ -43,6 +43,15 @@ pub enum Error {
         /// The place and the cause.
         problem: String,
     },
+    /// A crawl could not start or go on, or it fetched nothing.
+    #[error("{place}: {problem}")]
+    #[non_exhaustive]
+    Crawl {
+        /// The archive, the database or the first seed.
+        place: String,
+        /// The cause.
+        problem: String,
+    },
     /// An option has a value that cannot be used.
     #[error("{0}")]
     BadOption(String),

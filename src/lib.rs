@@ -22,8 +22,11 @@
 mod ccm;
 mod cluster;
 mod content;
+#[cfg(feature = "crawl")]
+mod crawl;
 pub mod distance;
 mod dom;
+mod duplicates;
 mod error;
 mod induce;
 mod job;
@@ -32,11 +35,14 @@ mod script;
 mod sink;
 mod source;
 mod text;
+mod topic;
 mod value;
 mod words;
 mod wrapper;
 
 pub use ccm::{PageTree, Structure};
+#[cfg(feature = "crawl")]
+pub use crawl::{CrawlOptions, CrawlSummary, crawl};
 pub use error::Error;
 pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, run};
 pub use sink::Format;

@@ -1,6 +1,8 @@
 //! The command line.
 
 mod bench;
+#[cfg(feature = "crawl")]
+mod crawl;
 mod distance;
 mod extract;
 mod tree;
@@ -27,6 +29,9 @@ enum Command {
     Run(extract::Run),
     /// Write the tables of saved wrappers from new pages
     Apply(extract::Apply),
+    /// Fetch a site, or the pages on a topic, into a WARC file
+    #[cfg(feature = "crawl")]
+    Crawl(crawl::Args),
     /// Print the weighted tree that a page is compared by
     Tree(tree::Args),
     /// Tree edit distances between pages, or between trees in bracket notation
@@ -40,6 +45,8 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(args) => extract::run(args),
         Command::Apply(args) => extract::apply(args),
+        #[cfg(feature = "crawl")]
+        Command::Crawl(args) => crawl::run(args),
         Command::Tree(args) => tree::run(&args).map(done),
         Command::Distance(args) => distance::run(args).map(done),
         Command::Bench(args) => bench::run(args).map(done),

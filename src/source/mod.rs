@@ -52,6 +52,12 @@ impl PageFile {
     }
 }
 
+/// The text of a page that was served with `charset`.
+#[cfg(feature = "crawl")]
+pub(crate) fn decode_response(body: &[u8], charset: Option<&str>) -> String {
+    decode::decode(body, charset.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes())))
+}
+
 /// Content decides, since names lie. The name only vouches for a page that opens with stray text.
 fn is_html(head: &str, name: &str) -> bool {
     let head = head.trim_start().to_ascii_lowercase();

@@ -1,0 +1,105 @@
+//! `unrender crawl`, and the crawl that `unrender run` starts with if it is given addresses.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::value_parser;
+use unrender::CrawlOptions;
+
+use super::Failure;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  unrender crawl https://shop.example/ -o shop.warc.gz --exclude /cart
+  unrender crawl https://news.example/ -o sky.warc.gz --topic 'telescope comet' --max-pages 1000
+
+The same command resumes a crawl that was stopped.")]
+pub struct Args {
+    /// The addresses to start from: pages or sitemaps
+    #[arg(required = true, value_name = "URL")]
+    seeds: Vec<String>,
+    /// The gzipped WARC file to write or resume; the crawl's state is kept beside it, in FILE.state
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Fetch first the links that promise most on these words
+    #[arg(long, value_name = "WORDS")]
+    topic: Option<String>,
+    /// Share the crawl with other processes through this PostgreSQL database; each writes a file of its own
+    #[arg(long, value_name = "postgres://...")]
+    frontier: Option<String>,
+    /// The most requests at a time, to all hosts together
+    #[arg(long, value_name = "N", default_value_t = CrawlOptions::default().threads)]
+    threads: usize,
+    /// Leave out pages that are larger, after decompression
+    #[arg(long, value_name = "N", default_value_t = CrawlOptions::default().max_page_bytes)]
+    max_page_bytes: u64,
+    /// Exit with status 3 if an address gave an error or no answer
+    #[arg(long)]
+    strict: bool,
+    /// Print no progress and no summary
+    #[arg(short, long)]
+    quiet: bool,
+    #[command(flatten)]
+    crawling: Crawling,
+}
+
+/// The flags that `run` has too.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Crawling")]
+pub(super) struct Crawling {
+    /// Follow only links whose address matches; may be repeated
+    #[arg(long, value_name = "REGEX")]
+    include: Vec<String>,
+    /// Follow no link whose address matches; may be repeated
+    #[arg(long, value_name = "REGEX")]
+    exclude: Vec<String>,
+    /// Also follow links that leave the seeds' sites
+    #[arg(long)]
+    any_site: bool,
+    /// Stop at this many HTML pages
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    max_pages: Option<u64>,
+    /// The least pause between two requests to one host [default: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    delay: Option<Duration>,
+    /// The most requests to one host at a time
+    #[arg(long, value_name = "N", default_value_t = CrawlOptions::default().connections)]
+    connections: usize,
+    /// The longest that one request may take [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected seconds from 0 to 86400, such as 0.5")
+}
+
+impl Crawling {
+    fn options(self) -> CrawlOptions {
+        let mut options = CrawlOptions::default();
+        options.include = self.include;
+        options.exclude = self.exclude;
+        options.any_site = self.any_site;
+        options.max_pages = self.max_pages;
+        options.delay = self.delay.unwrap_or(options.delay);
+        options.connections = self.connections;
+        options.timeout = self.timeout.unwrap_or(options.timeout);
+        options
+    }
+}
+
+pub fn run(args: Args) -> Result<ExitCode, Failure> {
+    let mut options = args.crawling.options();
+    options.topic = args.topic;
+    options.frontier = args.frontier;
+    options.threads = args.threads;
+    options.max_page_bytes = args.max_page_bytes;
+    options.progress = !args.quiet;
+    let summary = unrender::crawl(&args.seeds, &args.output, &options)?;
+    if !args.quiet {
+        eprintln!("{summary}\nwritten to {}", args.output.display());
+    }
+    Ok(ExitCode::from(if args.strict && summary.failed > 0 { 3 } else { 0 }))
+}

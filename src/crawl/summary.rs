@@ -1,0 +1,52 @@
+//! What a crawl has done so far.
+
+use std::fmt;
+
+/// The state of the whole crawl, earlier runs and other workers included.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CrawlSummary {
+    /// The HTML pages in the archives.
+    pub pages: u64,
+    /// Those of them that this call fetched.
+    pub new_pages: u64,
+    /// The addresses that wait, for a greater page limit or for a host that cannot be crawled now.
+    pub queued: u64,
+    /// The addresses that gave an error or no answer.
+    pub failed: u64,
+    pub(super) reasons: Vec<Reason>,
+}
+
+/// Why some addresses gave no page.
+#[derive(Clone, Debug)]
+pub(super) struct Reason {
+    pub text: String,
+    pub count: u64,
+    pub example: String,
+}
+
+impl CrawlSummary {
+    pub(super) fn reasons(&self) -> String {
+        let line = |Reason { text, count, example }: &Reason| {
+            let more = if *count > 1 { ", ..." } else { "" };
+            format!("\n  {count} {text} ({}{more})", &example[..example.floor_char_boundary(120)])
+        };
+        self.reasons.iter().map(line).collect()
+    }
+}
+
+impl fmt::Display for CrawlSummary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} page{} crawled", self.pages, if self.pages == 1 { "" } else { "s" })?;
+        if self.new_pages < self.pages {
+            write!(out, ", {} of them by this run", self.new_pages)?;
+        }
+        if !self.reasons.is_empty() {
+            write!(out, "\naddresses that gave no page:{}", self.reasons())?;
+        }
+        if self.queued > 0 {
+            write!(out, "\n{} still in the queue; the same output file resumes the crawl", self.queued)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,3 @@
+//! Finds the pages that copy an earlier one.
+
+pub(crate) mod address;

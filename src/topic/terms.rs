@@ -1,0 +1,51 @@
+//! Cuts text into terms: words where a script has spaces, and overlapping pairs of characters where it has none.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashSet;
+
+static STOP_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| include_str!("stop.txt").split_whitespace().collect());
+
+/// Thai, Lao, Burmese, Khmer, kana, Han, and Hangul, whose words carry their particles.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}'
+        | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// Visits the terms in order, in lower case.
+pub(crate) fn terms(text: &str, mut visit: impl FnMut(&str)) {
+    let text = text.to_lowercase();
+    for mut rest in text.split(|c: char| !c.is_alphanumeric()) {
+        while !rest.is_empty() {
+            let unspaced = rest.starts_with(is_unspaced);
+            let run;
+            (run, rest) = rest.split_at(rest.find(|c| is_unspaced(c) != unspaced).unwrap_or(rest.len()));
+            if unspaced && run.chars().nth(1).is_some() {
+                let ends = run.char_indices().skip(1).map(|(at, c)| at + c.len_utf8());
+                run.char_indices().zip(ends).for_each(|((start, _), end)| visit(&run[start..end]));
+            } else {
+                visit(run);
+            }
+        }
+    }
+}
+
+pub(crate) fn stem(term: &str) -> Cow<'_, str> {
+    Stemmer::create(Algorithm::English).stem(term)
+}
+
+pub(crate) fn is_stop_word(term: &str) -> bool {
+    STOP_WORDS.contains(term)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn scripts_may_meet_inside_a_word() {
+        let mut found = Vec::new();
+        super::terms("Rust语言圣经, 2nd Édition 茶", |term| found.push(term.to_owned()));
+        assert_eq!(found, ["rust", "语言", "言圣", "圣经", "2nd", "édition", "茶"]);
+    }
+}
