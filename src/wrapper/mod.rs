@@ -11,6 +11,8 @@ mod rows;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::RepeatedLines;
+use crate::value::Derived;
 pub(crate) use align::align;
 pub(crate) use locator::{Locator, Take};
 pub(crate) use matching::{Hit, MIN_FIT, Match, USUAL_BONUS, captioned_length, fill_slots};
@@ -43,6 +45,8 @@ pub(crate) struct Design {
     pub round: usize,
     pub signature: Signature,
     pub pattern: Pattern,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repeated_lines: RepeatedLines,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,4 +90,6 @@ pub(crate) struct Field {
     pub multiple: bool,
     /// The first one that finds a value gives it.
     pub locators: Vec<Locator>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub derived: Vec<Derived>,
 }
