@@ -46,6 +46,12 @@ pub enum Error {
     /// An option has a value that cannot be used.
     #[error("{0}")]
     BadOption(String),
+    /// PostgreSQL could not be reached, or refused the load. Nothing was written, there or to the folder.
+    #[error("PostgreSQL: {0}")]
+    Postgres(String),
+    /// The caller's own source of pages failed, or its check did.
+    #[error("{0}")]
+    Stopped(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {
@@ -63,6 +69,22 @@ pub(crate) enum Skip {
     Empty,
     #[error("not HTML")]
     NotHtml,
+    #[error("redirect (HTTP {0})")]
+    Redirect(u16),
+    #[error("error page (HTTP {0})")]
+    ErrorPage(u16),
+    #[error("revisit record, which has no body")]
+    Revisit,
+    #[error("part of a saved page")]
+    PartOfPage,
+    #[error("the crawler's own file")]
+    CrawlerFile,
+    #[error("archive is {0}")]
+    BrokenArchive(String),
+    #[error("archive is packed with {0}; unpack it, or pipe it in")]
+    UnreadArchive(&'static str),
+    #[error("archive is nested more than {0} deep; unpack it")]
+    NestedTooDeep(usize),
     #[error("larger than {0} bytes; raise --max-page-bytes")]
     TooLarge(u64),
     #[error("elements nest deeper than {0}; raise --max-depth")]
@@ -71,4 +93,10 @@ pub(crate) enum Skip {
     TooManyAttributes(usize),
     #[error("the markup makes more than {0} nodes; raise --max-extra-nodes")]
     TooManyNodes(usize),
+}
+
+impl Skip {
+    pub fn unreadable(cause: impl ToString) -> Self {
+        Self::Unreadable(cause.to_string())
+    }
 }

@@ -31,6 +31,7 @@ mod schema;
 mod script;
 mod sink;
 mod source;
+mod store;
 mod text;
 mod value;
 mod words;
@@ -40,6 +41,7 @@ pub use ccm::{PageTree, Structure};
 pub use error::Error;
 pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, run};
 pub use sink::Format;
+pub use source::{Page, Pages};
 pub use wrapper::Wrappers;
 
 pub(crate) fn knob(name: &str, default: f32) -> f32 {

@@ -3,17 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use unrender::{Format, Options, Summary, Wrappers};
 
 use super::Failure;
 use super::tree::Comparing;
-
-#[derive(Clone, Copy, ValueEnum)]
-enum FileFormat {
-    Csv,
-    Jsonl,
-}
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -38,15 +32,21 @@ pub struct Apply {
 
 #[derive(clap::Args)]
 struct Common {
-    /// Pages, or folders of them
+    /// Pages, folders, or archives (WARC, ARC, WACZ, zip, tar, HAR, MHTML, JSON Lines); - is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The output folder: new, empty, or an earlier output, which is replaced
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// The file format of the tables
-    #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
-    format: FileFormat,
+    #[arg(long, default_value = "csv", ignore_case = true, value_parser = format_parser())]
+    format: Format,
+    /// Also load the tables into this PostgreSQL database, in place of an earlier load
+    #[arg(long, value_name = "URL")]
+    postgres: Option<String>,
+    /// The schema to load them into, created if it is missing [default: the current one]
+    #[arg(long, value_name = "NAME", requires = "postgres")]
+    postgres_schema: Option<String>,
     /// Add each page's title and main text to the pages table
     #[arg(long)]
     text: bool,
@@ -85,13 +85,16 @@ struct Common {
     max_extra_nodes: usize,
 }
 
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["csv", "jsonl", "parquet", "sqlite", "xlsx"]).try_map(|name| name.parse::<Format>())
+}
+
 impl Common {
     fn options(&self) -> Options {
         let mut options = Options::default();
-        options.format = match self.format {
-            FileFormat::Csv => Format::Csv,
-            FileFormat::Jsonl => Format::Jsonl,
-        };
+        options.format = self.format;
+        options.postgres.clone_from(&self.postgres);
+        options.postgres_schema.clone_from(&self.postgres_schema);
         options.text = self.text;
         options.all_columns = self.all_columns;
         options.drop_duplicates = self.drop_duplicates;
@@ -110,6 +113,7 @@ impl Common {
         if !self.quiet {
             eprintln!("{summary}written to {}", self.output.display());
         }
+        summary.notes.iter().for_each(|note| eprintln!("note: {note}"));
         ExitCode::from(if self.strict && summary.skipped + summary.unmatched > 0 { 3 } else { 0 })
     }
 }

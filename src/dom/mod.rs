@@ -104,8 +104,8 @@ impl Dom {
         }
     }
 
-    /// The page's own address, and the one that its links are relative to.
-    pub fn addresses(&self) -> (Option<Url>, Option<Url>) {
+    /// The page's own address, and the one that its links are relative to. Its container may know the first.
+    pub fn addresses(&self, known: Option<Url>) -> (Option<Url>, Option<Url>) {
         let href = |wanted: fn(&Element) -> bool| {
             self.elements().find(|(_, element)| wanted(element)).and_then(|(_, element)| element.attribute("href"))
         };
@@ -117,6 +117,9 @@ impl Dom {
         let resolve = |href: Option<&str>, against: Option<&Url>| {
             Url::options().base_url(against).parse(href?).ok().filter(|url| url.scheme().starts_with("http"))
         };
+        if known.is_some() {
+            return (known.clone(), resolve(base, known.as_ref()).or(known));
+        }
         let canonical = resolve(canonical, resolve(base, None).as_ref());
         let base = resolve(base, canonical.as_ref());
         // A base that is a folder is shared by many pages, so it names none of them.

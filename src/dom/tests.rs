@@ -72,7 +72,7 @@ fn reopened_formatting_tags_are_limited() {
 #[test]
 fn a_folder_as_base_resolves_links_but_does_not_name_the_page() {
     let html = "<base href='https://a.example/shop/'><link rel=Canonical href='item/3'>";
-    let (own, base) = parse(html, Limits::default()).unwrap().addresses();
+    let (own, base) = parse(html, Limits::default()).unwrap().addresses(None);
     assert_eq!(own.unwrap().as_str(), "https://a.example/shop/item/3");
     assert_eq!(base.unwrap().as_str(), "https://a.example/shop/");
 }

@@ -1,11 +1,11 @@
-//! Takes one page from its file to its encoded rows. This is the work that runs on all threads.
+//! Takes one page from its file to its packed rows. This is the work that runs on all threads.
 
 use super::page::{Page, Reader};
 use crate::error::Skip;
-use crate::sink::Encoder;
+use crate::sink::Rows;
 use crate::source::PageFile;
 use crate::text::{RepeatedLines, title_and_text};
-use crate::wrapper::{Column, Recogniser, Wrappers};
+use crate::wrapper::{Recogniser, Wrappers};
 
 /// What is known of a readable page.
 pub(super) struct Extracted {
@@ -14,18 +14,14 @@ pub(super) struct Extracted {
     /// Its title and main text, if they were asked for.
     pub text: Option<(String, String)>,
     pub template: Option<usize>,
-    /// For each table of the template, how many rows it gets and their bytes.
-    pub rows: Vec<(usize, Vec<u8>)>,
+    /// For each table of the template.
+    pub rows: Vec<Rows>,
 }
 
 pub(super) struct Extractor<'a> {
     pub reader: &'a Reader,
     pub wrappers: &'a Wrappers,
     pub recogniser: &'a Recogniser,
-    /// By template and table.
-    pub columns: &'a [Vec<Vec<Column>>],
-    /// Without one, pages are only recognised.
-    pub encoder: Option<Encoder>,
     pub wants_text: bool,
 }
 
@@ -34,14 +30,9 @@ impl Extractor<'_> {
         let Page { url, content, digest } = self.reader.page(file)?;
         let found = self.recogniser.recognise(&content);
         let mut rows = Vec::new();
-        if let (Some((template, design)), Some(encoder)) = (found, self.encoder) {
+        if let Some((template, design)) = found {
             let tables = self.wrappers.templates[template].rows(design, &file.id, &content);
-            rows.extend(
-                tables
-                    .iter()
-                    .zip(&self.columns[template])
-                    .map(|(rows, columns)| (rows.len(), encoder.rows(columns, rows))),
-            );
+            rows.extend(tables.iter().map(|rows| Rows::pack(rows)));
         }
         let repeated =
             found.map(|(template, design)| &self.wrappers.templates[template].designs[design].repeated_lines);

@@ -96,7 +96,7 @@ impl Learner<'_> {
     }
 
     fn teach(&self, files: &[&PageFile], cluster: &Cluster) -> Option<(Clues, (Signature, RepeatedLines), Layout)> {
-        let read = |&teacher: &usize| Some((files[teacher].id.as_str(), self.reader.page(files[teacher]).ok()?));
+        let read = |&teacher: &usize| Some((files[teacher].path(), self.reader.page(files[teacher]).ok()?));
         let pages: Vec<_> = cluster.teachers.par_iter().filter_map(read).collect();
         pages.first()?;
         let clues = Clues::shared(pages.iter().map(|(id, page)| (*id, page.url.as_ref(), &page.content)));

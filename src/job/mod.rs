@@ -1,90 +1,97 @@
 //! The whole job: pages in, an output folder out.
 
 mod extract;
+mod feed;
 mod learn;
 mod ledger;
+mod links;
 mod options;
 mod page;
 mod progress;
 mod stream;
 mod summary;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rayon::prelude::*;
 
 use crate::ccm::{PageTree, fold};
-use crate::error::Error;
-use crate::sink::{Encoder, Sink};
-use crate::source::find_files;
+use crate::error::{Error, Skip};
+use crate::sink::Sink;
+use crate::source::{PageFile, Pages};
 use crate::wrapper::Wrappers;
+use feed::Feed;
 pub use options::Options;
 use page::Reader;
 use stream::{Job, Learning};
 pub use summary::{Summary, TableSummary, TemplateSummary};
 
-fn owned(inputs: &[impl AsRef<Path>]) -> Vec<PathBuf> {
-    inputs.iter().map(|input| input.as_ref().to_owned()).collect()
-}
-
-/// Finds the templates of the pages under `inputs`, and writes their data as tables into `output`.
+/// Finds the templates of `pages`, and writes their data as tables into `output`.
 ///
 /// # Errors
 /// If an input is missing, if there is no page at all, or if `output` cannot be written or holds
 /// other files. A bad page is no error: it is listed in the `pages` table.
-pub fn run(inputs: &[impl AsRef<Path>], output: impl AsRef<Path>, options: &Options) -> Result<Summary, Error> {
-    write(Wrappers::default(), Learning::On, &owned(inputs), output.as_ref(), options)
+pub fn run<'a>(pages: impl Into<Pages<'a>>, output: impl AsRef<Path>, options: &Options) -> Result<Summary, Error> {
+    Ok(execute(Wrappers::default(), Learning::On, pages.into(), Some(output.as_ref()), options)?.1)
 }
 
 /// Learns the wrappers that [`run`] would, and writes nothing.
 ///
 /// # Errors
 /// If an input is missing, or if there is no page at all.
-pub fn learn(inputs: &[impl AsRef<Path>], options: &Options) -> Result<Wrappers, Error> {
-    let inputs = owned(inputs);
-    let files = find_files(&inputs, None)?;
-    options.in_pool(|| Ok(Job::new(Wrappers::default(), Learning::On, None, options)?.run(&inputs, files)?.0))
+pub fn learn<'a>(pages: impl Into<Pages<'a>>, options: &Options) -> Result<Wrappers, Error> {
+    Ok(execute(Wrappers::default(), Learning::On, pages.into(), None, options)?.0)
 }
 
 impl Wrappers {
-    /// Writes the data of the pages under `inputs` into `output`, in the tables that these wrappers name.
+    /// Writes the data of `pages` into `output`, in the tables that these wrappers name.
     ///
     /// # Errors
     /// As for [`run`].
-    pub fn apply(
+    pub fn apply<'a>(
         &self,
-        inputs: &[impl AsRef<Path>],
+        pages: impl Into<Pages<'a>>,
         output: impl AsRef<Path>,
         options: &Options,
     ) -> Result<Summary, Error> {
-        write(self.clone(), Learning::Off, &owned(inputs), output.as_ref(), options)
+        Ok(execute(self.clone(), Learning::Off, pages.into(), Some(output.as_ref()), options)?.1)
     }
 }
 
-fn write(
+fn execute(
     wrappers: Wrappers,
     learning: Learning,
-    inputs: &[PathBuf],
-    output: &Path,
+    mut pages: Pages<'_>,
+    output: Option<&Path>,
     options: &Options,
-) -> Result<Summary, Error> {
-    let files = find_files(inputs, Some(output))?;
-    let sink = Sink::new(output, Encoder { format: options.format, raw_csv: options.raw_csv })?;
-    options.in_pool(|| Ok(Job::new(wrappers, learning, Some(sink), options)?.run(inputs, files)?.1))
+) -> Result<(Wrappers, Summary), Error> {
+    let (reader, pool) = (Reader::new(options)?, options.pool()?);
+    pages.can_be_read_twice()?;
+    let sink = output.map(|output| Sink::new(output, options)).transpose()?;
+    let scratch = &sink.as_ref().map_or_else(std::env::temp_dir, |sink| sink.scratch().to_owned());
+    let feed = Feed { pool: &pool, reading: reader.reading, output, scratch, shows_progress: options.progress };
+    let mut job = Job::new(wrappers, learning, reader, scratch, options);
+    feed.run(&mut pages, &mut job)?;
+    let inputs = pages.describe();
+    pool.install(|| job.finish(inputs, sink))
 }
 
-/// The weighted tree of each page under `inputs`. The weights depend on all of them together.
+/// The weighted tree of each of `pages`. The weights depend on all of them together.
 ///
 /// Each file that is no readable page comes back as its name and the reason.
 ///
 /// # Errors
 /// If an input is missing.
-pub fn page_trees(inputs: &[impl AsRef<Path>], options: &Options) -> Result<Vec<Result<PageTree, String>>, Error> {
-    let (files, reader) = (find_files(&owned(inputs), None)?, Reader::new(options)?);
-    options.in_pool(|| {
+pub fn page_trees<'a>(pages: impl Into<Pages<'a>>, options: &Options) -> Result<Vec<Result<PageTree, String>>, Error> {
+    let (reader, pool, mut files) = (Reader::new(options)?, options.pool()?, Vec::new());
+    pages.into().read(reader.reading, None, &pool, |file| {
+        files.push(file);
+        Ok(())
+    })?;
+    pool.install(|| {
         let folded: Vec<_> = files.par_iter().map(|file| Ok(fold(&reader.dom(file)?.0, options.structure))).collect();
         let weights = options.weights(folded.iter().flatten());
-        let tree = |(file, folded): (crate::source::PageFile, Result<_, crate::error::Skip>)| match folded {
+        let tree = |(file, folded): (PageFile, Result<_, Skip>)| match folded {
             Ok(folded) => Ok(PageTree::new(file.id, folded, &weights)),
             Err(reason) => Err(format!("{}: {reason}", file.id)),
         };

@@ -14,6 +14,10 @@ const STACK_BYTES_PER_LEVEL: usize = 64 << 10;
 pub struct Options {
     /// The file format of the tables.
     pub format: Format,
+    /// Also load the tables into the PostgreSQL database at this address, in place of an earlier load.
+    pub postgres: Option<String>,
+    /// The schema to load them into. It is created if it is missing.
+    pub postgres_schema: Option<String>,
     /// Add each page's title and main text to `pages`.
     pub text: bool,
     /// Keep the template's own words, its menus and every other column that is left out as noise.
@@ -47,6 +51,8 @@ impl Default for Options {
         let limits = Limits::default();
         Self {
             format: Format::default(),
+            postgres: None,
+            postgres_schema: None,
             text: false,
             all_columns: false,
             drop_duplicates: false,
@@ -69,9 +75,9 @@ impl Options {
         if self.zipf_weights { Weights::measure(pages) } else { Weights::uniform() }
     }
 
-    pub(super) fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    pub(super) fn pool(&self) -> Result<rayon::ThreadPool, Error> {
         let stack = STACK_BYTES_PER_LEVEL * self.max_depth.clamp(1024, 32 << 10);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).stack_size(stack).build();
-        pool.map_err(|error| Error::BadOption(format!("cannot start {} threads: {error}", self.threads)))?.install(work)
+        pool.map_err(|error| Error::BadOption(format!("cannot start {} threads: {error}", self.threads)))
     }
 }

@@ -8,7 +8,7 @@ use super::Options;
 use crate::content::Content;
 use crate::dom::{self, Dom, Limits};
 use crate::error::{Error, Skip};
-use crate::source::PageFile;
+use crate::source::{PageFile, Reading, mirrored_from};
 
 pub(super) struct Page {
     pub url: Option<Url>,
@@ -18,8 +18,7 @@ pub(super) struct Page {
 }
 
 pub(super) struct Reader {
-    encoding: Option<&'static Encoding>,
-    max_bytes: u64,
+    pub reading: Reading,
     limits: Limits,
 }
 
@@ -32,9 +31,11 @@ impl Reader {
             Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)
         };
         Ok(Self {
-            encoding: options.encoding.as_ref().map(known).transpose()?,
-            // Places in a page's text are 32-bit numbers, and decoding can triple its size.
-            max_bytes: options.max_page_bytes.min(1 << 30),
+            reading: Reading {
+                encoding: options.encoding.as_ref().map(known).transpose()?,
+                // Places in a page's text are 32-bit numbers, and decoding can triple its size.
+                max_bytes: options.max_page_bytes.min(1 << 30),
+            },
             limits: Limits {
                 depth: options.max_depth,
                 attributes: options.max_attributes,
@@ -45,13 +46,15 @@ impl Reader {
 
     /// The parsed page, and its text as decoded.
     pub fn dom(&self, file: &PageFile) -> Result<(Dom, String), Skip> {
-        let html = file.read(self.max_bytes, self.encoding)?;
+        let html = file.read(self.reading)?;
         Ok((dom::parse(&html, self.limits)?, html))
     }
 
     pub fn page(&self, file: &PageFile) -> Result<Page, Skip> {
         let (dom, html) = self.dom(file)?;
-        let (url, base) = dom.addresses();
+        // A browser that saves a local file gives it an address that says nothing of the site.
+        let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
+        let (url, base) = dom.addresses(known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html)));
         Ok(Page { url, content: Content::new(&dom, base), digest: xxh3_128(html.as_bytes()) })
     }
 }

@@ -3,29 +3,30 @@
 //! Memory depends on the number of templates: the first wrappers come from a bounded sample, and
 //! pages without a template wait in a bounded queue for a further round of learning.
 
-use std::collections::hash_map::Entry as Slot;
-use std::path::PathBuf;
+use std::path::Path;
+use std::sync::Arc;
 
+use indicatif::ProgressBar;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::extract::{Extracted, Extractor};
+use super::feed::Batch;
 use super::learn::{Cluster, Learner};
 use super::ledger::{Entry, Ledger};
+use super::links::{self, Targets};
 use super::page::Reader;
-use super::{Options, Summary, TableSummary, TemplateSummary, progress};
+use super::{Options, Summary, TableSummary, TemplateSummary};
 use crate::error::{Error, Skip};
-use crate::sink::{Resource, Sink};
+use crate::sink::{Database, PAGES, Sink};
 use crate::source::PageFile;
+use crate::store::Store;
 use crate::words::Names;
-use crate::wrapper::{Column, Recogniser, Wrappers};
+use crate::wrapper::{Recogniser, Wrappers};
 
 /// How many pages one round of learning compares.
-const ROUND_PAGES: usize = 1000;
+pub(super) const ROUND_PAGES: usize = 1000;
 /// While more pages may come, a smaller cluster waits for them.
 const ENOUGH_PAGES: usize = 20;
-const BATCH_PAGES: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Learning {
@@ -45,12 +46,15 @@ pub(super) struct Job<'a> {
     wrappers: Wrappers,
     recogniser: Recogniser,
     names: Names,
-    /// By template and table.
-    columns: Vec<Vec<Vec<Column>>>,
-    outputs: Vec<Vec<usize>>,
-    sink: Option<(Sink, Ledger)>,
+    /// How many templates the job started with.
+    given: usize,
+    database: Database,
+    /// For each template, where its first table is in the database.
+    first_tables: Vec<usize>,
+    ledger: Ledger,
+    scratch: &'a Path,
     waiting: Vec<Waiting>,
-    first_copies: FxHashMap<u128, Box<str>>,
+    waiting_bytes: Arc<Store>,
     summary: Summary,
 }
 
@@ -58,56 +62,60 @@ impl<'a> Job<'a> {
     pub fn new(
         wrappers: Wrappers,
         learning: Learning,
-        sink: Option<Sink>,
+        reader: Reader,
+        scratch: &'a Path,
         options: &'a Options,
-    ) -> Result<Self, Error> {
+    ) -> Self {
         let mut names = Names::default();
         let templates = wrappers.templates.iter();
         for name in templates
             .flat_map(|template| template.tables.iter().map(|table| &*table.name).chain([&*template.name]))
-            .chain(["pages"])
+            .chain([PAGES])
         {
             if !names.has(name) {
                 names.claim(name);
             }
         }
+        let database = Database::new(scratch);
         let mut job = Self {
             options,
-            reader: Reader::new(options)?,
+            reader,
             learning,
+            given: wrappers.templates.len(),
             wrappers,
             recogniser: Recogniser::default(),
             names,
-            columns: Vec::new(),
-            outputs: Vec::new(),
-            sink: sink.map(|sink| Ledger::new(&sink).map(|ledger| (sink, ledger))).transpose()?,
+            ledger: Ledger::new(&database, scratch, options),
+            database,
+            first_tables: Vec::new(),
+            scratch,
             waiting: Vec::new(),
-            first_copies: FxHashMap::default(),
+            waiting_bytes: Arc::new(Store::new(scratch)),
             summary: Summary::default(),
         };
         job.take_in_new_templates();
-        Ok(job)
+        job
     }
 
-    pub fn run(mut self, inputs: &[PathBuf], files: Vec<PageFile>) -> Result<(Wrappers, Summary), Error> {
-        if self.learning == Learning::On {
-            let least = if files.len() <= ROUND_PAGES { 1 } else { ENOUGH_PAGES };
-            self.learn(&sample(&files), |clusters| clusters.partition_point(|cluster| cluster.size >= least));
+    /// Whether it wants a sample before the pages.
+    pub fn learns_first(&self) -> bool {
+        self.learning == Learning::On
+    }
+
+    pub fn learn_from_sample(&mut self, sample: &[&PageFile], is_everything: bool) {
+        let least = if is_everything { 1 } else { ENOUGH_PAGES };
+        self.learn(sample, |clusters| clusters.partition_point(|cluster| cluster.size >= least));
+    }
+
+    pub fn take(&mut self, batch: Batch, bar: &ProgressBar) -> Result<(), Error> {
+        let extractor = self.extractor();
+        let outcomes: Vec<_> = batch.files.par_iter().with_max_len(1).map(|file| extractor.extract(file)).collect();
+        bar.inc(batch.files.iter().filter(|file| file.may_be_page()).count() as u64);
+        batch.files.into_iter().zip(outcomes).try_for_each(|(file, outcome)| self.record(file, outcome))?;
+        if batch.is_checkpoint && self.waiting.len() >= ROUND_PAGES {
+            bar.suspend(|| self.learn_from_waiting(ROUND_PAGES / 2))?;
         }
-        let bar = progress::bar(self.options.progress, "extracting", files.len());
-        for batch in files.chunks(BATCH_PAGES) {
-            let extractor = self.extractor();
-            let outcomes: Vec<_> =
-                batch.par_iter().map(|file| extractor.extract(file)).inspect(|_| bar.inc(1)).collect();
-            batch.iter().zip(outcomes).try_for_each(|(file, outcome)| self.record(file, outcome))?;
-            if self.waiting.len() >= ROUND_PAGES {
-                bar.suspend(|| self.learn_from_waiting(ROUND_PAGES / 2))?;
-            }
-        }
-        drop(bar);
-        while !self.waiting.is_empty() && self.learn_from_waiting(0)? {}
-        self.summary.unmatched += self.waiting.len();
-        self.finish(inputs)
+        Ok(())
     }
 
     fn extractor(&self) -> Extractor<'_> {
@@ -115,8 +123,6 @@ impl<'a> Job<'a> {
             reader: &self.reader,
             wrappers: &self.wrappers,
             recogniser: &self.recogniser,
-            columns: &self.columns,
-            encoder: self.sink.as_ref().map(|(sink, _)| sink.encoder),
             wants_text: self.options.text,
         }
     }
@@ -151,45 +157,44 @@ impl<'a> Job<'a> {
         let extractor = Extractor { wants_text: false, ..self.extractor() };
         let outcomes: Vec<_> = waiting.par_iter().map(|page| extractor.extract(&page.file).ok()).collect();
         let before = waiting.len();
+        self.waiting_bytes = Arc::new(Store::new(self.scratch));
         for (page, outcome) in waiting.into_iter().zip(outcomes) {
             match outcome.and_then(|extracted| Some((extracted.template?, extracted))) {
                 Some((template, extracted)) => {
-                    self.sink.iter_mut().for_each(|(_, ledger)| ledger.set_template(page.number, template));
+                    self.ledger.set_template(page.number, template);
                     self.add_rows(template, &extracted)?;
                 }
-                None => self.waiting.push(page),
+                None => self.wait(page.number, page.file)?,
             }
         }
         Ok(self.waiting.len() < before)
     }
 
+    fn wait(&mut self, number: usize, file: PageFile) -> Result<(), Error> {
+        self.waiting.push(Waiting { number, file: file.set_aside(&self.waiting_bytes)? });
+        Ok(())
+    }
+
     fn take_in_new_templates(&mut self) {
         self.recogniser.update(&self.wrappers.templates);
-        for (index, template) in self.wrappers.templates.iter().enumerate().skip(self.columns.len()) {
-            let columns: Vec<Vec<Column>> = template.tables.iter().map(|table| template.columns(table)).collect();
-            let (mut outputs, mut tables) = (Vec::new(), Vec::new());
-            for (place, table) in template.tables.iter().enumerate() {
-                let resource = Resource {
-                    name: table.name.clone(),
-                    columns: columns[place].clone(),
-                    source: Some((index, place)),
-                };
-                outputs.extend(self.sink.as_mut().map(|(sink, _)| sink.open(resource)));
-                tables.push(TableSummary {
-                    name: table.name.clone(),
-                    rows: 0,
-                    fields: table.fields.iter().map(|field| field.name.clone()).collect(),
-                });
-            }
-            self.summary.templates.push(TemplateSummary { name: template.name.clone(), pages: 0, tables });
-            self.columns.push(columns);
-            self.outputs.push(outputs);
+        for (index, template) in self.wrappers.templates.iter().enumerate().skip(self.first_tables.len()) {
+            self.first_tables.push(self.database.tables.len());
+            self.database.add_tables_of(template, index);
+            let tables = template.tables.iter().map(|table| TableSummary {
+                name: table.name.clone(),
+                rows: 0,
+                fields: table.fields.iter().map(|field| field.name.clone()).collect(),
+            });
+            self.summary.templates.push(TemplateSummary {
+                name: template.name.clone(),
+                pages: 0,
+                tables: tables.collect(),
+            });
         }
     }
 
-    fn record(&mut self, file: &PageFile, outcome: Result<Extracted, Skip>) -> Result<(), Error> {
-        let number = self.summary.pages + self.summary.skipped;
-        let mut entry = Entry { page: file.id.clone(), ..Entry::default() };
+    fn record(&mut self, file: PageFile, outcome: Result<Extracted, Skip>) -> Result<(), Error> {
+        let mut entry = Entry { page: file.id.clone(), url: file.url.clone(), is_cut: file.is_cut, ..Entry::default() };
         match outcome {
             Err(reason) => {
                 self.summary.note_skipped(&file.id, reason.to_string());
@@ -197,53 +202,49 @@ impl<'a> Job<'a> {
             }
             Ok(extracted) => {
                 self.summary.pages += 1;
-                match self.first_copies.entry(extracted.digest) {
-                    Slot::Occupied(first) => entry.duplicate_of = Some(first.get().to_string()),
-                    Slot::Vacant(free) => drop(free.insert(file.id.as_str().into())),
-                }
+                entry.duplicate_of = self.ledger.earlier_copy(extracted.digest)?;
                 self.summary.duplicates += usize::from(entry.duplicate_of.is_some());
                 match extracted.template {
                     _ if self.options.drop_duplicates && entry.duplicate_of.is_some() => {}
                     Some(template) => self.add_rows(template, &extracted)?,
-                    None if self.learning == Learning::On => self.waiting.push(Waiting { number, file: file.clone() }),
+                    None if self.learning == Learning::On => self.wait(self.ledger.next_number(), file)?,
                     None => self.summary.unmatched += 1,
                 }
-                (entry.url, entry.template, entry.text) = (extracted.url, extracted.template, extracted.text);
+                (entry.url, entry.template, entry.text) =
+                    (extracted.url.or(entry.url), extracted.template, extracted.text);
             }
         }
-        self.sink.as_mut().map_or(Ok(()), |(_, ledger)| ledger.add(&entry))
+        self.ledger.add(entry)
     }
 
     fn add_rows(&mut self, template: usize, extracted: &Extracted) -> Result<(), Error> {
         let summary = &mut self.summary.templates[template];
         summary.pages += 1;
-        let Some((sink, _)) = &mut self.sink else { return Ok(()) };
-        for (table, (count, bytes)) in extracted.rows.iter().enumerate() {
-            summary.tables[table].rows += count;
-            sink.add(self.outputs[template][table], bytes)?;
+        for (table, rows) in extracted.rows.iter().enumerate() {
+            summary.tables[table].rows += rows.count;
+            self.database.add(self.first_tables[template] + table, rows)?;
         }
         Ok(())
     }
 
-    fn finish(self, inputs: &[PathBuf]) -> Result<(Wrappers, Summary), Error> {
+    pub fn finish(mut self, inputs: String, sink: Option<Sink<'_>>) -> Result<(Wrappers, Summary), Error> {
+        while !self.waiting.is_empty() && self.learn_from_waiting(0)? {}
+        self.summary.unmatched += self.waiting.len();
         if self.summary.pages == 0 {
-            let inputs: Vec<String> = inputs.iter().map(|input| input.display().to_string()).collect();
             let detail = self.summary.skip_reasons().fold(String::new(), |detail, reason| detail + "\n  " + &reason);
-            return Err(Error::NoPages { inputs: inputs.join(", "), detail });
+            return Err(Error::NoPages { inputs, detail });
         }
-        if let Some((mut sink, ledger)) = self.sink {
-            ledger.write(&mut sink, &self.wrappers, self.options)?;
-            sink.finish(&self.wrappers)?;
+        let (mut targets, has_links) = (Targets::default(), links::has_links(&self.wrappers));
+        let pages = self.ledger.finish(&self.database, &self.wrappers, self.options, |page, id, url, template| {
+            if has_links {
+                targets.add(page, id, url, template);
+            }
+        })?;
+        self.database.tables.push(pages);
+        links::connect(&mut self.database, &mut self.wrappers, self.given, targets, &self.ledger)?;
+        if let Some(sink) = sink {
+            self.summary.notes = sink.write(&self.database, &self.wrappers)?;
         }
         Ok((self.wrappers, self.summary))
     }
-}
-
-/// The files whose numbers hash lowest, in input order: a sample that no order of the input biases.
-fn sample(files: &[PageFile]) -> Vec<&PageFile> {
-    let mut numbers: Vec<usize> = (0..files.len()).collect();
-    numbers.sort_by_cached_key(|&number| xxh3_64(&(number as u64).to_le_bytes()));
-    numbers.truncate(ROUND_PAGES);
-    numbers.sort_unstable();
-    numbers.into_iter().map(|number| &files[number]).collect()
 }

@@ -20,6 +20,8 @@ pub struct Summary {
     pub duplicates: usize,
     /// The templates, in the order of `wrappers.json`.
     pub templates: Vec<TemplateSummary>,
+    /// What the output format could not hold as it was, and what was done about it.
+    pub notes: Vec<String>,
     /// For each reason to skip a file, how often it applied and the first such file.
     pub(super) reasons: BTreeMap<String, (usize, String)>,
     pub(super) columns_left_out: usize,

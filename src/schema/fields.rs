@@ -28,6 +28,7 @@ pub(super) fn make(columns: &[Column<'_>], role: TableRole, all_columns: bool) -
             continue;
         }
         fields.push(Field {
+            leads_to: None,
             name: taken.claim(&name),
             multiple: column.is_multiple(),
             locators: column.sources.iter().map(|source| source.locator.clone()).collect(),

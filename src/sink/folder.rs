@@ -13,6 +13,7 @@ use crate::error::Error;
 
 pub(super) const PACKAGE: &str = "datapackage.json";
 pub(super) const WRAPPERS: &str = "wrappers.json";
+pub(super) const REPORT: &str = "report.html";
 /// What file managers leave in any folder that they show.
 const LITTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
 
@@ -41,8 +42,9 @@ impl Staging {
         &self.new
     }
 
-    pub fn scratch(&self) -> &Path {
-        self.scratch.path()
+    /// The folder that holds the output folder.
+    pub fn parent(&self) -> &Path {
+        self.scratch.path().parent().unwrap_or(&self.target)
     }
 
     pub fn publish(self) -> Result<(), Error> {
@@ -78,5 +80,5 @@ fn written_files(folder: &Path) -> FxHashSet<PathBuf> {
     let package = fs::read(folder.join(PACKAGE)).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
     let Some(package) = package.filter(|package| package["unrender"].is_object()) else { return FxHashSet::default() };
     let tables = package["resources"].as_array().into_iter().flatten().filter_map(|resource| resource["path"].as_str());
-    tables.chain([PACKAGE, WRAPPERS, "report.html", "tables"]).map(PathBuf::from).collect()
+    tables.chain([PACKAGE, WRAPPERS, REPORT, "tables"]).map(PathBuf::from).collect()
 }

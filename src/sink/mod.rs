@@ -1,22 +1,38 @@
-//! Writes the output folder, which appears whole or not at all.
+//! Writes the tables of a job. The output folder appears whole or not at all.
+//!
+//! Rows wait in a [`Database`] until the last page is read, since only then are all tables and
+//! their keys known. Each format then writes them in one pass.
 
-mod encode;
+mod database;
 mod folder;
 mod package;
+#[cfg(feature = "parquet")]
+mod parquet;
+#[cfg(feature = "postgres")]
+mod postgres;
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
+mod sql;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+mod text;
+mod view;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
-use std::fs::{self, OpenOptions};
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use crate::error::Error;
-use crate::wrapper::{Column, Wrappers};
-pub(crate) use encode::Encoder;
+use crate::job::Options;
+use crate::wrapper::Wrappers;
+pub(crate) use database::{Database, ForeignKey, PAGES, Rows, Table};
 use folder::Staging;
+use view::{Limits, View};
 
-/// Rows wait in memory up to this size, so that thousands of tables need no open file each.
-const BUFFERED_BYTES: usize = 8 << 20;
-
-/// The file format of the tables.
+/// The file format of the tables. Each of the last three needs the cargo feature of its name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -25,6 +41,12 @@ pub enum Format {
     Csv,
     /// One JSON object a line.
     Jsonl,
+    /// Apache Parquet, a file for each table.
+    Parquet,
+    /// One SQLite database.
+    Sqlite,
+    /// One Excel workbook, with a sheet for each table.
+    Xlsx,
 }
 
 impl Format {
@@ -32,82 +54,128 @@ impl Format {
         match self {
             Self::Csv => "csv",
             Self::Jsonl => "jsonl",
+            Self::Parquet => "parquet",
+            Self::Sqlite => "sqlite",
+            Self::Xlsx => "xlsx",
+        }
+    }
+
+    /// Where a table is, below the output folder.
+    fn path(self, view: &View<'_>) -> String {
+        match self {
+            Self::Sqlite | Self::Xlsx => format!("data.{}", self.extension()),
+            _ if view.table.source.is_none() => format!("{}.{}", view.name, self.extension()),
+            _ => format!("tables/{}.{}", view.name, self.extension()),
         }
     }
 }
 
-/// A table of the output, as the data package describes it.
-pub(crate) struct Resource {
-    pub name: String,
-    pub columns: Vec<Column>,
-    /// The template and table that it comes from, by their places in the wrappers.
-    pub source: Option<(usize, usize)>,
+impl std::str::FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let all = [Self::Csv, Self::Jsonl, Self::Parquet, Self::Sqlite, Self::Xlsx];
+        let unknown = || Error::BadOption(format!("\"{name}\" is no format; try csv, jsonl, parquet, sqlite or xlsx"));
+        all.into_iter().find(|format| format.extension().eq_ignore_ascii_case(name)).ok_or_else(unknown)
+    }
 }
 
-struct Output {
-    resource: Resource,
-    /// Below the output folder.
-    path: String,
-    waiting: Vec<u8>,
+/// What a format could not hold as it was, for the user.
+type Notes = Vec<String>;
+
+pub(crate) struct Sink<'a> {
+    folder: &'a Path,
+    /// The folder that holds the output folder.
+    parent: PathBuf,
+    options: &'a Options,
 }
 
-pub(crate) struct Sink {
-    staging: Staging,
-    pub encoder: Encoder,
-    outputs: Vec<Output>,
-    waiting_bytes: usize,
-}
-
-impl Sink {
-    pub fn new(folder: &Path, encoder: Encoder) -> Result<Self, Error> {
-        let staging = Staging::new(folder)?;
-        let tables = staging.path().join("tables");
-        fs::create_dir(&tables).map_err(Error::io(&tables))?;
-        Ok(Self { staging, encoder, outputs: Vec::new(), waiting_bytes: 0 })
+impl<'a> Sink<'a> {
+    /// Fails now, and not after hours of work, if the output cannot go where it should.
+    pub fn new(folder: &'a Path, options: &'a Options) -> Result<Self, Error> {
+        let needs = [
+            ("parquet", options.format == Format::Parquet, cfg!(feature = "parquet")),
+            ("sqlite", options.format == Format::Sqlite, cfg!(feature = "sqlite")),
+            ("xlsx", options.format == Format::Xlsx, cfg!(feature = "xlsx")),
+            ("postgres", options.postgres.is_some(), cfg!(feature = "postgres")),
+        ];
+        if let Some((feature, ..)) = needs.iter().find(|(_, is_needed, is_built)| *is_needed && !is_built) {
+            return Err(Error::BadOption(format!("this build lacks the cargo feature \"{feature}\"")));
+        }
+        #[cfg(feature = "postgres")]
+        options.postgres.as_deref().map(postgres::connect).transpose()?;
+        Ok(Self { folder, parent: Staging::new(folder)?.parent().to_owned(), options })
     }
 
     /// Where to keep files that are no part of the output.
     pub fn scratch(&self) -> &Path {
-        self.staging.scratch()
+        &self.parent
     }
 
-    /// Returns the number by which rows are added.
-    pub fn open(&mut self, resource: Resource) -> usize {
-        let folder = if resource.source.is_some() { "tables/" } else { "" };
-        let path = format!("{folder}{}.{}", resource.name, self.encoder.format.extension());
-        self.outputs.push(Output { waiting: self.encoder.header(&resource.columns), resource, path });
-        self.outputs.len() - 1
-    }
-
-    /// Adds rows that [`Sink::encoder`] made.
-    pub fn add(&mut self, output: usize, rows: &[u8]) -> Result<(), Error> {
-        self.outputs[output].waiting.extend(rows);
-        self.waiting_bytes += rows.len();
-        if self.waiting_bytes > BUFFERED_BYTES { self.flush(false) } else { Ok(()) }
-    }
-
-    fn flush(&mut self, also_empty: bool) -> Result<(), Error> {
-        for output in self.outputs.iter_mut().filter(|output| also_empty || !output.waiting.is_empty()) {
-            append(self.staging.path().join(&output.path), &std::mem::take(&mut output.waiting))?;
+    /// Returns what a format could not hold as it was.
+    pub fn write(&self, database: &Database, wrappers: &Wrappers) -> Result<Notes, Error> {
+        let (staging, mut notes) = (Staging::new(self.folder)?, Notes::new());
+        let views = self.write_tables(database, staging.path(), &mut notes)?;
+        #[cfg(feature = "postgres")]
+        let mut client = self.options.postgres.as_deref().map(postgres::connect).transpose()?;
+        #[cfg(feature = "postgres")]
+        let load = client
+            .as_mut()
+            .map(|client| postgres::load(client, self.options.postgres_schema.as_deref(), database, &mut notes))
+            .transpose()?;
+        for (name, text) in [
+            (folder::PACKAGE, package::describe(&views, self.options.format, wrappers, &notes)),
+            (folder::WRAPPERS, wrappers.to_json()),
+        ] {
+            let path = staging.path().join(name);
+            fs::write(&path, text).map_err(Error::io(&path))?;
         }
-        self.waiting_bytes = 0;
-        Ok(())
+        #[cfg(feature = "postgres")]
+        load.map(postgres::commit).transpose()?;
+        staging.publish()?;
+        Ok(notes)
     }
 
-    pub fn finish(mut self, wrappers: &Wrappers) -> Result<(), Error> {
-        self.flush(true)?;
-        let package = package::describe(&self.outputs, self.encoder.format, wrappers);
-        append(self.staging.path().join(folder::PACKAGE), package.as_bytes())?;
-        append(self.staging.path().join(folder::WRAPPERS), wrappers.to_json().as_bytes())?;
-        self.staging.publish()
+    fn write_tables<'d>(
+        &self,
+        database: &'d Database,
+        folder: &Path,
+        notes: &mut Notes,
+    ) -> Result<Vec<View<'d>>, Error> {
+        let format = self.options.format;
+        let limits = match format {
+            #[cfg(feature = "sqlite")]
+            Format::Sqlite => sqlite::LIMITS,
+            #[cfg(feature = "xlsx")]
+            Format::Xlsx => xlsx::LIMITS,
+            _ => Limits::NONE,
+        };
+        let views = limits.fit(database, notes);
+        let each_file = |write: &(dyn Fn(&View<'_>, &mut BufWriter<File>) -> io::Result<()> + Sync)| {
+            fs::create_dir(folder.join("tables")).map_err(Error::io(folder))?;
+            views.par_iter().try_for_each(|view| {
+                let path = folder.join(format.path(view));
+                let mut file = BufWriter::new(File::create_new(&path).map_err(Error::io(&path))?);
+                write(view, &mut file).and_then(|()| io::Write::flush(&mut file)).map_err(Error::io(&path))
+            })
+        };
+        let whole = folder.join(format.path(&views[0]));
+        match format {
+            Format::Csv => each_file(&|view, file| text::write_csv(view, self.options.raw_csv, file)),
+            Format::Jsonl => each_file(&|view, file| text::write_jsonl(view, file)),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => each_file(&|view, file| parquet::write(view, file)),
+            #[cfg(feature = "sqlite")]
+            Format::Sqlite => sqlite::write(&views, &whole).map_err(io::Error::other).map_err(Error::io(&whole)),
+            #[cfg(feature = "xlsx")]
+            Format::Xlsx => xlsx::write(&views, &whole, notes).map_err(io::Error::other).map_err(Error::io(&whole)),
+            #[allow(unreachable_patterns, reason = "a build with all features reaches every format above")]
+            _ => Err(Error::io(&whole)(io::ErrorKind::Unsupported)),
+        }?;
+        Ok(views)
     }
 }
 
-fn append(path: PathBuf, bytes: &[u8]) -> Result<(), Error> {
-    OpenOptions::new()
-        .create(true)
-        .append(true)
-        .open(&path)
-        .and_then(|mut file| file.write_all(bytes))
-        .map_err(Error::io(&path))
-}
+/// A failure of a format's own library, or of reading the rows back.
+#[cfg(any(feature = "postgres", feature = "sqlite", feature = "xlsx"))]
+type Failure = Box<dyn std::error::Error + Send + Sync>;

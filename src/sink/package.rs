@@ -2,17 +2,20 @@
 
 use serde_json::{Value, json};
 
-use super::{Format, Output};
-use crate::wrapper::{Column, TableRole, Wrappers};
+use super::view::Reference;
+use super::{Format, View};
+use crate::wrapper::{Column, Wrappers};
 
 /// The version of the output folder's layout.
-const VERSION: u64 = 1;
+pub(super) const VERSION: u32 = 1;
 
-pub(super) fn describe(outputs: &[Output], format: Format, wrappers: &Wrappers) -> String {
-    let mut outputs: Vec<&Output> = outputs.iter().collect();
-    outputs.sort_by_key(|output| output.resource.source);
-    let resources: Vec<Value> = outputs.into_iter().map(|output| resource(output, format, wrappers)).collect();
-    format!("{:#}\n", json!({ "name": "unrender-output", "unrender": { "version": VERSION }, "resources": resources }))
+pub(super) fn describe(views: &[View<'_>], format: Format, wrappers: &Wrappers, notes: &[String]) -> String {
+    let resources: Vec<Value> = views.iter().map(|view| resource(view, format, wrappers)).collect();
+    let mut own = json!({ "version": VERSION });
+    if !notes.is_empty() {
+        own["notes"] = notes.into();
+    }
+    format!("{:#}\n", json!({ "name": "unrender-output", "unrender": own, "resources": resources }))
 }
 
 fn field(column: &Column) -> Value {
@@ -23,29 +26,59 @@ fn field(column: &Column) -> Value {
     field
 }
 
-fn resource(Output { resource, path, .. }: &Output, format: Format, wrappers: &Wrappers) -> Value {
-    let fields: Vec<Value> = resource.columns.iter().map(field).collect();
+/// The standard allows only `a-z0-9._-` in a resource's name. The path and the title keep the table's own.
+fn resource_name(name: &str) -> String {
+    let spell = |c: char| match c {
+        'a'..='z' | '0'..='9' | '_' | '-' => c.to_string(),
+        'A'..='Z' => c.to_ascii_lowercase().to_string(),
+        _ => format!(".{:x}", u32::from(c)),
+    };
+    name.chars().map(spell).collect()
+}
+
+fn resource(view: &View<'_>, format: Format, wrappers: &Wrappers) -> Value {
     let mut described =
-        json!({ "name": resource.name, "path": path, "format": format.extension(), "encoding": "utf-8" });
-    let mut schema = json!({ "fields": fields });
-    if let Some((template, table)) = resource.source {
+        json!({ "name": resource_name(&view.name), "path": format.path(view), "format": format.extension() });
+    if described["name"] != *view.name {
+        described["title"] = view.name.as_str().into();
+    }
+    match format {
+        Format::Csv => {
+            described["encoding"] = "utf-8".into();
+            described["dialect"] = json!({ "csv": { "delimiter": ",", "skipInitialSpace": false } });
+        }
+        Format::Jsonl => described["encoding"] = "utf-8".into(),
+        Format::Parquet => {}
+        Format::Sqlite => described["dialect"] = json!({ "sql": { "table": view.name } }),
+        Format::Xlsx => described["dialect"] = json!({ "excel": { "sheet": view.name } }),
+    }
+    if let Some((template, table)) = view.table.source {
         let template = &wrappers.templates[template];
-        let table = &template.tables[table];
         described["template"] = template.name.as_str().into();
-        described["role"] = json!(table.role);
-        if table.main {
+        if view.continues.is_none() {
+            described["role"] = json!(template.tables[table].role);
+        }
+        if view.continues.is_none() && template.tables[table].main {
             described["main"] = true.into();
         }
-        let key = |fields: &[&str], resource: &str, to: &[&str]| json!({ "fields": fields, "reference": { "resource": resource, "fields": to } });
-        let mut keys = vec![key(&["_page"], "pages", &["page"])];
-        keys.extend(
-            template
-                .table_around(table)
-                .map(|around| key(&["_page", "_owner"], &template.tables[around].name, &["_page", "_row"])),
-        );
-        schema["primaryKey"] = if table.role == TableRole::Page { json!(["_page"]) } else { json!(["_page", "_row"]) };
+    }
+    if let Some(first) = &view.continues {
+        described["continues"] = resource_name(first).into();
+    }
+    described["schema"] = schema(view);
+    described
+}
+
+fn schema(view: &View<'_>) -> Value {
+    let mut schema = json!({ "fields": view.columns.iter().map(field).collect::<Vec<_>>() });
+    if view.table.key_columns > 0 {
+        schema["primaryKey"] = view.key().into();
+    }
+    let describe = |Reference { columns, view: target, key, .. }: &Reference| json!({ "fields": columns, "reference": { "resource": resource_name(target), "fields": key } });
+    // Unlike SQL, Frictionless takes a key with a null in it for a broken one.
+    let keys: Vec<Value> = view.references.iter().filter(|key| !key.is_partial).map(describe).collect();
+    if !keys.is_empty() {
         schema["foreignKeys"] = keys.into();
     }
-    described["schema"] = schema;
-    described
+    schema
 }

@@ -9,14 +9,13 @@ use crate::dom;
 const META_SEARCH_BYTES: usize = 32 * 1024;
 const ESCAPE: u8 = 0x1b;
 
-pub(super) fn decode(bytes: &[u8], forced: Option<&'static Encoding>) -> String {
-    forced.unwrap_or_else(|| encoding_of(bytes)).decode_with_bom_removal(bytes).0.into_owned()
+pub(super) fn decode(bytes: &[u8], forced: Option<&'static Encoding>, by_header: Option<&'static Encoding>) -> String {
+    let by_mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+    let encoding = forced.or(by_mark).or(by_header).unwrap_or_else(|| encoding_of(bytes));
+    encoding.decode_with_bom_removal(bytes).0.into_owned()
 }
 
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    if let Some((encoding, _)) = Encoding::for_bom(bytes) {
-        return encoding;
-    }
     // Scripts often save a page as UTF-8 under its old meta tag. ISO-2022-JP is ASCII with escapes.
     if str::from_utf8(bytes).is_ok() && !(bytes.is_ascii() && bytes.contains(&ESCAPE)) {
         return UTF_8;

@@ -1,85 +1,86 @@
-//! Finds the pages under the input paths and reads each one as text.
+//! Turns folders, archives and a caller's own pages into one stream of [`PageFile`]s.
+//!
+//! This runs on one thread, so it only frames the pages. Reading a file, undoing a content coding
+//! and decoding text wait for [`PageFile::read`], which runs on all threads.
 
+mod archive;
+mod coding;
 mod decode;
+mod file;
+mod gunzip;
+mod har;
+mod headers;
+mod httrack;
+mod jsonl;
+mod mhtml;
+mod pages;
+mod scrapy;
+mod sniff;
+mod stream;
+mod tar;
 mod walk;
-
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::PathBuf;
+mod warc;
+mod zip;
 
 use encoding_rs::Encoding;
-use flate2::bufread::MultiGzDecoder;
+use rustc_hash::FxHashSet;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::error::Skip;
-pub(crate) use walk::find_files;
+use crate::error::{Error, Skip};
+pub(crate) use file::PageFile;
+pub(crate) use httrack::mirrored_from;
+pub use pages::{Page, Pages};
 
 /// Opens the name of the folder in which an output is built. It is never an input.
 pub(crate) const SCRATCH_PREFIX: &str = ".unrender-";
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-/// How much of a file decides whether it is HTML, so that a film is not read whole to be refused.
-const HEAD_BYTES: u64 = 16 * 1024;
 
-/// A file that may be a page.
-#[derive(Clone, Debug)]
-pub(crate) struct PageFile {
-    /// The path below its input folder, unique in the job.
-    pub id: String,
-    /// Where to read it, or why the walk could not reach it.
-    pub path: Result<PathBuf, Skip>,
+/// How a job wants its bytes read.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading {
+    pub max_bytes: u64,
+    /// Overrules what the pages declare.
+    pub encoding: Option<&'static Encoding>,
 }
 
-impl PageFile {
-    pub fn read(&self, max_bytes: u64, forced: Option<&'static Encoding>) -> Result<String, Skip> {
-        let unreadable = |error: io::Error| Skip::Unreadable(error.to_string());
-        let mut file = BufReader::new(File::open(self.path.as_ref().map_err(Skip::clone)?).map_err(unreadable)?);
-        let gzipped = file.fill_buf().map_err(unreadable)?.starts_with(&GZIP_MAGIC);
-        let reader: Box<dyn Read> = if gzipped { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
-        let mut reader = reader.take(max_bytes.saturating_add(1));
+/// An error ends the job. What is wrong with an input is no such error: it is passed on as a skipped file.
+type Flow = Result<(), Error>;
 
-        let mut bytes = Vec::new();
-        reader.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes).map_err(unreadable)?;
-        if bytes.is_empty() {
-            return Err(Skip::Empty);
-        }
-        if !is_html(&forced.unwrap_or(encoding_rs::UTF_8).decode(&bytes).0, &self.id) {
-            return Err(Skip::NotHtml);
-        }
-        reader.read_to_end(&mut bytes).map_err(unreadable)?;
-        if bytes.len() as u64 > max_bytes {
-            return Err(Skip::TooLarge(max_bytes));
-        }
-        Ok(decode::decode(&bytes, forced))
-    }
+/// Hands on what the containers hold, each under an id of its own.
+struct Outlet<'a> {
+    reading: Reading,
+    receiver: &'a mut dyn FnMut(PageFile) -> Flow,
+    /// The hashes of the ids so far.
+    taken: FxHashSet<u64>,
+    /// The ids of the archives so far, which open those of their members.
+    archives: FxHashSet<String>,
 }
 
-/// Content decides, since names lie. The name only vouches for a page that opens with stray text.
-fn is_html(head: &str, name: &str) -> bool {
-    let head = head.trim_start().to_ascii_lowercase();
-    let opening = &head[..head.floor_char_boundary(512)];
-    if opening.contains('\0') || ["{", "[", "warc/"].iter().any(|other| head.starts_with(other)) {
-        return false;
+impl Outlet<'_> {
+    fn is_taken(&self, id: &str) -> bool {
+        self.taken.contains(&xxh3_64(id.as_bytes()))
     }
-    let declares_html = |text: &str| ["<!doctype html", "<html", "<body"].iter().any(|tag| text.contains(tag));
-    if ["<?xml", "<svg", "<rss", "<feed", "<urlset"].iter().any(|xml| head.starts_with(xml)) {
-        return declares_html(opening);
+
+    fn send(&mut self, mut file: PageFile) -> Flow {
+        if self.belongs_to_saved_page(&file.id) {
+            file = file.without(Skip::PartOfPage);
+        }
+        while !self.taken.insert(xxh3_64(file.id.as_bytes())) {
+            file.id = format!("{}#{}", file.id, self.taken.len() + 1);
+        }
+        (self.receiver)(file)
     }
-    let name = name.to_ascii_lowercase();
-    let named_html = [".html", ".htm"].iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending));
-    head.starts_with('<') || declares_html(opening) || (named_html && head.contains("</"))
-}
 
-#[cfg(test)]
-mod tests {
-    use super::is_html;
+    /// "Save page as" puts a page's frames and images in a folder beside it.
+    fn belongs_to_saved_page(&self, id: &str) -> bool {
+        let has_page = |stem: &str| [".html", ".htm"].iter().any(|ending| self.is_taken(&format!("{stem}{ending}")));
+        id.rsplit_once("_files/").is_some_and(|(stem, _)| has_page(stem))
+    }
 
-    #[test]
-    fn content_decides_what_is_html() {
-        assert!(is_html("\n<P>fragment", "item.php?id=3"));
-        assert!(is_html("Warning: headers already sent\n<HTML><body>", "page"));
-        assert!(is_html("<?xml version='1.0'?><html xmlns='x'>", "page.xhtml"));
-        assert!(!is_html("<?xml version='1.0'?><rss><channel>", "feed.html"));
-        assert!(!is_html("{\"html\": \"<html></html>\"}", "api.html"));
-        assert!(!is_html("node.innerHTML = '<b>x</b>'", "app.js"));
-        assert!(!is_html("\u{fffd}PNG\r\n\u{1a}\n\0\0", "photo.html"));
+    fn send_damage(&mut self, id: &str, place: impl std::fmt::Display, cause: &std::io::Error) -> Flow {
+        let problem = match cause.kind() {
+            std::io::ErrorKind::UnexpectedEof => format!("cut off {place}"),
+            _ => format!("damaged {place}: {cause}"),
+        };
+        self.send(PageFile::skipped(id.to_owned(), Skip::BrokenArchive(problem)))
     }
 }

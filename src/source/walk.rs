@@ -1,55 +1,162 @@
-//! Lists the files under the inputs, in an order that does not depend on the file system.
+//! Reads what is under one input path, in an order that does not depend on the file system.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rayon::ThreadPool;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
-use super::PageFile;
+use super::archive::{self, Place};
+use super::coding::Coding;
+use super::httrack::{self, Saved};
+use super::sniff::{self, Container, HEAD_BYTES};
+use super::stream::Stream;
+use super::{Flow, Outlet, PageFile, Reading, SCRATCH_PREFIX, scrapy};
 use crate::error::{Error, Skip};
 
-/// Every file under `inputs`, except those in `output`, which may lie inside an input.
-pub(crate) fn find_files(inputs: &[PathBuf], output: Option<&Path>) -> Result<Vec<PageFile>, Error> {
-    let output = output.and_then(|folder| folder.canonicalize().ok());
-    let mut files = Vec::new();
-    let mut taken = FxHashSet::default();
-    for input in inputs {
-        fs::metadata(input).map_err(Error::io(input))?;
-        let walk = WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| {
-            let is_scratch = entry.file_name().to_string_lossy().starts_with(super::SCRATCH_PREFIX);
-            let is_output = || output.is_some() && entry.path().canonicalize().ok() == output;
-            !(entry.depth() > 0 && entry.file_type().is_dir() && (is_scratch || is_output()))
-        });
-        for entry in walk {
-            let (path, problem) = match entry {
-                Ok(entry) if entry.file_type().is_dir() => continue,
-                Ok(entry) if entry.file_type().is_file() => (entry.into_path(), None),
-                Ok(entry) => (entry.into_path(), Some("not a regular file".to_owned())),
-                Err(error) => {
-                    let cause = error.io_error().map_or("a loop of symbolic links".to_owned(), ToString::to_string);
-                    (error.path().unwrap_or(input).to_owned(), Some(cause))
-                }
-            };
-            let id = unique_id(input, &path, &mut taken);
-            files.push(PageFile { id, path: problem.map_or(Ok(path), |cause| Err(Skip::Unreadable(cause))) });
-        }
-    }
-    Ok(files)
+const STANDARD_INPUT: &str = "-";
+/// How many files are looked into at once, on all threads.
+const GROUP_FILES: usize = 1024;
+
+enum Found {
+    File(PathBuf),
+    ScrapyResponse(PathBuf),
+    Mirror(PathBuf),
+    Problem(PathBuf, String),
 }
 
-/// The path below the input; where two inputs share that, the whole path; then a number.
-fn unique_id(input: &Path, path: &Path, taken: &mut FxHashSet<String>) -> String {
-    let spell = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    let below = match path.strip_prefix(input) {
+enum Opened {
+    Page(PageFile),
+    Archive,
+    Mirror,
+}
+
+pub(super) fn is_pipe(input: &Path) -> Result<bool, Error> {
+    let is_other = |kind: fs::Metadata| !kind.is_file() && !kind.is_dir();
+    Ok(input == Path::new(STANDARD_INPUT) || is_other(fs::metadata(input).map_err(Error::io(input))?))
+}
+
+pub(super) fn read(input: &Path, output: Option<&Path>, pool: &ThreadPool, outlet: &mut Outlet<'_>) -> Flow {
+    if input == Path::new(STANDARD_INPUT) {
+        return archive::read(Stream::new(io::stdin()), Place::new("stdin".to_owned()), outlet);
+    }
+    // Where two inputs share the path below them, the later one has the whole path as its id.
+    let id_of = |path: &Path, outlet: &Outlet<'_>| {
+        let id = spell(below(input, path));
+        if outlet.is_taken(&id) || outlet.archives.contains(&id) { spell(path) } else { id }
+    };
+    if is_pipe(input)? {
+        return read_archive(input, id_of(input, outlet), outlet);
+    }
+    let (mut all, mut saved, reading) = (find(input, output), FxHashMap::default(), outlet.reading);
+    loop {
+        let group: Vec<Found> = all.by_ref().take(GROUP_FILES).collect();
+        if group.is_empty() {
+            return Ok(());
+        }
+        let opened: Vec<_> = pool.install(|| group.into_par_iter().map(|found| open(found, reading)).collect());
+        for (path, opened) in opened {
+            let id = id_of(&path, outlet);
+            match (opened, saved.remove(&path)) {
+                (_, Some(Saved::Done)) => {}
+                (Opened::Mirror, _) => httrack::read(&path, id_of, &mut saved, outlet)?,
+                (Opened::Archive, _) => read_archive(&path, id, outlet)?,
+                (Opened::Page(file), Some(Saved::From(url))) => outlet.send(file.named(id).at(&url))?,
+                (Opened::Page(file), None) => outlet.send(file.named(id))?,
+            }
+        }
+    }
+}
+
+fn read_archive(path: &Path, id: String, outlet: &mut Outlet<'_>) -> Flow {
+    outlet.archives.insert(id.clone());
+    match File::open(path) {
+        Ok(file) => archive::read(Stream::new(file), Place::new(id), outlet),
+        Err(error) => outlet.send(PageFile::skipped(id, Skip::unreadable(error))),
+    }
+}
+
+fn find(input: &Path, output: Option<&Path>) -> impl Iterator<Item = Found> {
+    let output = output.and_then(|folder| folder.canonicalize().ok());
+    let mut walk = WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter();
+    std::iter::from_fn(move || {
+        loop {
+            let entry = match walk.next()? {
+                Ok(entry) => entry,
+                Err(error) => {
+                    let cause = error.io_error().map_or("a loop of symbolic links".to_owned(), ToString::to_string);
+                    return Some(Found::Problem(error.path().unwrap_or(input).to_owned(), cause));
+                }
+            };
+            let is_ours = || {
+                entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX)
+                    || output.is_some() && entry.path().canonicalize().ok() == output
+            };
+            if entry.file_type().is_file() {
+                return Some(Found::File(entry.into_path()));
+            } else if !entry.file_type().is_dir() {
+                return Some(Found::Problem(entry.into_path(), "not a regular file".to_owned()));
+            } else if entry.depth() > 0 && is_ours() {
+                walk.skip_current_dir();
+            } else if scrapy::is_response(entry.path()) {
+                walk.skip_current_dir();
+                return Some(Found::ScrapyResponse(entry.into_path()));
+            } else if httrack::is_mirror(entry.path()) {
+                return Some(Found::Mirror(entry.into_path()));
+            }
+        }
+    })
+}
+
+fn open(found: Found, reading: Reading) -> (PathBuf, Opened) {
+    let skipped = |cause: String| Opened::Page(PageFile::skipped(String::new(), Skip::Unreadable(cause)));
+    match found {
+        Found::Mirror(path) => (path, Opened::Mirror),
+        Found::Problem(path, cause) => (path, skipped(cause)),
+        Found::ScrapyResponse(path) => {
+            let page = scrapy::page(&path);
+            (path, Opened::Page(page))
+        }
+        Found::File(path) => {
+            let opened = look_into(&path, reading).unwrap_or_else(|error| skipped(error.to_string()));
+            (path, opened)
+        }
+    }
+}
+
+fn look_into(path: &Path, reading: Reading) -> io::Result<Opened> {
+    let mut file = PageFile::skipped(spell(path), Skip::CrawlerFile);
+    if httrack::is_cache_file(&file.id) {
+        return Ok(Opened::Page(file));
+    }
+    let mut head = Vec::with_capacity(HEAD_BYTES);
+    File::open(path)?.take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+    if sniff::container(&head) == Some(Container::Gzip) {
+        file.codings.push(Coding::GzipFile);
+        head = Stream::new(File::open(path)?).gunzipped().peek(HEAD_BYTES).to_vec();
+        if head.is_empty() {
+            return Ok(Opened::Archive);
+        }
+    }
+    if sniff::container(&head).is_some() {
+        return Ok(Opened::Archive);
+    }
+    Ok(Opened::Page(match file.judge_head(&head, reading) {
+        Ok(()) => file.on_disk(path.to_owned()),
+        Err(reason) => file.without(reason),
+    }))
+}
+
+fn below<'a>(input: &Path, path: &'a Path) -> &'a Path {
+    match path.strip_prefix(input) {
         Ok(below) if !below.as_os_str().is_empty() => below,
         _ => path.file_name().map_or(path, Path::new),
-    };
-    let mut id = spell(below);
-    let mut attempt = 0;
-    while !taken.insert(id.clone()) {
-        attempt += 1;
-        id = if attempt == 1 { spell(path) } else { format!("{}#{attempt}", spell(path)) };
     }
-    id
+}
+
+fn spell(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -93,6 +93,10 @@ impl Derived {
         }
     }
 
+    pub fn is_utc(&self) -> bool {
+        matches!(self.reading, Reading::Utc(_))
+    }
+
     pub fn is_part(&self) -> bool {
         self.reading == Reading::Text
     }

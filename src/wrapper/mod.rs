@@ -92,4 +92,7 @@ pub(crate) struct Field {
     pub locators: Vec<Locator>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub derived: Vec<Derived>,
+    /// The template whose pages its links lead to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub leads_to: Option<String>,
 }

@@ -15,11 +15,13 @@ pub(crate) struct Column {
     /// The type's name in a Frictionless table schema.
     pub kind: &'static str,
     pub derived_from: Option<String>,
+    /// Whether its times are in UTC. Otherwise they have no zone.
+    pub is_utc: bool,
 }
 
 impl Column {
     pub fn new(name: &str, kind: &'static str) -> Self {
-        Self { name: name.to_owned(), kind, derived_from: None }
+        Self { name: name.to_owned(), kind, derived_from: None, is_utc: false }
     }
 }
 
@@ -42,6 +44,7 @@ impl Template {
             columns.push(Column::new(&field.name, if field.multiple { "array" } else { "string" }));
             columns.extend(field.derived.iter().map(|derived| Column {
                 derived_from: Some(field.name.clone()),
+                is_utc: derived.is_utc(),
                 ..Column::new(&derived.name, derived.kind())
             }));
         }

@@ -1,0 +1,147 @@
+//! Brings the pages to a job: first a sample to learn from, then all of them in order.
+//!
+//! The caller's thread reads ahead while the pool works, and never by more than a few batches.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, mpsc};
+
+use rayon::ThreadPool;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::progress;
+use super::stream::{Job, ROUND_PAGES};
+use crate::error::Error;
+use crate::source::{PageFile, Pages, Reading};
+use crate::store::Store;
+
+const BATCH_PAGES: usize = 256;
+const BATCH_FILES: usize = 4096;
+const BATCH_BYTES: usize = 8 << 20;
+/// A source that can be read only once is sampled from this many pages, which wait on disk meanwhile.
+const LOOK_AHEAD_PAGES: usize = 5000;
+
+pub(super) struct Batch {
+    pub files: Vec<PageFile>,
+    /// Set after a fixed number of pages, whatever their size or container. Only then does a job learn more.
+    pub is_checkpoint: bool,
+}
+
+pub(super) struct Feed<'a> {
+    pub pool: &'a ThreadPool,
+    pub reading: Reading,
+    pub output: Option<&'a Path>,
+    pub scratch: &'a Path,
+    pub shows_progress: bool,
+}
+
+impl Feed<'_> {
+    pub fn run(&self, pages: &mut Pages<'_>, job: &mut Job<'_>) -> Result<(), Error> {
+        let mut total = None;
+        if job.learns_first() && pages.can_be_read_twice()? {
+            let (mut sample, bar) = (Sample::new(self.scratch), progress::counter(self.shows_progress, "sampling"));
+            pages.read(self.reading, self.output, self.pool, |file| sample.offer(&file).map(|()| bar.inc(1)))?;
+            drop(bar);
+            total = Some(sample.offered);
+            self.pool.install(|| sample.teach(job, true));
+        }
+        let (sender, receiver) = mpsc::sync_channel(1);
+        std::thread::scope(|scope| {
+            let worker = scope.spawn(move || self.work(job, receiver.into_iter(), total));
+            let read = self.read(pages, sender);
+            // When the worker fails, the reader only learns that nobody listens.
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(read)
+        })
+    }
+
+    fn read(&self, pages: &mut Pages<'_>, sender: mpsc::SyncSender<Batch>) -> Result<(), Error> {
+        let send = |files, is_checkpoint| {
+            sender.send(Batch { files, is_checkpoint }).map_err(|_| Error::Stopped("the job has ended".into()))
+        };
+        let (mut files, mut count, mut bytes) = (Vec::new(), 0, 0);
+        pages.read(self.reading, self.output, self.pool, |file| {
+            count += usize::from(file.may_be_page());
+            bytes += file.bytes_in_memory();
+            let is_checkpoint = file.may_be_page() && count % BATCH_PAGES == 0;
+            files.push(file);
+            if is_checkpoint || files.len() == BATCH_FILES || bytes > BATCH_BYTES {
+                bytes = 0;
+                send(std::mem::take(&mut files), is_checkpoint)?;
+            }
+            Ok(())
+        })?;
+        send(files, false)
+    }
+
+    fn work(
+        &self,
+        job: &mut Job<'_>,
+        mut batches: impl Iterator<Item = Batch>,
+        total: Option<usize>,
+    ) -> Result<(), Error> {
+        let ahead =
+            if job.learns_first() && total.is_none() { self.look_ahead(job, &mut batches)? } else { Vec::new() };
+        let bar = match total {
+            Some(total) => progress::bar(self.shows_progress, "extracting", total),
+            None => progress::counter(self.shows_progress, "extracting"),
+        };
+        ahead.into_iter().chain(batches).try_for_each(|batch| self.pool.install(|| job.take(batch, &bar)))
+    }
+
+    fn look_ahead(&self, job: &mut Job<'_>, batches: impl Iterator<Item = Batch>) -> Result<Vec<Batch>, Error> {
+        let (mut sample, mut ahead, mut is_all) = (Sample::new(self.scratch), Vec::new(), true);
+        let store = Arc::new(Store::new(self.scratch));
+        for Batch { files, is_checkpoint } in batches {
+            files.iter().try_for_each(|file| sample.offer(file))?;
+            let files = files.into_iter().map(|file| file.set_aside(&store)).collect::<Result<_, _>>()?;
+            ahead.push(Batch { files, is_checkpoint });
+            if is_checkpoint && sample.offered >= LOOK_AHEAD_PAGES {
+                is_all = false;
+                break;
+            }
+        }
+        self.pool.install(|| sample.teach(job, is_all));
+        Ok(ahead)
+    }
+}
+
+/// The pages whose numbers hash lowest: a sample that no order of the input biases.
+struct Sample {
+    chosen: BTreeMap<u64, (usize, PageFile)>,
+    offered: usize,
+    store: Arc<Store>,
+}
+
+impl Sample {
+    fn new(scratch: &Path) -> Self {
+        Self { chosen: BTreeMap::new(), offered: 0, store: Arc::new(Store::new(scratch)) }
+    }
+
+    fn offer(&mut self, file: &PageFile) -> Result<(), Error> {
+        if !file.may_be_page() {
+            return Ok(());
+        }
+        let hash = xxh3_64(&(self.offered as u64).to_le_bytes());
+        if self.chosen.len() < ROUND_PAGES || self.chosen.last_key_value().is_some_and(|(&last, _)| hash < last) {
+            self.chosen.insert(hash, (self.offered, file.clone().set_aside(&self.store)?));
+            if self.chosen.len() > ROUND_PAGES {
+                self.chosen.pop_last();
+            }
+        }
+        self.offered += 1;
+        Ok(())
+    }
+
+    /// In the order of a mirror's folders, so that what is learnt does not depend on the order of a crawl.
+    fn teach(self, job: &mut Job<'_>, saw_all: bool) {
+        fn steps(file: &PageFile) -> impl Iterator<Item = &str> {
+            file.url.as_deref().unwrap_or(file.path()).split('/')
+        }
+        let mut chosen: Vec<&(usize, PageFile)> = self.chosen.values().collect();
+        chosen.sort_by(|(number, file), (other_number, other)| {
+            steps(file).cmp(steps(other)).then(number.cmp(other_number))
+        });
+        let files: Vec<&PageFile> = chosen.into_iter().map(|(_, file)| file).collect();
+        job.learn_from_sample(&files, saw_all && self.offered <= ROUND_PAGES);
+    }
+}

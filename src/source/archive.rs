@@ -1,0 +1,71 @@
+//! Opens a stream as whatever it turns out to be. Archives call this for each of their members.
+
+use std::io::BufRead;
+
+use super::sniff::{self, Container, HEAD_BYTES};
+use super::stream::Stream;
+use super::{Flow, Outlet, PageFile, har, httrack, jsonl, mhtml, tar, warc, zip};
+use crate::error::Skip;
+
+/// Enough for a gzipped WARC file in a WACZ file in a gzipped tar file. An archive can hold itself.
+const MAX_DEPTH: usize = 6;
+
+/// Where a stream stands among the inputs.
+pub(super) struct Place {
+    pub id: String,
+    container_len: usize,
+    depth: usize,
+}
+
+impl Place {
+    pub fn new(id: String) -> Self {
+        Self { id, container_len: 0, depth: 0 }
+    }
+
+    pub fn member(&self, name: &[u8]) -> Self {
+        let name = String::from_utf8_lossy(name).replace('\\', "/");
+        let id = format!("{}/{}", self.id, name.trim_start_matches("./").trim_start_matches('/'));
+        Self { id, container_len: self.id.len() + 1, depth: self.depth + 1 }
+    }
+
+    pub fn file(&self, reason: Skip) -> PageFile {
+        let mut file = PageFile::skipped(self.id.clone(), reason);
+        file.container_len = self.container_len;
+        file
+    }
+}
+
+pub(super) fn read(mut stream: Stream<'_>, place: Place, outlet: &mut Outlet<'_>) -> Flow {
+    if httrack::is_cache_file(&place.id) {
+        return outlet.send(place.file(Skip::CrawlerFile));
+    }
+    while let Err(error) = stream.fill_buf() {
+        outlet.send_damage(&place.id, "at its start", &error)?;
+        if stream.is_over() {
+            return Ok(());
+        }
+    }
+    let stream = &mut stream;
+    match sniff::container(stream.peek(HEAD_BYTES)) {
+        None => outlet.send(page(stream, &place, outlet)),
+        Some(_) if place.depth >= MAX_DEPTH => outlet.send(place.file(Skip::NestedTooDeep(MAX_DEPTH))),
+        Some(Container::Gzip) => {
+            read(Stream::new(stream).gunzipped(), Place { depth: place.depth + 1, ..place }, outlet)
+        }
+        Some(Container::Zip) => zip::read(stream, &place, outlet),
+        Some(Container::Tar) => tar::read(stream, &place, outlet),
+        Some(Container::Warc) => warc::read(stream, warc::Dialect::Warc, &place.id, outlet),
+        Some(Container::Arc) => warc::read(stream, warc::Dialect::Arc, &place.id, outlet),
+        Some(Container::Har) => har::read(stream, &place.id, outlet),
+        Some(Container::JsonLines) => jsonl::read(stream, &place.id, outlet),
+        Some(Container::Mhtml) => outlet.send(mhtml::page(stream, place.file(Skip::NotHtml), outlet.reading)),
+    }
+}
+
+fn page(stream: &mut Stream<'_>, place: &Place, outlet: &Outlet<'_>) -> PageFile {
+    let file = place.file(Skip::Empty);
+    match file.judge_head(stream.peek(HEAD_BYTES), outlet.reading) {
+        Ok(()) => file.filled_from(stream, outlet.reading).unwrap_or_else(|error| place.file(Skip::unreadable(error))),
+        Err(reason) => file.without(reason),
+    }
+}
