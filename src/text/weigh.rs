@@ -42,7 +42,34 @@ impl<'a> Scales<'a> {
                 (sum.text, sum.noise) = (sum.text + weight.text, sum.noise + weight.noise);
             }
         }
+        sum.is_furniture |= self.lists_records(block, sum.text);
         sum
+    }
+
+    /// Comments and teasers are many alike, each with a date or a link on a line of its own.
+    fn lists_records(&self, block: NodeId, text: f32) -> bool {
+        let content = self.content;
+        let is_record = |&part: &NodeId| {
+            let is_stamp = |node: NodeId| {
+                let line = content.text(node);
+                content[node].kind == Kind::Line
+                    && line.len() < 60
+                    && line.bytes().filter(u8::is_ascii_digit).count() >= 4
+            };
+            let mut below = std::iter::successors(Some(vec![part]), |level| {
+                Some(level.iter().flat_map(|&node| parts(content, node)).take(12).collect())
+                    .filter(|next: &Vec<_>| !next.is_empty())
+            });
+            let is_teaser = content.opens_with_link(part) && content[part].linked > 20;
+            content[part].texts >= 2
+                && !matches!(&*content[part].tag, "p" | "line" | "tr")
+                && (is_teaser || below.by_ref().take(6).flatten().any(is_stamp))
+        };
+        let records: Vec<f32> =
+            parts(content, block).filter(is_record).map(|part| self.weights[part as usize].text).collect();
+        records.len() >= crate::knob("NR", 4.0) as usize
+            && records.iter().sum::<f32>() > 0.8 * text
+            && records.iter().all(|&own| own < 0.5 * text)
     }
 
     fn weigh_line(&self, line: NodeId) -> Weight {
@@ -85,7 +112,7 @@ impl<'a> Scales<'a> {
             for part in parts(content, block).filter(|&part| content[part].kind == Kind::Block) {
                 let weight = self.weights[part as usize];
                 let trust = if weight.is_furniture { (trust * crate::knob("TR", 0.2)).max(0.05) } else { trust };
-                let score = (weight.text - crate::knob("NO", 1.0) * weight.noise).max(0.05 * weight.text)
+                let score = (weight.text - crate::knob("NO", 0.7) * weight.noise).max(0.05 * weight.text)
                     * trust
                     * self.nearness(part);
                 if score > best.0 {
@@ -112,7 +139,7 @@ impl<'a> Scales<'a> {
             let weight = self.weights[part as usize];
             let is_paragraph =
                 content[part].kind == Kind::Line || matches!(&*content[part].tag, "p" | "ul" | "ol" | "blockquote");
-            !is_paragraph && !weight.is_furniture && weight.text > crate::knob("CORE", 0.8) * all
+            !is_paragraph && !weight.is_furniture && weight.text > crate::knob("CORE", 0.85) * all
         };
         while let Some(core) = parts(content, block).find(is_core) {
             block = core;
