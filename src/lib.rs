@@ -34,6 +34,7 @@ mod schema;
 mod script;
 mod sink;
 mod source;
+mod store;
 mod text;
 mod topic;
 mod value;
@@ -46,6 +47,7 @@ pub use crawl::{CrawlOptions, CrawlSummary, crawl};
 pub use error::Error;
 pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, run};
 pub use sink::Format;
+pub use source::{Page, Pages};
 pub use wrapper::Wrappers;
 
 pub(crate) fn knob(name: &str, default: f32) -> f32 {

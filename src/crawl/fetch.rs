@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use ureq::http::response::Parts;
@@ -83,8 +84,8 @@ impl Response {
         values.collect::<Vec<_>>().join(", ")
     }
 
-    pub fn charset(&self) -> Option<&str> {
-        self.body.charset()
+    pub fn encoding(&self) -> Option<&'static Encoding> {
+        Encoding::for_label_no_replacement(self.body.charset()?.trim_matches('"').as_bytes())
     }
 
     /// The decompressed body, of which one byte more than `limit` is read at most.

@@ -124,7 +124,7 @@ impl Visitor<'_> {
     }
 
     fn page(&self, link: &Link, response: &Response, body: &[u8]) -> Visit {
-        let html = source::decode_response(body, response.charset());
+        let html = source::decode(body, None, response.encoding());
         let Ok(dom) = dom::parse(&html, Limits::default()) else { return Outcome::Page(None).into() };
         let outline = Outline::new(&dom, &link.url);
         let mut visit = Visit::from(Outcome::Page(Some(Fingerprint::new(&link.url, &outline.text, &outline.images))));
