@@ -1,11 +1,13 @@
 //! `unrender crawl`, and the crawl that `unrender run` starts with if it is given addresses.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::value_parser;
-use unrender::CrawlOptions;
+use unrender::{CrawlOptions, Error, Options, Summary};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Failure;
 
@@ -40,14 +42,13 @@ pub struct Args {
     /// Print no progress and no summary
     #[arg(short, long)]
     quiet: bool,
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Crawling")]
     crawling: Crawling,
 }
 
 /// The flags that `run` has too.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Crawling")]
-pub(super) struct Crawling {
+#[derive(clap::Args, Default, PartialEq)]
+struct Crawling {
     /// Follow only links whose address matches; may be repeated
     #[arg(long, value_name = "REGEX")]
     include: Vec<String>,
@@ -63,9 +64,9 @@ pub(super) struct Crawling {
     /// The least pause between two requests to one host [default: 1]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     delay: Option<Duration>,
-    /// The most requests to one host at a time
-    #[arg(long, value_name = "N", default_value_t = CrawlOptions::default().connections)]
-    connections: usize,
+    /// The most requests to one host at a time [default: 4]
+    #[arg(long, value_name = "N")]
+    connections: Option<usize>,
     /// The longest that one request may take [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -84,7 +85,7 @@ impl Crawling {
         options.any_site = self.any_site;
         options.max_pages = self.max_pages;
         options.delay = self.delay.unwrap_or(options.delay);
-        options.connections = self.connections;
+        options.connections = self.connections.unwrap_or(options.connections);
         options.timeout = self.timeout.unwrap_or(options.timeout);
         options
     }
@@ -102,4 +103,56 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         eprintln!("{summary}\nwritten to {}", args.output.display());
     }
     Ok(ExitCode::from(if args.strict && summary.failed > 0 { 3 } else { 0 }))
+}
+
+/// What `run` does about the addresses among its inputs.
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Crawling, if an INPUT is a URL")]
+pub(super) struct Fetching {
+    /// Keep the crawled pages in this WARC file, or resume the crawl that it holds
+    #[arg(long, value_name = "FILE")]
+    archive: Option<PathBuf>,
+    #[command(flatten)]
+    crawling: Crawling,
+}
+
+fn as_seed(input: &Path) -> Option<&str> {
+    input
+        .to_str()
+        .filter(|text| ["http://", "https://"].iter().any(|scheme| text.to_ascii_lowercase().starts_with(scheme)))
+}
+
+impl Fetching {
+    pub(super) fn run(self, inputs: &[PathBuf], output: &Path, options: &Options) -> Result<Summary, Failure> {
+        let seeds: Vec<_> = inputs.iter().filter_map(|input| as_seed(input)).collect();
+        let mut files: Vec<_> = inputs.iter().filter(|input| as_seed(input).is_none()).cloned().collect();
+        if seeds.is_empty() && self != Self::default() {
+            return Err(Error::BadOption("the flags for crawling need a URL among the inputs".to_owned()).into());
+        } else if seeds.is_empty() {
+            return Ok(unrender::run(&files, output, options)?);
+        }
+        let mut crawl = self.crawling.options();
+        crawl.topic.clone_from(&options.topic);
+        crawl.max_page_bytes = options.max_page_bytes;
+        crawl.progress = options.progress;
+
+        // The same command finds this folder again, so a run that was stopped does not fetch its pages twice.
+        let output = std::path::absolute(output)?;
+        let job = format!("{:?}", (&output, &seeds, &crawl.include, &crawl.exclude, crawl.any_site, &crawl.topic));
+        let scratch = output.with_file_name(format!(".unrender-crawl-{:x}", xxh3_64(job.as_bytes())));
+        let is_resumed = scratch.exists();
+        let archive = self.archive.unwrap_or_else(|| scratch.join("crawl.warc.gz"));
+        let crawled = unrender::crawl(&seeds, &archive, &crawl).inspect_err(|_| {
+            if !is_resumed {
+                let _ = fs::remove_dir_all(&scratch);
+            }
+        })?;
+        if options.progress {
+            eprintln!("{crawled}");
+        }
+        files.push(archive);
+        let summary = unrender::run(&files, &output, options)?;
+        let _ = fs::remove_dir_all(&scratch);
+        Ok(summary)
+    }
 }

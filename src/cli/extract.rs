@@ -12,12 +12,16 @@ use super::tree::Comparing;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   unrender run pages/ -o out/
-  unrender run shop/ blog/ -o out/ --format jsonl --text")]
+  unrender run shop/ blog/ -o out/ --format jsonl --text
+  unrender run https://shop.example/ -o out/ --max-pages 200")]
 pub struct Run {
     #[command(flatten)]
     common: Common,
     #[command(flatten)]
     comparing: Comparing,
+    #[cfg(feature = "crawl")]
+    #[command(flatten)]
+    fetching: super::crawl::Fetching,
 }
 
 #[derive(clap::Args)]
@@ -53,6 +57,12 @@ struct Common {
     /// Keep the columns that are left out as menus, template text or noise
     #[arg(long)]
     all_columns: bool,
+    /// Take rows only from pages about these words; a crawl fetches such pages first
+    #[arg(long, value_name = "WORDS")]
+    topic: Option<String>,
+    /// Also count nearly the same main text in another template as a copy
+    #[arg(long)]
+    reposts: bool,
     /// Take no rows from a page that copies an earlier one
     #[arg(long)]
     drop_duplicates: bool,
@@ -97,6 +107,8 @@ impl Common {
         options.postgres_schema.clone_from(&self.postgres_schema);
         options.text = self.text;
         options.all_columns = self.all_columns;
+        options.topic.clone_from(&self.topic);
+        options.reposts = self.reposts;
         options.drop_duplicates = self.drop_duplicates;
         options.raw_csv = self.raw_csv;
         options.encoding.clone_from(&self.encoding);
@@ -118,10 +130,14 @@ impl Common {
     }
 }
 
-pub fn run(Run { common, comparing }: Run) -> Result<ExitCode, Failure> {
-    let mut options = common.options();
-    comparing.set(&mut options);
-    Ok(common.close(&unrender::run(&common.inputs, &common.output, &options)?))
+pub fn run(args: Run) -> Result<ExitCode, Failure> {
+    let (common, mut options) = (&args.common, args.common.options());
+    args.comparing.set(&mut options);
+    #[cfg(feature = "crawl")]
+    let summary = args.fetching.run(&common.inputs, &common.output, &options)?;
+    #[cfg(not(feature = "crawl"))]
+    let summary = unrender::run(&common.inputs, &common.output, &options)?;
+    Ok(common.close(&summary))
 }
 
 pub fn apply(Apply { wrappers, common }: Apply) -> Result<ExitCode, Failure> {

@@ -5,6 +5,7 @@ mod bench;
 mod crawl;
 mod distance;
 mod extract;
+mod publish;
 mod tree;
 
 use std::error::Error;
@@ -32,6 +33,8 @@ enum Command {
     /// Fetch a site, or the pages on a topic, into a WARC file
     #[cfg(feature = "crawl")]
     Crawl(crawl::Args),
+    /// Turn an output folder into a static site with search, and Markdown files
+    Publish(publish::Args),
     /// Print the weighted tree that a page is compared by
     Tree(tree::Args),
     /// Tree edit distances between pages, or between trees in bracket notation
@@ -47,6 +50,7 @@ pub fn main() -> ExitCode {
         Command::Apply(args) => extract::apply(args),
         #[cfg(feature = "crawl")]
         Command::Crawl(args) => crawl::run(args),
+        Command::Publish(args) => publish::run(args).map(done),
         Command::Tree(args) => tree::run(&args).map(done),
         Command::Distance(args) => distance::run(args).map(done),
         Command::Bench(args) => bench::run(args).map(done),

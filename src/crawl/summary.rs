@@ -45,7 +45,7 @@ impl fmt::Display for CrawlSummary {
             write!(out, "\naddresses that gave no page:{}", self.reasons())?;
         }
         if self.queued > 0 {
-            write!(out, "\n{} still in the queue; the same output file resumes the crawl", self.queued)?;
+            write!(out, "\n{} still in the queue", self.queued)?;
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use url::Url;
 
+use super::promise::Promise;
 use super::traps::{Fingerprint, Trail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,25 +33,15 @@ pub(super) struct Link {
     pub kind: Kind,
     /// Links from a seed.
     pub depth: i64,
-    /// The promise for the topic, from 0 to 1000.
-    pub promise: i64,
+    pub promise: Promise,
     /// The redirects in a row that led here.
     pub redirects: i64,
     pub trail: Trail,
 }
 
 impl Link {
-    pub const FULL_PROMISE: i64 = 1000;
-    const DEEPEST: i64 = 999_999;
-
     pub fn first(url: Url, kind: Kind) -> Self {
-        Self { url, kind, depth: 0, promise: Self::FULL_PROMISE, redirects: 0, trail: Trail::default() }
-    }
-
-    /// The greatest goes first: robots.txt, then by promise, then by depth.
-    pub fn priority(&self) -> i64 {
-        let promise = self.promise + i64::from(self.kind == Kind::Robots);
-        promise * (Self::DEEPEST + 1) - self.depth.min(Self::DEEPEST)
+        Self { url, kind, depth: 0, promise: Promise::UNJUDGED, redirects: 0, trail: Trail::default() }
     }
 }
 
@@ -87,6 +78,8 @@ pub(super) struct Visit {
     pub outcome: Outcome,
     /// The compressed WARC record.
     pub record: Option<Vec<u8>>,
+    /// Whether it is a page on the topic, if there is a topic.
+    pub is_relevant: Option<bool>,
     pub links: Vec<Link>,
     /// The links that are not to be followed, and why.
     pub refused: Vec<(Url, &'static str)>,
@@ -94,6 +87,6 @@ pub(super) struct Visit {
 
 impl From<Outcome> for Visit {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, record: None, links: Vec::new(), refused: Vec::new() }
+        Self { outcome, record: None, is_relevant: None, links: Vec::new(), refused: Vec::new() }
     }
 }

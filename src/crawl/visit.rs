@@ -4,7 +4,7 @@ use url::Url;
 
 use super::fetch::{Client, Response};
 use super::links::{Outline, says_nofollow};
-use super::promise::Judge;
+use super::promise::{Judge, Promise};
 use super::robots::{self, Rules};
 use super::scope::{Scope, is_web};
 use super::task::{Kind, Link, Outcome, Visit};
@@ -110,7 +110,7 @@ impl Visitor<'_> {
             Some(fault) => Outcome::Failed(format!("read in part, as a damaged sitemap: {fault}")),
             None => Outcome::Followed,
         });
-        let judge = self.topic.as_ref().map(|topic| Judge::new(topic, link, 0.0));
+        let judge = self.topic.as_ref().map(|topic| Judge::new(topic, link.promise, 0.0));
         for (address, kind) in found {
             let Some(url) = link.url.join(&address).ok().filter(is_web) else { continue };
             if kind == Kind::Sitemap && link.depth >= MAX_SITEMAP_DEPTH {
@@ -131,8 +131,9 @@ impl Visitor<'_> {
         let is_nofollow = outline.is_nofollow || says_nofollow(&response.header("x-robots-tag"));
         let judge = self.topic.as_ref().map(|topic| {
             let (title, text) = title_and_text(&Content::new(&dom, None), &RepeatedLines::default());
-            Judge::new(topic, link, topic.relevance(&title, &text))
+            Judge::new(topic, link.promise, topic.relevance(&title, &text))
         });
+        visit.is_relevant = judge.as_ref().map(|judge| judge.is_relevant);
         for (place, anchor) in outline.anchors.iter().enumerate() {
             if is_nofollow || anchor.is_nofollow {
                 visit.refused.push((cleaned(&anchor.url), "marked nofollow"));
@@ -155,7 +156,7 @@ impl Visitor<'_> {
     }
 }
 
-fn onward(from: &Link, url: &Url, kind: Kind, promise: Option<i64>) -> Link {
-    let promise = promise.unwrap_or(Link::FULL_PROMISE);
+fn onward(from: &Link, url: &Url, kind: Kind, promise: Option<Promise>) -> Link {
+    let promise = promise.unwrap_or(Promise::UNJUDGED);
     Link { url: cleaned(url), kind, depth: from.depth + 1, promise, redirects: 0, trail: Trail::default() }
 }

@@ -1,6 +1,9 @@
 //! Takes one page from its file to its packed rows. This is the work that runs on all threads.
 
+use std::cell::LazyCell;
+
 use super::page::{Page, Reader};
+use crate::duplicates::{Digests, Sketch};
 use crate::error::Skip;
 use crate::sink::Rows;
 use crate::source::PageFile;
@@ -10,7 +13,9 @@ use crate::wrapper::{Recogniser, Wrappers};
 /// What is known of a readable page.
 pub(super) struct Extracted {
     pub url: Option<String>,
-    pub digest: u128,
+    pub digests: Digests,
+    pub sketch: Option<Sketch>,
+    pub relevance: Option<f32>,
     /// Its title and main text, if they were asked for.
     pub text: Option<(String, String)>,
     pub template: Option<usize>,
@@ -27,7 +32,7 @@ pub(super) struct Extractor<'a> {
 
 impl Extractor<'_> {
     pub fn extract(&self, file: &PageFile) -> Result<Extracted, Skip> {
-        let Page { url, content, digest } = self.reader.page(file)?;
+        let Page { url, content, digests, frame } = self.reader.page(file)?;
         let found = self.recogniser.recognise(&content);
         let mut rows = Vec::new();
         if let Some((template, design)) = found {
@@ -36,7 +41,15 @@ impl Extractor<'_> {
         }
         let repeated =
             found.map(|(template, design)| &self.wrappers.templates[template].designs[design].repeated_lines);
-        let text = self.wants_text.then(|| title_and_text(&content, repeated.unwrap_or(&RepeatedLines::default())));
-        Ok(Extracted { url: url.map(String::from), digest, text, template: found.map(|(template, _)| template), rows })
+        let read = LazyCell::new(|| title_and_text(&content, repeated.unwrap_or(&RepeatedLines::default())));
+        Ok(Extracted {
+            sketch: frame.and_then(|frame| Sketch::new(&read.1, frame, url.as_ref())),
+            relevance: self.reader.topic.as_ref().map(|topic| topic.relevance(&read.0, &read.1)),
+            text: self.wants_text.then(|| read.clone()),
+            url: url.map(String::from),
+            digests,
+            template: found.map(|(template, _)| template),
+            rows,
+        })
     }
 }

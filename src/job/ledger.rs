@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::Options;
+use crate::duplicates::{Digests, Level, Originals, Sketch};
 use crate::error::Error;
 use crate::sink::{Database, PAGES, Rows, Table};
 use crate::store::{Extent, Store};
+use crate::topic::RELEVANT;
 use crate::wrapper::{Column, Row, Wrappers};
 
-const COLUMNS: [&str; 8] = ["page", "url", "template", "status", "reason", "duplicate_of", "title", "text"];
+const COLUMNS: [&str; 7] = ["page", "url", "template", "status", "reason", "duplicate_of", "duplicate_level"];
 
 #[derive(Default)]
 pub(super) struct Entry {
@@ -22,8 +23,15 @@ pub(super) struct Entry {
     /// Why the file could not be read as a page.
     pub skipped: Option<String>,
     pub is_cut: bool,
-    pub duplicate_of: Option<String>,
+    pub duplicate_of: Option<(String, Level)>,
+    pub relevance: Option<f32>,
     pub text: Option<(String, String)>,
+}
+
+impl Entry {
+    pub fn is_off_topic(&self) -> bool {
+        self.relevance.is_some_and(|relevance| relevance < RELEVANT)
+    }
 }
 
 pub(super) struct Ledger {
@@ -34,18 +42,22 @@ pub(super) struct Ledger {
     /// All that is in memory for each page is where its id ends in `ids`, and its digest.
     ids: Store,
     id_ends: Vec<u64>,
-    first_copies: FxHashMap<[u32; 3], u32>,
+    originals: Originals,
+    has_relevance: bool,
 }
 
 impl Ledger {
     pub fn new(database: &Database, scratch: &Path, options: &Options) -> Self {
-        let names = COLUMNS.iter().take(if options.text { 8 } else { 6 });
+        let mut columns = COLUMNS.map(|name| Column::new(name, "string")).to_vec();
+        columns.extend(options.topic.as_ref().map(|_| Column::new("relevance", "number")));
+        columns.extend(["title", "text"].iter().filter(|_| options.text).map(|name| Column::new(name, "string")));
         Self {
-            draft: database.new_table(PAGES, names.map(|name| Column::new(name, "string")).collect()),
+            draft: database.new_table(PAGES, columns),
             late: BTreeMap::new(),
             ids: Store::new(scratch),
             id_ends: Vec::new(),
-            first_copies: FxHashMap::default(),
+            originals: Originals::default(),
+            has_relevance: options.topic.is_some(),
         }
     }
 
@@ -60,18 +72,24 @@ impl Ledger {
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// The first page with this digest, unless that is the one to be added next.
-    pub fn earlier_copy(&mut self, digest: u128) -> Result<Option<String>, Error> {
-        let next = self.next_number() as u32;
-        let first = *self.first_copies.entry([0, 32, 64].map(|shift| (digest >> shift) as u32)).or_insert(next);
-        (first != next).then(|| self.id(first as usize)).transpose()
+    /// The page that the one to be added next is a copy of.
+    pub fn earlier_copy(
+        &mut self,
+        digests: &Digests,
+        sketch: Option<&Sketch>,
+    ) -> Result<Option<(String, Level)>, Error> {
+        let found = self.originals.find(self.next_number() as u32, digests, sketch)?;
+        found.map(|(first, level)| Ok((self.id(first as usize)?, level))).transpose()
     }
 
     pub fn add(&mut self, entry: Entry) -> Result<(), Error> {
         let Extent { start, len } = self.ids.add(entry.page.as_bytes())?;
         self.id_ends.push(start + len as u64);
-        let status = entry.skipped.is_some().then_some("skipped");
-        let reason = entry.skipped.or(entry.is_cut.then(|| "the crawler kept only its beginning".to_owned()));
+        let status = entry.skipped.is_some().then_some("skipped").or(entry.is_off_topic().then_some("off-topic"));
+        let off_topic = entry.is_off_topic().then(|| format!("its relevance to --topic is below {RELEVANT}"));
+        let (duplicate_of, level) = entry.duplicate_of.unzip();
+        let reason =
+            entry.skipped.or(off_topic).or(entry.is_cut.then(|| "the crawler kept only its beginning".to_owned()));
         let (title, text) = entry.text.unzip();
         let mut row: Row = vec![
             entry.page.into(),
@@ -79,8 +97,12 @@ impl Ledger {
             entry.template.into(),
             status.into(),
             reason.into(),
-            entry.duplicate_of.into(),
+            duplicate_of.into(),
+            level.map(Level::name).into(),
         ];
+        if self.has_relevance {
+            row.push(entry.relevance.map(|relevance| (f64::from(relevance) * 1000.0).floor() / 1000.0).into());
+        }
         row.extend([title, text].map(|part| Value::from(part.filter(|part| !part.is_empty()))));
         row.truncate(self.draft.columns.len());
         self.draft.add(&Rows::pack(&[row]))
@@ -98,7 +120,7 @@ impl Ledger {
         options: &Options,
         mut visit: impl FnMut(usize, &str, Option<&str>, usize),
     ) -> Result<Table, Error> {
-        self.first_copies = FxHashMap::default();
+        self.originals = Originals::default();
         let mut pages = database.new_table(PAGES, self.draft.columns.clone());
         pages.key_columns = 1;
         for (number, row) in self.draft.rows().enumerate() {

@@ -22,6 +22,10 @@ pub struct Options {
     pub text: bool,
     /// Keep the template's own words, its menus and every other column that is left out as noise.
     pub all_columns: bool,
+    /// Take rows only from pages that are about these words, and add each page's relevance to `pages`.
+    pub topic: Option<String>,
+    /// Also count as a copy a page that has nearly the main text of an earlier one, in another template.
+    pub reposts: bool,
     /// Take no rows from a page that copies an earlier one.
     pub drop_duplicates: bool,
     /// Write CSV cells as they are, also those that a spreadsheet would run as formulas.
@@ -55,6 +59,8 @@ impl Default for Options {
             postgres_schema: None,
             text: false,
             all_columns: false,
+            topic: None,
+            reposts: false,
             drop_duplicates: false,
             raw_csv: false,
             encoding: None,

@@ -2,24 +2,28 @@
 
 use encoding_rs::Encoding;
 use url::Url;
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::Options;
 use crate::content::Content;
 use crate::dom::{self, Dom, Limits};
+use crate::duplicates::{Digests, Frame};
 use crate::error::{Error, Skip};
 use crate::source::{PageFile, Reading, mirrored_from};
+use crate::topic::Topic;
 
 pub(super) struct Page {
     pub url: Option<Url>,
     pub content: Content,
-    /// Equal for copies.
-    pub digest: u128,
+    pub digests: Digests,
+    /// Only if reposts are looked for.
+    pub frame: Option<Frame>,
 }
 
 pub(super) struct Reader {
     pub reading: Reading,
     limits: Limits,
+    pub topic: Option<Topic>,
+    finds_reposts: bool,
 }
 
 impl Reader {
@@ -41,6 +45,8 @@ impl Reader {
                 attributes: options.max_attributes,
                 extra_nodes: options.max_extra_nodes,
             },
+            topic: options.topic.as_deref().map(Topic::new).transpose()?,
+            finds_reposts: options.reposts,
         })
     }
 
@@ -54,7 +60,9 @@ impl Reader {
         let (dom, html) = self.dom(file)?;
         // A browser that saves a local file gives it an address that says nothing of the site.
         let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
-        let (url, base) = dom.addresses(known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html)));
-        Ok(Page { url, content: Content::new(&dom, base), digest: xxh3_128(html.as_bytes()) })
+        let known = known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html));
+        let (digests, frame) = (Digests::new(&html, known.as_ref()), self.finds_reposts.then(|| Frame::of(&dom)));
+        let (url, base) = dom.addresses(known);
+        Ok(Page { url, content: Content::new(&dom, base), digests, frame })
     }
 }

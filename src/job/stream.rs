@@ -202,9 +202,11 @@ impl<'a> Job<'a> {
             }
             Ok(extracted) => {
                 self.summary.pages += 1;
-                entry.duplicate_of = self.ledger.earlier_copy(extracted.digest)?;
+                entry.duplicate_of = self.ledger.earlier_copy(&extracted.digests, extracted.sketch.as_ref())?;
+                entry.relevance = extracted.relevance;
                 self.summary.duplicates += usize::from(entry.duplicate_of.is_some());
                 match extracted.template {
+                    _ if entry.is_off_topic() => self.summary.off_topic += 1,
                     _ if self.options.drop_duplicates && entry.duplicate_of.is_some() => {}
                     Some(template) => self.add_rows(template, &extracted)?,
                     None if self.learning == Learning::On => self.wait(self.ledger.next_number(), file)?,

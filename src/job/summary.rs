@@ -18,6 +18,8 @@ pub struct Summary {
     pub unmatched: usize,
     /// How many pages copy an earlier one.
     pub duplicates: usize,
+    /// How many pages gave no rows because they are not about the topic.
+    pub off_topic: usize,
     /// The templates, in the order of `wrappers.json`.
     pub templates: Vec<TemplateSummary>,
     /// What the output format could not hold as it was, and what was done about it.
@@ -107,6 +109,13 @@ impl fmt::Display for Summary {
                 out,
                 "{} copied from earlier ones; see duplicate_of in the pages table",
                 count(self.duplicates, "page")
+            )?;
+        }
+        if self.off_topic > 0 {
+            writeln!(
+                out,
+                "{} off the topic, and so without rows; see relevance in the pages table",
+                count(self.off_topic, "page")
             )?;
         }
         if self.unmatched > 0 {

@@ -11,13 +11,17 @@ use walkdir::WalkDir;
 
 use crate::error::Error;
 
-pub(super) const PACKAGE: &str = "datapackage.json";
+pub(crate) const PACKAGE: &str = "datapackage.json";
 pub(super) const WRAPPERS: &str = "wrappers.json";
 pub(super) const REPORT: &str = "report.html";
 /// What file managers leave in any folder that they show.
 const LITTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
 
-pub(super) struct Staging {
+/// Lists what an earlier run wrote into a folder, which is all that may be replaced.
+type Inventory = fn(&Path) -> FxHashSet<PathBuf>;
+
+pub(crate) struct Staging {
+    inventory: Inventory,
     target: PathBuf,
     scratch: TempDir,
     new: PathBuf,
@@ -25,7 +29,11 @@ pub(super) struct Staging {
 
 impl Staging {
     pub fn new(folder: &Path) -> Result<Self, Error> {
-        check_replaceable(folder)?;
+        Self::with_inventory(folder, written_files)
+    }
+
+    pub fn with_inventory(folder: &Path, inventory: Inventory) -> Result<Self, Error> {
+        check_replaceable(folder, inventory)?;
         let target = folder.canonicalize().or_else(|_| std::path::absolute(folder)).map_err(Error::io(folder))?;
         let parent = target.parent().unwrap_or(&target);
         fs::create_dir_all(parent).map_err(Error::io(parent))?;
@@ -35,7 +43,7 @@ impl Staging {
             .map_err(Error::io(parent))?;
         let new = scratch.path().join("new");
         fs::create_dir(&new).map_err(Error::io(&new))?;
-        Ok(Self { target, scratch, new })
+        Ok(Self { inventory, target, scratch, new })
     }
 
     pub fn path(&self) -> &Path {
@@ -48,7 +56,7 @@ impl Staging {
     }
 
     pub fn publish(self) -> Result<(), Error> {
-        check_replaceable(&self.target)?;
+        check_replaceable(&self.target, self.inventory)?;
         let old = self.scratch.path().join("old");
         if self.target.exists() {
             fs::rename(&self.target, &old).map_err(Error::io(&self.target))?;
@@ -59,12 +67,12 @@ impl Staging {
     }
 }
 
-fn check_replaceable(folder: &Path) -> Result<(), Error> {
+fn check_replaceable(folder: &Path, inventory: Inventory) -> Result<(), Error> {
     match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
         other => other.map_err(Error::io(folder))?,
     };
-    let written = written_files(folder);
+    let written = inventory(folder);
     for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
         let entry = entry.map_err(Error::io(folder))?;
         let file = entry.path().strip_prefix(folder).unwrap_or(entry.path());

@@ -29,7 +29,9 @@ use crate::error::Error;
 use crate::job::Options;
 use crate::wrapper::Wrappers;
 pub(crate) use database::{Database, ForeignKey, PAGES, Rows, Table};
-use folder::Staging;
+pub(crate) use folder::{PACKAGE, Staging};
+pub(crate) use package::VERSION as LAYOUT_VERSION;
+pub(crate) use text::would_run;
 use view::{Limits, View};
 
 /// The file format of the tables. Each of the last three needs the cargo feature of its name.

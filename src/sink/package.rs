@@ -7,7 +7,7 @@ use super::{Format, View};
 use crate::wrapper::{Column, Wrappers};
 
 /// The version of the output folder's layout.
-pub(super) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 pub(super) fn describe(views: &[View<'_>], format: Format, wrappers: &Wrappers, notes: &[String]) -> String {
     let resources: Vec<Value> = views.iter().map(|view| resource(view, format, wrappers)).collect();

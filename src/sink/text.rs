@@ -44,7 +44,7 @@ pub(super) fn as_text(cell: &Value) -> Cow<'_, str> {
 }
 
 /// Whether a spreadsheet would take the text for a formula.
-fn would_run(text: &str) -> bool {
+pub(crate) fn would_run(text: &str) -> bool {
     let is_number = |digits: &str| {
         digits.contains(|c: char| c.is_ascii_digit())
             && digits.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | ','))

@@ -9,9 +9,18 @@ use rustc_hash::FxHashSet;
 static STOP_WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| include_str!("stop.txt").split_whitespace().collect());
 
 /// Thai, Lao, Burmese, Khmer, kana, Han, and Hangul, whose words carry their particles.
+pub(crate) const UNSPACED: [(char, char); 7] = [
+    ('\u{e00}', '\u{eff}'),
+    ('\u{1000}', '\u{109f}'),
+    ('\u{1780}', '\u{17ff}'),
+    ('\u{3040}', '\u{9fff}'),
+    ('\u{ac00}', '\u{d7af}'),
+    ('\u{f900}', '\u{faff}'),
+    ('\u{20000}', '\u{323af}'),
+];
+
 pub(crate) fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}'
-        | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+    !c.is_ascii() && UNSPACED.iter().any(|&(first, last)| (first..=last).contains(&c))
 }
 
 /// Visits the terms in order, in lower case.

@@ -40,7 +40,8 @@ impl Frontier<'_> {
 
     /// Queues a new address, or raises the priority of one that waits.
     pub(super) fn add(&mut self, link: &Link) -> Result<(), Error> {
-        if self.remember(hash(link), link.priority()) {
+        let priority = self.priority(link);
+        if self.remember(hash(link), priority) {
             return Ok(());
         }
         let origin = origin(&link.url);
@@ -51,18 +52,19 @@ impl Frontier<'_> {
         self.last_id += 1;
         sql!(
             self.database,
-            "INSERT INTO urls (id, key, url, origin, kind, state, priority, depth, promise, redirects, staleness, descents)
-            VALUES ($1, $2, $3, $4, $5, 'queued', $6, $7, $8, $9, $10, $11)
-            ON CONFLICT (key) DO UPDATE SET priority = excluded.priority, depth = excluded.depth, promise = excluded.promise
+            "INSERT INTO urls (id, key, url, origin, kind, priority, depth, score, clues, redirects, staleness, descents)
+            VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT (key) DO UPDATE
+            SET priority = excluded.priority, depth = excluded.depth, score = excluded.score, clues = excluded.clues
             WHERE urls.state = 'queued' AND urls.priority < excluded.priority",
             self.last_id,
             &*key(&link.url, link.kind),
             link.url.as_str(),
             origin,
             link.kind.name(),
-            link.priority(),
+            priority,
             link.depth,
-            link.promise,
+            link.promise.score,
+            link.promise.clues,
             link.redirects,
             link.trail.staleness,
             link.trail.descents,
@@ -102,7 +104,7 @@ impl Frontier<'_> {
         if alike == 0 {
             return links.iter().try_for_each(|link| self.add(link));
         }
-        links.retain(|link| self.known.get(&hash(link)).is_none_or(|&known| known < link.priority()));
+        links.retain(|link| self.known.get(&hash(link)).is_none_or(|&known| known < self.priority(link)));
         // The links of a copy look new if they carry a new session.
         let is_copy = copies > 0 && page.depth > 0;
         let is_honest = |link: &&Link| !(is_copy && traps::may_carry_session(&page.url, &link.url));

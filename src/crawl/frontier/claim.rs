@@ -6,6 +6,7 @@ use url::Url;
 use super::database::{Row, sql};
 use super::{Frontier, LEASE_MS, host};
 use crate::crawl::fault;
+use crate::crawl::promise::Promise;
 use crate::crawl::robots::Rules;
 use crate::crawl::task::{Kind, Link, Task};
 use crate::crawl::traps::Trail;
@@ -43,7 +44,7 @@ impl Frontier<'_> {
     /// Takes the origin's best address out of the queue, and returns it unless robots.txt is against that.
     fn claim_on(&mut self, origin: &str, rules_until: i64) -> Result<Option<Task>, Error> {
         self.changed.insert(origin.to_owned());
-        let best = "SELECT id, url, kind, depth, promise, redirects, staleness, descents, attempts FROM urls
+        let best = "SELECT id, url, kind, depth, score, clues, redirects, staleness, descents, attempts FROM urls
             WHERE origin = $1 AND state = 'queued' ORDER BY priority DESC, id LIMIT 1";
         let Some(row) = sql!(self.database, best, origin)?.pop() else { return Ok(None) };
         let task = self.task(&row)?;
@@ -64,8 +65,10 @@ impl Frontier<'_> {
     fn task(&self, row: &Row) -> Result<Task, Error> {
         let url = Url::parse(row[1].text());
         let url = url.map_err(|error| fault(self.database.name(), format!("{}: {error}", row[1].text())))?;
-        let [depth, promise, redirects, staleness, descents, attempts] = [3, 4, 5, 6, 7, 8].map(|at| row[at].number());
-        let (kind, trail) = (Kind::named(row[2].text()), Trail { staleness, descents });
+        let [depth, score, clues, redirects, staleness, descents, attempts] =
+            [3, 4, 5, 6, 7, 8, 9].map(|at| row[at].number());
+        let (kind, promise, trail) =
+            (Kind::named(row[2].text()), Promise { score, clues }, Trail { staleness, descents });
         Ok(Task { id: row[0].number(), link: Link { url, kind, depth, promise, redirects, trail }, attempts })
     }
 

@@ -7,6 +7,7 @@ use super::Frontier;
 use super::database::{Database, sql};
 use super::sqlite::{Sqlite, state_path};
 use crate::crawl::archive::Archive;
+use crate::crawl::promise::Promise;
 use crate::crawl::task::{Kind, Link};
 use crate::crawl::{CrawlOptions, fault, record};
 use crate::error::Error;
@@ -47,6 +48,9 @@ fn prepare(database: &mut dyn Database, seeds: &[Url], options: &CrawlOptions) -
     if !database.has_tables()? {
         database.batch(include_str!("schema.sql"))?;
         sql!(database, "INSERT INTO crawl VALUES ($1, $2, 0, 0)", VERSION, &*settings)?;
+        for (clues, expected) in Promise::expectations() {
+            sql!(database, "INSERT INTO clues (clues, expected, rate) VALUES ($1, $2, $2)", clues, expected)?;
+        }
     }
     let version = sql!(database, "SELECT max(version) FROM crawl")?[0][0].number();
     if version != VERSION {
@@ -78,6 +82,7 @@ impl<'a> Frontier<'a> {
             new_pages: 0,
             changed: Default::default(),
             known: Default::default(),
+            rates: Vec::new(),
             rules: Default::default(),
         };
         frontier.read_counts()?;

@@ -9,6 +9,7 @@ mod database;
 mod join;
 #[cfg(feature = "postgres")]
 mod postgres;
+mod rank;
 mod settle;
 mod sqlite;
 
@@ -47,6 +48,8 @@ pub(super) struct Frontier<'a> {
     changed: FxHashSet<String>,
     /// Saves asking the database: hashes of addresses that it has, with a priority that they have at least.
     known: FxHashMap<u128, i64>,
+    /// For each set of clues, how often it leads to the topic.
+    rates: Vec<(i64, i64)>,
     /// By origin, with the time until which they hold.
     rules: FxHashMap<String, (i64, Rules)>,
 }
@@ -91,7 +94,7 @@ impl Frontier<'_> {
         for row in sql!(self.database, "SELECT pages, last_id FROM crawl")? {
             (self.pages, self.last_id) = (row[0].number(), row[1].number());
         }
-        Ok(())
+        self.read_rates()
     }
 
     fn commit(&mut self) -> Result<(), Error> {

@@ -28,11 +28,12 @@ CREATE TABLE urls (
     url TEXT NOT NULL,
     origin TEXT NOT NULL,
     kind TEXT NOT NULL, -- robots, sitemap or page
-    state TEXT NOT NULL, -- queued, held, waiting, done, skipped or failed
+    state TEXT NOT NULL DEFAULT 'queued', -- or held, waiting, done, skipped or failed
     reason TEXT,
     priority BIGINT NOT NULL,
     depth BIGINT NOT NULL,
-    promise BIGINT NOT NULL,
+    score BIGINT NOT NULL,
+    clues BIGINT NOT NULL,
     redirects BIGINT NOT NULL,
     staleness BIGINT NOT NULL,
     descents BIGINT NOT NULL,
@@ -44,6 +45,15 @@ CREATE TABLE urls (
 );
 CREATE INDEX urls_queued ON urls (origin, priority DESC, id) WHERE state = 'queued';
 CREATE INDEX urls_due ON urls (due) WHERE due IS NOT NULL;
+
+-- How often links with a set of clues have led to the topic. The rates are in thousandths.
+CREATE TABLE clues (
+    clues BIGINT PRIMARY KEY,
+    expected BIGINT NOT NULL,
+    rate BIGINT NOT NULL,
+    fetched BIGINT NOT NULL DEFAULT 0,
+    relevant BIGINT NOT NULL DEFAULT 0
+);
 
 -- Links that were not followed, unless another page led to them too.
 CREATE TABLE refused (key TEXT PRIMARY KEY, reason TEXT NOT NULL);

@@ -18,7 +18,7 @@ impl Frontier<'_> {
             // The lease ran out, so the page is another worker's to store.
             return Ok(());
         }
-        let Visit { outcome, record, links, refused } = visit;
+        let Visit { outcome, record, is_relevant, links, refused } = visit;
         let origin = origin(&task.link.url);
         let (mut attempts, mut host_pause) = (0, 0);
         let (state, reason) = match &outcome {
@@ -63,6 +63,7 @@ impl Frontier<'_> {
         sql!(self.database, close, state, reason.as_deref(), attempts, end, is_page, task.id)?;
         self.pause(origin, host_pause)?;
 
+        is_relevant.map_or(Ok(()), |is_relevant| self.learn(task.link.promise, is_relevant))?;
         refused.iter().try_for_each(|(url, reason)| self.refuse(url, reason))?;
         match outcome {
             Outcome::Page(Some(fingerprint)) => self.add_from(task, fingerprint, links),

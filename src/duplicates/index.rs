@@ -1,0 +1,60 @@
+//! Finds the earlier texts that may be like a new one, without looking at all of them.
+//!
+//! It is a temporary SQLite database: in memory up to its cache size, then in a file that has no name.
+
+use rusqlite::{Connection, Result, Row};
+use rustc_hash::FxHashMap;
+
+use super::sketch::{Frame, Sketch};
+
+/// A fuller bucket is boilerplate. With these two limits, the work for a page does not grow with their number.
+const BUCKET_PAGES: usize = 16;
+const COMPARED_PAGES: usize = 16;
+
+const SCHEMA: &str = "PRAGMA journal_mode = OFF; PRAGMA cache_size = -131072; BEGIN;
+    CREATE TABLE texts (page INTEGER PRIMARY KEY, shingles BLOB, frame BLOB, host TEXT);
+    CREATE TABLE buckets (band INTEGER, page INTEGER, PRIMARY KEY (band, page)) WITHOUT ROWID";
+
+pub(super) struct Index(Connection);
+
+fn bytes(hashes: &[u32]) -> Vec<u8> {
+    hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect()
+}
+
+fn stored(row: &Row) -> Result<Sketch> {
+    let hashes = |column| -> Result<Vec<u32>> {
+        Ok(row.get::<_, Vec<u8>>(column)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+    };
+    Ok(Sketch { shingles: hashes(0)?, frame: Frame(hashes(1)?), host: row.get(2)?, bands: Vec::new() })
+}
+
+impl Index {
+    pub fn new() -> Result<Self> {
+        let connection = Connection::open("")?;
+        connection.execute_batch(SCHEMA).map(|()| Self(connection))
+    }
+
+    /// The page that this one is a repost of. If there is none, this one is an original from now on.
+    pub fn find_or_add(&mut self, page: u32, sketch: &Sketch) -> Result<Option<u32>> {
+        let (mut votes, mut open_bands) = (FxHashMap::<u32, usize>::default(), Vec::new());
+        let mut bucket = self.0.prepare_cached("SELECT page FROM buckets WHERE band = ?")?;
+        for &band in &sketch.bands {
+            let pages = bucket.query_map([band], |row| row.get(0))?.collect::<Result<Vec<u32>>>()?;
+            open_bands.extend((pages.len() < BUCKET_PAGES).then_some(band));
+            pages.into_iter().for_each(|earlier| *votes.entry(earlier).or_default() += 1);
+        }
+        let mut candidates: Vec<_> = votes.into_iter().collect();
+        candidates.sort_unstable_by_key(|&(earlier, votes)| (std::cmp::Reverse(votes), earlier));
+
+        let mut read = self.0.prepare_cached("SELECT shingles, frame, host FROM texts WHERE page = ?")?;
+        for (earlier, _) in candidates.into_iter().take(COMPARED_PAGES) {
+            if sketch.is_repost_of(&read.query_row([earlier], stored)?) {
+                return Ok(Some(earlier));
+            }
+        }
+        let row = (page, bytes(&sketch.shingles), bytes(&sketch.frame.0), &sketch.host);
+        self.0.prepare_cached("INSERT INTO texts VALUES (?, ?, ?, ?)")?.execute(row)?;
+        let mut file = self.0.prepare_cached("INSERT OR IGNORE INTO buckets VALUES (?, ?)")?;
+        open_bands.into_iter().try_for_each(|band| file.execute((band, page)).map(drop)).map(|()| None)
+    }
+}

@@ -1,0 +1,69 @@
+//! An item as a Markdown file with YAML front matter. What the page said stays text.
+
+use serde_json::json;
+
+use super::items::{Item, is_address};
+use super::rows::Cell;
+
+/// One line, in which nothing is markup.
+fn escaped(text: &str) -> String {
+    let (mut line, mut may_open_block) = (String::new(), true);
+    for c in text.trim().chars() {
+        if "\\`*_[]<>&|~#${".contains(c) || (may_open_block && "-+=.)".contains(c)) {
+            line.push('\\');
+        }
+        line.push(if c.is_control() { ' ' } else { c });
+        may_open_block &= c.is_ascii_digit();
+    }
+    line
+}
+
+fn value(text: &str) -> String {
+    if is_address(text) && !text.contains(['<', '>', '|']) { format!("<{text}>") } else { escaped(text) }
+}
+
+fn cell(cell: &Cell) -> String {
+    cell.iter().map(|text| value(text)).collect::<Vec<_>>().join(", ")
+}
+
+fn table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let rule = vec!["---".to_owned(); header.len()];
+    [header, rule].into_iter().chain(rows).map(|row| format!("| {} |", row.join(" | "))).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn write(item: &Item, topics: &[&str]) -> String {
+    // JSON is YAML. A reader that knows no front matter must find no tag or link in it.
+    let quoted = |text: &str| json!(text).to_string().replace('<', "\\u003c").replace('[', "\\u005b");
+    let list = |texts: Vec<&str>| format!("[{}]", texts.into_iter().map(quoted).collect::<Vec<_>>().join(", "));
+    let front = format!(
+        "---\ntitle: {}\nsource: {}\ntemplate: {}\ntopics: {}\ncopies: {}\n---",
+        quoted(&item.title),
+        quoted(&item.source),
+        item.template.as_deref().map_or("null".to_owned(), quoted),
+        list(topics.to_vec()),
+        list(item.copies.iter().map(String::as_str).collect()),
+    );
+    let mut blocks = vec![front, format!("# {}", escaped(&item.title)), format!("Source: {}", value(&item.source))];
+    blocks.extend(item.text.lines().map(escaped).filter(|line| !line.is_empty()));
+    if !item.fields.is_empty() {
+        let rows = item.fields.iter().map(|(name, values)| vec![escaped(name), cell(values)]);
+        blocks.push(table(vec!["field".to_owned(), "value".to_owned()], rows));
+    }
+    for list in &item.lists {
+        blocks.push(format!("## {}", escaped(&list.name)));
+        let rows = list.rows.iter().map(|row| row.iter().map(cell).collect());
+        blocks.push(table(list.columns.iter().map(|name| escaped(name)).collect(), rows));
+    }
+    blocks.join("\n\n") + "\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::escaped;
+
+    #[test]
+    fn markup_is_escaped_and_prose_is_left_readable() {
+        assert_eq!(escaped("  12. ![a](b) <i>|\nend."), r"12\. !\[a\](b) \<i\>\| end.");
+        assert_eq!(escaped("- well-kept (2.5 m)"), r"\- well-kept (2.5 m)");
+    }
+}
