@@ -61,7 +61,8 @@ fn remoteness(trees: &[Tree], variant: &Component<'_>, other: &Component<'_>) ->
     }
     let (part, is_stray) = (
         &trees[variant.shapes[variant.shapes.len() / 2]],
-        variant.pages * crate::knob("SR", STRAY_RATIO as f32) as usize <= other.pages,
+        variant.pages * crate::knob("SR", STRAY_RATIO as f32) as usize <= other.pages
+            || variant.pages <= crate::knob("TINY", 2.0) as usize,
     );
     let rate = |whole: &Tree| {
         let (light, heavy) = (part.weight() as f32, whole.weight() as f32);

@@ -39,6 +39,7 @@ impl Builder<'_> {
                 _ => {}
             }
         }
+        resolve_references(&mut linked);
         let mut nodes = Vec::new();
         for (source, entries) in [(LINKED_DATA, linked), (META, meta), (SCRIPT, scripts)] {
             self.append_value(source, &Value::Object(entries), &mut nodes);
@@ -96,6 +97,33 @@ fn add_entities(value: Value, entities: &mut Entries) {
             entities.push((kind, Value::Object(entries)));
         }
         Value::Scalar(_) | Value::Unknown => {}
+    }
+}
+
+/// Gives `"author": {"@id": "#ann"}` the name of the entity that it refers to.
+fn resolve_references(entities: &mut Entries) {
+    let scalar = |entries: &Entries, wanted: &str| match entries.iter().find(|(key, _)| key == wanted) {
+        Some((_, Value::Scalar(text))) => Some(text.clone()),
+        _ => None,
+    };
+    let named = |(kind, entity): &(String, Value)| match entity {
+        Value::Object(entries) if !kind.starts_with("Web") => scalar(entries, "@id").zip(scalar(entries, "name")),
+        _ => None,
+    };
+    let names: rustc_hash::FxHashMap<String, String> = entities.iter().filter_map(named).collect();
+    for (_, entity) in entities {
+        let Value::Object(entries) = entity else { continue };
+        for (_, value) in entries {
+            let items = if let Value::Array(items) = value { &mut items[..] } else { std::slice::from_mut(value) };
+            for item in items {
+                if let Value::Object(reference) = item
+                    && scalar(reference, "name").is_none()
+                    && let Some(name) = scalar(reference, "@id").and_then(|id| names.get(&id))
+                {
+                    reference.push(("name".to_owned(), Value::Scalar(name.clone())));
+                }
+            }
+        }
     }
 }
 

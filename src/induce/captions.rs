@@ -9,6 +9,8 @@ use crate::content::{Caption, Kind, NodeId, caption_key};
 use crate::wrapper::{Role, Slot, captioned_length};
 
 const MAX_CAPTIONS: usize = 200;
+/// A captioned item with more texts is a section and not a fact.
+const MAX_FACT_TEXTS: u32 = 12;
 
 #[derive(Default)]
 struct Candidate<'a> {
@@ -31,7 +33,7 @@ pub(super) fn take(level: &mut Level<'_>, used: Option<&str>) -> Vec<Slot> {
             let key = if is_key { format!("\0{}", caption.text) } else { caption_key(caption.text) };
             let candidate = candidates.entry(key).or_insert_with(|| Candidate {
                 spelling: caption.text,
-                family: item.label(),
+                family: family_of(item),
                 is_key,
                 ..Candidate::default()
             });
@@ -40,7 +42,15 @@ pub(super) fn take(level: &mut Level<'_>, used: Option<&str>) -> Vec<Slot> {
             candidate.with_colon += usize::from(caption.has_colon);
         }
     }
+    let shuffled = shuffled_families(level, candidates.values());
+    let numbered = |key: &str| key.ends_with(|c: char| c.is_ascii_digit()) && key.contains(' ');
+    let steps = candidates.keys().filter(|key| numbered(key)).count();
     candidates.retain(|key, candidate| {
+        if !candidate.is_key
+            && ((steps > 2 && numbered(key)) || (candidate.with_colon == 0 && shuffled.contains(candidate.family)))
+        {
+            return false;
+        }
         candidate.is_key || (Some(key.as_str()) != used && candidate.places.len() * 10 <= candidate.rows * 12)
     });
     let mut chosen = confirmed(level, candidates.into_values().collect());
@@ -75,6 +85,12 @@ pub(super) fn take(level: &mut Level<'_>, used: Option<&str>) -> Vec<Slot> {
     slots
 }
 
+/// Items of one family may be facts of one box. A large part of the page with an id of its own has no like.
+fn family_of<'a>(item: &Item<'a>) -> &'a str {
+    let id = item.content.attributes(item.id).next().filter(|first| first.starts_with('#'));
+    id.filter(|_| item.node().texts > MAX_FACT_TEXTS).unwrap_or(item.label())
+}
+
 /// The caption that opens `item`, if it has the form of one.
 fn caption_of<'a>(item: &Item<'a>, next: Option<&Item<'a>>) -> Option<Caption<'a>> {
     let (content, node) = (item.content, item.node());
@@ -102,9 +118,37 @@ fn caption_of<'a>(item: &Item<'a>, next: Option<&Item<'a>>) -> Option<Caption<'a
     }
     let has_value = match caption.stands_alone {
         true => next.is_some_and(|next| caption.has_colon || next.label() != item.label()),
-        false => caption.has_colon || &*node.tag != "tr" || node.children.len() <= 3,
+        false => caption.has_colon || (node.texts > 1 && (&*node.tag != "tr" || node.children.len() <= 3)),
     };
     has_value.then_some(caption)
+}
+
+/// The families whose opening words recur in any order, as the names of those who comment do.
+/// A template keeps its captions in one order.
+fn shuffled_families<'a: 'b, 'b>(
+    level: &Level<'_>,
+    candidates: impl Iterator<Item = &'b Candidate<'a>>,
+) -> FxHashSet<&'a str> {
+    let is_record = |&(row, place): &(usize, usize)| level.rows[row][place].node().texts >= 3;
+    let could_be_name = |candidate: &&Candidate<'_>| {
+        !candidate.is_key && candidate.places.len() > 1 && candidate.places.iter().all(is_record)
+    };
+    let recurring: Vec<_> = candidates.filter(could_be_name).take(60).collect();
+    let mut votes: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
+    for (index, a) in recurring.iter().enumerate() {
+        for b in recurring[..index].iter().filter(|b| b.family == a.family) {
+            let meetings = a.places.iter().take(40).flat_map(|own| {
+                let from = b.places.partition_point(|other| other.0 < own.0);
+                b.places[from..].iter().take_while(|other| other.0 == own.0).take(4).map(|other| own.1 < other.1)
+            });
+            let (before, all) =
+                meetings.fold((0, 0), |(before, all), is_before| (before + usize::from(is_before), all + 1));
+            let (against, total) = votes.entry(a.family).or_default();
+            *against += before.min(all - before);
+            *total += all.max(1) - 1;
+        }
+    }
+    votes.into_iter().filter(|(_, (against, total))| against * 5 > *total).map(|(family, _)| family).collect()
 }
 
 /// The candidates that recur, or stand among other captions.
@@ -121,7 +165,7 @@ fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<C
     let mut families: FxHashMap<&str, Family> = FxHashMap::default();
     for (row, item) in level.rows.iter().enumerate().flat_map(|(row, items)| items.iter().map(move |item| (row, item)))
     {
-        let family = families.entry(item.label()).or_default();
+        let family = families.entry(family_of(item)).or_default();
         family.items += 1;
         family.rows += usize::from(family.last_row.replace(row) != Some(row));
     }
@@ -144,10 +188,12 @@ fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<C
         let family = &families[candidate.family];
         let repeats = family.items * 10 >= family.rows * 12;
         let among_facts = family.captions >= 2 && family.captioned * 10 >= family.items * 6;
+        let is_small =
+            candidate.places.iter().any(|&(row, place)| level.rows[row][place].node().texts <= MAX_FACT_TEXTS);
         let is_usual = candidate.rows >= 2 && candidate.rows * 10 >= rows * if has_colon(candidate) { 3 } else { 7 };
         match has_colon(candidate) {
             true => {
-                (among_facts && (repeats || recurs(candidate)) && (candidate.rows > 1 || rows < 20))
+                (among_facts && (repeats || (recurs(candidate) && is_small)) && (candidate.rows > 1 || rows < 20))
                     || (is_usual && repeats)
             }
             false => repeats && ((among_facts && candidate.rows >= 2) || (is_usual && rows >= 3)),

@@ -36,7 +36,9 @@ pub(super) fn take(level: &mut Level<'_>, kinds: &Kinds, wanted: Wanted, runs: &
         let cuts = repeating(level, &families).into_iter().filter_map(|opener| cut(level, &families, opener));
         let mut cuts: Vec<Cut> = cuts.collect();
         cuts.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let is_wanted = |cut: &Cut| !is_positional(level, cut) && (wanted == Wanted::Any || is_structured(level, cut));
+        let is_wanted = |cut: &Cut| {
+            !is_positional(level, cut) && !is_layout(level, cut) && (wanted == Wanted::Any || is_structured(level, cut))
+        };
         let Some(best) = cuts.into_iter().find(is_wanted) else { return };
 
         let records = || records_of(level, &best);
@@ -208,6 +210,14 @@ fn is_positional(level: &Level<'_>, cut: &Cut) -> bool {
     let mean = |fits: &[f32]| fits.iter().sum::<f32>() / fits.len().max(1) as f32;
     let lead = mean(&across) - mean(&beside);
     let is_steady = rows.len() >= 3 && steadiness >= 0.8 && count < SURELY_MANY;
+    let ends_alike = |place: usize| {
+        let ends =
+            rows.iter().filter_map(|(items, records)| items[records.get(place)?.end - 1].text().rsplit('\n').next());
+        mode(ends.map(|end| xxhash_rust::xxh3::xxh3_64(end.as_bytes()) as usize)).1 >= 0.9
+    };
+    if is_steady && rows.len() >= 5 && (1..count).contains(&(0..count).filter(|&place| ends_alike(place)).count()) {
+        return true;
+    }
     let are_items = records_of(level, cut).all(|record| matches!(&*record[0].node().tag, "li" | "a" | "img"));
     match () {
         () if are_cells => rows.len() > 1 && (lead > 0.05 || mean(&beside) < 0.7),
@@ -215,6 +225,28 @@ fn is_positional(level: &Level<'_>, cut: &Cut) -> bool {
         () if is_steady => lead > crate::knob("LEADSTEADY", 0.05) || (!is_rich && !are_items),
         () => lead > crate::knob("LEAD", 0.15),
     }
+}
+
+/// Whether the records are the head, body and foot of a page: one dwarfs the others, and is built otherwise.
+fn is_layout(level: &Level<'_>, cut: &Cut) -> bool {
+    let is_lopsided = |(items, records): &(&Vec<Item<'_>>, &Vec<Range<usize>>)| {
+        let size = |record: &Range<usize>| items[record.clone()].iter().map(|item| item.node().texts).sum::<u32>();
+        let Some(largest) = records.iter().max_by_key(|record| size(record)) else { return false };
+        let others = || records.iter().filter(|record| *record != largest);
+        let profile = Profile::new(&items[largest.start].marks);
+        let is_like = |record: &Range<usize>| {
+            let item = &items[record.start];
+            let classes = item.marks.marks.iter().filter(|mark| mark.group == Group::Holds && mark.text.contains('.'));
+            classes.count() >= 3 && profile.fit_on(&item.marks, &[Group::Holds]) > 0.75
+        };
+        let second = others().map(size).max().unwrap_or(0);
+        size(largest) >= crate::knob("LOPN", 20.0) as u32
+            && size(largest) as f32 >= crate::knob("LOP", 2.5) * second as f32
+            && size(largest) as f32 >= crate::knob("LOPS", 1.0) * others().map(size).sum::<u32>() as f32
+            && !others().any(is_like)
+    };
+    let rows: Vec<_> = level.rows.iter().zip(&cut.records).filter(|(_, records)| records.len() > 1).collect();
+    rows.iter().filter(|row| is_lopsided(row)).count() * 10 >= rows.len() * 7
 }
 
 /// Whether the records have parts, where paragraphs would have only text.
@@ -231,7 +263,10 @@ fn is_structured(level: &Level<'_>, cut: &Cut) -> bool {
             && texts >= 3
             && record.len() + item.node().lines.len() > 3;
         let is_inline = matches!(item.node().kind, Kind::Inline | Kind::Text);
+        let is_listing =
+            content.path_to_text(item.id).any(|step| &*content[step].tag == "pre") && !is_row && item.node().links == 0;
         !is_inline
+            && !is_listing
             && (is_row
                 || !is_paragraph
                 || classed >= 2

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::kinds::Kinds;
 use super::level::{Item, Level, mode, profiles};
-use crate::content::{Kind, TextClass, caption_key, is_emphasis};
+use crate::content::{Group, Kind, TextClass, caption_key, is_emphasis};
 use crate::wrapper::{Role, Slot};
 
 const SENTENCE_BYTES: usize = 60;
@@ -21,7 +21,14 @@ fn is_running(item: &Item<'_>) -> bool {
         item.content[child].kind == Kind::Block
             && (item.content.has_class(child) || &*item.content[child].tag == "table")
     });
-    (matches!(tag, "text" | "line" | "p") || is_bare())
+    let held = || item.marks.marks.iter().filter(|mark| mark.group == Group::Holds).map(|mark| &*mark.text);
+    let is_built = || {
+        node.kind == Kind::Block
+            && (held().any(|label| label.starts_with("h1") || label.starts_with("table"))
+                || (tag == "div"
+                    && held().filter(|label| label.contains('.')).count() >= crate::knob("BUILT", 3.0) as usize))
+    };
+    (matches!(tag, "text" | "line" | "p") || (is_bare() && !is_built()))
         && node.texts > 0
         && (node.linked as usize) * 2 < node.text.len()
         && !holds_layout

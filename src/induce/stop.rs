@@ -27,7 +27,7 @@ pub(super) fn is_one_value(slot: &Slot, instances: &[Instance<'_>]) -> bool {
             && sum(|node| node.links) <= 1
             && sum(|node| node.images) <= 1
     };
-    let is_phrase = |Instance { content, nodes }: &Instance<'_>| matches!(nodes[..], [node] if is_title(content, node) || is_glued(content, node));
+    let is_phrase = |Instance { content, nodes }: &Instance<'_>| matches!(nodes[..], [node] if is_title(content, node) || is_glued(content, node) || is_cut_date(content, node));
     share(instances, |instance| is_single(instance) || is_phrase(instance)) >= 0.97
 }
 
@@ -51,6 +51,13 @@ fn is_glued(content: &Content, node: NodeId) -> bool {
         && !text.contains([' ', '\n', ':'])
         && content[node].links <= 1
         && content[node].images == 0
+        && text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',').filter(|run| !run.is_empty()).count() <= 1
+}
+
+/// A date whose day or time has an element of its own.
+fn is_cut_date(content: &Content, node: NodeId) -> bool {
+    let text = content.text(node);
+    content[node].links <= 1 && content[node].images == 0 && !text.contains('#') && crate::value::is_date(text)
 }
 
 /// Whether line breaks, and not only elements, part the children.

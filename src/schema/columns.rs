@@ -5,7 +5,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Sample;
 use super::candidates::Candidate;
-use crate::wrapper::{SlotId, Take};
+use crate::wrapper::{Match, Place, SlotId, Take};
 
 const MAX_ROWS: usize = 1500;
 
@@ -18,13 +18,11 @@ pub(super) struct Column<'a> {
 }
 
 /// The page and record of each sampled row.
-pub(super) fn rows(sample: &Sample<'_>, lists: &[SlotId]) -> Vec<(usize, usize)> {
-    let pages = sample.matches.iter().enumerate();
-    let records = pages.flat_map(|(page, matched)| {
-        matched.records.iter().enumerate().map(move |(index, record)| (page, index, record))
-    });
-    let rows = records.filter(|(_, _, record)| lists.contains(&record.list)).map(|(page, index, _)| (page, index));
-    crate::induce::spread(rows.collect(), MAX_ROWS)
+pub(super) fn rows(sample: &Sample<'_>, list: &Place) -> Vec<(usize, usize)> {
+    let of_page = |(page, matched): (usize, &Match)| {
+        matched.rows(sample.pattern, list.slot, &list.core).into_iter().map(move |record| (page, record))
+    };
+    crate::induce::spread(sample.matches.iter().enumerate().flat_map(of_page).collect(), MAX_ROWS)
 }
 
 pub(super) fn read<'a>(

@@ -53,6 +53,11 @@ impl Hints {
         self.names.first().is_some_and(|(source, _)| *source <= Source::Schema)
     }
 
+    /// Whether its best name is one that sites commonly give a field.
+    pub fn names_field(&self) -> bool {
+        self.names.first().is_some_and(|(_, name)| name.rsplit('_').next().is_some_and(is_field_word))
+    }
+
     fn add_attribute(&mut self, attribute: &str, is_near: bool) {
         if let Some(property) = ["[itemprop=", "[property="].iter().find_map(|prefix| attribute.strip_prefix(prefix)) {
             let name = property.rsplit([':', '/']).next().unwrap_or(property);

@@ -11,13 +11,14 @@ use crate::wrapper::{Role, SlotId, Take};
 /// The pages exist to show a list that has this share of what is new on them.
 const MAIN_SHARE: f32 = 0.15;
 const TABLE_SHARE: f32 = 0.02;
+const SHELL_BYTES: f32 = 120.0;
 const MAX_SIDE_TABLES: usize = 8;
 
 /// One table to be made.
 pub(super) struct Plan<'a> {
     pub name: String,
     /// The page's table has the page's slot here.
-    pub lists: Vec<SlotId>,
+    pub list: SlotId,
     pub main: bool,
     pub candidates: Vec<&'a Candidate<'a>>,
 }
@@ -41,17 +42,27 @@ impl List {
 }
 
 /// How much data a column holds. Menus are all links, and repeat from page to page.
-fn worth(candidate: &Candidate<'_>) -> f32 {
+fn worth(candidate: &Candidate<'_>, is_shell: bool) -> f32 {
     let origin = match candidate.origin {
         Origin::Visible => 1.0,
         Origin::LinkedData => 0.3,
+        Origin::Script if is_shell => 0.5,
         Origin::Meta | Origin::Script => 0.02,
     };
-    let frame = if candidate.in_frame { crate::knob("FRAME", 0.25) } else { 1.0 };
-    (candidate.novel_mass + 0.01 * candidate.mass) * origin * frame
+    let frame = if candidate.in_frame { crate::knob("FRAME", 0.12) } else { 1.0 };
+    let mean_length = candidate.mass / candidate.values as f32;
+    let is_menu_item = candidate.linked > 0.9 && mean_length < crate::knob("ML", 26.0);
+    let menu = if is_menu_item { crate::knob("MENU", 0.5) } else { 1.0 };
+    (candidate.novel_mass + 0.01 * candidate.mass) * origin * frame * menu
 }
 
-fn survey(sample: &Sample<'_>, candidates: &[Candidate<'_>]) -> BTreeMap<SlotId, List> {
+/// Whether the pages show next to nothing of their own, and leave it to a script.
+fn is_shell(sample: &Sample<'_>, candidates: &[Candidate<'_>]) -> bool {
+    let shown = candidates.iter().filter(|candidate| candidate.origin == Origin::Visible);
+    shown.map(|candidate| candidate.novel_mass).sum::<f32>() < SHELL_BYTES * sample.pages.len() as f32
+}
+
+fn survey(sample: &Sample<'_>, candidates: &[Candidate<'_>], is_shell: bool) -> BTreeMap<SlotId, List> {
     let mut lists: BTreeMap<SlotId, List> = BTreeMap::new();
     for slot in sample.pattern.slots.iter().filter(|slot| slot.role == Role::List) {
         let counts = || sample.matches.iter().map(|matched| matched.hits[slot.id].len());
@@ -67,7 +78,7 @@ fn survey(sample: &Sample<'_>, candidates: &[Candidate<'_>]) -> BTreeMap<SlotId,
         list.fields += usize::from(is_usual && candidate.locator.take == Take::Text && !is_echo);
         list.has_links |= is_usual && candidate.locator.take == Take::Href;
         // What few records have is not what the list is about.
-        list.worth += worth(candidate) * (2.5 * candidate.values as f32 / list.records as f32).min(1.0);
+        list.worth += worth(candidate, is_shell) * (2.5 * candidate.values as f32 / list.records as f32).min(1.0);
     }
     for slot in lists.keys().rev().copied().collect::<Vec<_>>() {
         let inner = &lists[&slot];
@@ -92,8 +103,9 @@ fn main_score(list: &List) -> f32 {
 }
 
 pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all_columns: bool) -> Vec<Plan<'a>> {
-    let (pattern, lists) = (sample.pattern, survey(sample, candidates));
-    let total: f32 = candidates.iter().map(worth).sum();
+    let is_shell = is_shell(sample, candidates);
+    let (pattern, lists) = (sample.pattern, survey(sample, candidates, is_shell));
+    let total: f32 = candidates.iter().map(|candidate| worth(candidate, is_shell)).sum();
     let best = lists
         .iter()
         .filter(|(_, list)| list.records > list.pages)
@@ -114,7 +126,7 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
     }
     let plan = |slot: SlotId| Plan {
         name: table_name(sample, slot, Some(slot) == main),
-        lists: vec![slot],
+        list: slot,
         main: Some(slot) == main,
         candidates: Vec::new(),
     };
@@ -122,7 +134,7 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
         [0].into_iter().chain(main).chain(sides.into_iter().map(|(&slot, _)| slot)).map(plan).collect();
 
     for candidate in candidates {
-        let place_of = |plans: &[Plan<'_>], slot: SlotId| plans.iter().position(|plan| plan.lists.contains(&slot));
+        let place_of = |plans: &[Plan<'_>], slot: SlotId| plans.iter().position(|plan| plan.list == slot);
         // A caption that each page has once is a fact of the page, whatever it stands in.
         let is_fact = candidate.values == candidate.pages
             && candidate.pages > 2
@@ -132,9 +144,9 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
             around.find(|slot| *slot == 0 || Some(*slot) == main || groups_main(*slot) || !lists[slot].is_simple());
         let place = match home.unwrap_or(0) {
             home if is_fact && Some(home) != main => Some(0),
-            home if groups_main(home) => {
-                main.and_then(|main| place_of(&plans, main)).filter(|_| candidate.owner == home)
-            }
+            home if groups_main(home) => main
+                .and_then(|main| place_of(&plans, main))
+                .filter(|_| candidate.owner == home && main.is_some_and(|main| is_grouping(sample, home, main))),
             // The items of a list of embedded data have a name or a text, and their other keys are extras.
             home => place_of(&plans, home),
         };
@@ -145,6 +157,18 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
         }
     }
     plans
+}
+
+/// Whether the records of `outer` part those of `inner` into groups, and are not just the layout around them.
+fn is_grouping(sample: &Sample<'_>, outer: SlotId, inner: SlotId) -> bool {
+    let (mut groups, mut holding) = (0, 0);
+    for matched in &sample.matches {
+        let held =
+            matched.hits[outer].iter().filter(|hit| !matched.hits_for(sample.pattern, inner, hit.record).is_empty());
+        groups += matched.hits[outer].len();
+        holding += held.count();
+    }
+    holding > sample.pages.len() && holding * 2 > groups
 }
 
 fn table_name(sample: &Sample<'_>, list: SlotId, is_main: bool) -> String {

@@ -2,6 +2,7 @@
 
 mod candidates;
 mod columns;
+mod companions;
 mod fields;
 mod hints;
 mod lists;
@@ -15,7 +16,12 @@ use crate::content::Content;
 
 use crate::wrapper::{Match, Pattern, Place, SlotId, Table, TableRole};
 use candidates::Candidate;
+use columns::Column;
 use lists::Plan;
+
+/// A field that this share of the records have tells a record from what only looks like one.
+const CORE_FILL: f32 = 0.6;
+const MAX_CORE: usize = 12;
 
 /// The pages that a pattern was learnt from, matched against it.
 struct Sample<'a> {
@@ -76,29 +82,55 @@ pub(crate) fn lay_out(pattern: &Pattern, pages: &[Content], all_columns: bool) -
         }
     }
     let plans = lists::plan(&sample, &candidates, all_columns);
+    let main = plans.iter().find(|plan| plan.main).map(|plan| plan.list);
+    if let Some(joined) = main.and_then(|main| companions::join(&sample, &candidates, main)) {
+        return lay_out(&joined, pages, all_columns);
+    }
     let mut tables: Vec<Table> = plans.par_iter().map(|plan| table(&sample, plan, all_columns)).collect();
     tables.retain(|table| !table.fields.is_empty());
 
     let locators = || tables.iter().flat_map(|table| &table.fields).flat_map(|field| &field.locators);
     let is_used = |candidate: &Candidate<'_>| locators().any(|locator| *locator == candidate.locator);
     let left_out = candidates.iter().filter(|candidate| !candidate.is_constant && !is_used(candidate)).count();
-    let lists = tables.iter().flat_map(|table| &table.lists).map(|place| place.slot);
+    let lists = tables
+        .iter()
+        .flat_map(|table| &table.lists)
+        .flat_map(|place| place.core.iter().flatten().copied().chain([place.slot]));
     let (pattern, new_ids) = pattern.pruned(locators().map(|locator| locator.slot).chain(lists));
     let renumber = |slot: &mut SlotId| *slot = new_ids[*slot].expect("pruning keeps what is needed");
     for table in &mut tables {
-        table.lists.iter_mut().for_each(|place| renumber(&mut place.slot));
+        table
+            .lists
+            .iter_mut()
+            .flat_map(|place| place.core.iter_mut().flatten().chain([&mut place.slot]))
+            .for_each(renumber);
         table.fields.iter_mut().flat_map(|field| &mut field.locators).for_each(|locator| renumber(&mut locator.slot));
     }
     Layout { tables, pattern, left_out }
 }
 
 fn table(sample: &Sample<'_>, plan: &Plan<'_>, all_columns: bool) -> Table {
-    let role = if plan.lists == [0] { TableRole::Page } else { TableRole::Records };
-    let rows = columns::rows(sample, &plan.lists);
-    let mut columns: Vec<_> =
-        plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, &rows)).collect();
-    columns.retain(|column| all_columns || !rank::is_template_text(column, role));
-    let columns = rank::select(merge::merge(columns), role, all_columns);
+    let role = if plan.list == 0 { TableRole::Page } else { TableRole::Records };
+    let read = |rows: &[(usize, usize)]| {
+        let mut columns: Vec<_> =
+            plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, rows)).collect();
+        columns.retain(|column| all_columns || !rank::is_template_text(column, role));
+        merge::merge(columns)
+    };
+    let mut list = Place { slot: plan.list, ..Place::default() };
+    let mut rows = columns::rows(sample, &list);
+    let mut columns = read(&rows);
+    if role == TableRole::Records {
+        let is_own = |column: &&Column<'_>| sample.pattern.is_inside(column.first().slot.id, plan.list);
+        let usual = columns.iter().filter(is_own).filter(|column| column.fill() >= CORE_FILL && !column.is_constant());
+        list.core =
+            usual.take(MAX_CORE).map(|column| column.sources.iter().map(|source| source.slot.id).collect()).collect();
+        let kept = columns::rows(sample, &list);
+        if kept != rows {
+            (columns, rows) = (read(&kept), kept);
+        }
+    }
+    let columns = rank::select(columns, role, all_columns);
     let answers = |&(page, record): &(usize, usize)| {
         sample.pages[page][sample.matches[page].records[record].first].reply_to.is_some()
     };
@@ -107,7 +139,7 @@ fn table(sample: &Sample<'_>, plan: &Plan<'_>, all_columns: bool) -> Table {
         role,
         main: plan.main,
         replies: rows.iter().any(answers),
-        lists: plan.lists.iter().filter(|&&slot| slot != 0).map(|&slot| Place { design: 0, slot }).collect(),
+        lists: Vec::from_iter((role == TableRole::Records).then_some(list)),
         fields: fields::make(&columns, role, all_columns),
     }
 }

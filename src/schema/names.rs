@@ -38,6 +38,9 @@ pub(super) fn name(columns: &[Column<'_>], role: TableRole) -> Vec<String> {
         match column.take() {
             Take::Text => text_name(place),
             Take::Href if text.is_some() && text == title => "url".to_owned(),
+            Take::Href if stem.is_none() && role == TableRole::Page && super::rank::leads_away(column) => {
+                "website".to_owned()
+            }
             Take::Href => with("url"),
             Take::Src => with("image"),
             Take::Alt => format!("{}_alt", with("image")),

@@ -44,6 +44,7 @@ pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
 }
 
 fn importance(column: &Column<'_>, role: TableRole) -> f32 {
+    let leads_away = leads_away(column);
     let weigh = |source: &&Candidate<'_>| {
         let origin = match source.origin {
             Origin::Script if role == TableRole::Records => 1.0,
@@ -57,6 +58,7 @@ fn importance(column: &Column<'_>, role: TableRole) -> f32 {
         };
         let take = match (source.locator.take, role) {
             (Take::Text, _) => 1.0,
+            (Take::Href, _) if leads_away => 1.0,
             (Take::Href, TableRole::Records) | (Take::Datetime, _) => 0.7,
             (Take::Src, _) => 0.55,
             (Take::Href, _) => 0.35,
@@ -75,11 +77,33 @@ fn importance(column: &Column<'_>, role: TableRole) -> f32 {
     let confirmed = if column.sources.iter().any(|source| source.origin != column.first().origin) { 1.3 } else { 1.0 };
     let variety = match (column.distinct(), column.filled()) {
         (_, 1) => 0.8,
+        (1, _) if column.sources.iter().any(|source| is_keyed_field(source)) => 0.7,
         (1, _) => 0.35,
         (distinct, filled) => 0.5 + 0.5 * (distinct as f32 / filled as f32).sqrt(),
     };
     let has_substance = column.share(|value| value.contains(char::is_alphanumeric)) > 0.5;
-    best * confirmed * variety * column.fill().powf(0.75) * if has_substance { 1.0 } else { 0.3 }
+    let is_known = column.sources.iter().any(|source| source.hints.names_field());
+    let bulk = 1.0 + crate::knob("BULK", 0.15) * (column.mean_length().clamp(2, 300) as f32 / 16.0).ln();
+    let bulk = if column.take() == Take::Text && column.first().origin == Origin::Visible { bulk } else { 1.0 };
+    best * confirmed
+        * bulk
+        * (if is_known { crate::knob("KNOWN", 1.2) } else { 1.0 })
+        * variety
+        * column.fill().powf(0.75)
+        * if has_substance { 1.0 } else { 0.3 }
+}
+
+fn is_keyed_field(source: &Candidate<'_>) -> bool {
+    source.origin == Origin::LinkedData
+        && source.hints.names_field()
+        && source.hints.keys.last().is_some_and(|key| key == "name" || key == "author")
+}
+
+/// Whether the links lead to many sites, as a column of home pages does.
+pub(super) fn leads_away(column: &Column<'_>) -> bool {
+    let hosts = column.values().filter_map(|href| href.split_once("://")?.1.split('/').next());
+    column.take() == Take::Href
+        && hosts.collect::<rustc_hash::FxHashSet<_>>().len() * 2 > column.values().count().max(3)
 }
 
 /// What describes the page, its publisher or its pictures is beside the point.

@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use date::{Order, SpeltDate};
 use number::Quantity;
-pub(crate) use typing::{derive, kind_of_values};
+pub(crate) use typing::{derive, is_date, kind_of_values};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Cut;
 use super::date::SpeltDate;
 use crate::content::TextClass;
-use crate::words::identifier;
+use crate::words::joins_fields;
 
 /// The strongest first.
 const SEPARATORS: [&str; 14] = ["\n", "|", "｜", "·", "•", "»", " — ", " – ", " - ", "; ", ": ", " / ", ", ", "，"];
@@ -85,10 +85,10 @@ impl<'a> Part<'a> {
         let is_short = self.mean_bytes() <= MAX_MEAN_BYTES;
         let lines = || self.at_separator(&SEPARATORS[..1]).filter(|_| self.mean_bytes() <= 3 * MAX_MEAN_BYTES);
         let short = || {
-            (self.at_separator(&SEPARATORS[1..9]).or_else(|| self.at_opening_words()))
+            (self.at_separator(&SEPARATORS[1..6]).or_else(|| self.at_opening_words()))
                 .or_else(|| self.at_bracket())
-                .or_else(|| self.at_separator(&SEPARATORS[9..]))
-                .or_else(|| self.at_little_word())
+                .or_else(|| self.at_separator(&SEPARATORS[6..]))
+                .or_else(|| self.at_joint())
                 .or_else(|| self.at_closing_words())
         };
         let pieces = lines().or_else(|| self.at_date(is_short)).or_else(|| is_short.then(short)?);
@@ -180,28 +180,26 @@ impl<'a> Part<'a> {
         (0..MAX_EDGE_WORDS).map_while(shared).last()
     }
 
-    /// A brand opens many names too, but the template's words end in lower case or in a sign, or lead to a number.
+    /// A brand opens many names too, but the template's words end in a joint or a sign, or lead to a number.
     fn at_opening_words(&self) -> Option<Vec<Self>> {
         let words = self.edge(false)?;
         let last = words.split_whitespace().next_back()?;
-        let rest = self.cut(Cut::After(words.to_owned()), Some(identifier(last)).filter(|label| !label.is_empty()));
-        let is_lead =
-            !last.starts_with(char::is_uppercase) || !last.ends_with(char::is_alphanumeric) || last.len() <= 2;
-        let leads_to_number = rest.share(|value| value.starts_with(|c: char| c.is_ascii_digit())) > 0.9;
-        ((is_lead && !last.ends_with(char::is_numeric)) || leads_to_number).then(|| vec![rest])
+        let rest = self.cut(Cut::After(words.to_owned()), joins_fields(last).then(|| last.to_lowercase()));
+        let is_lead = joins_fields(last) || last.ends_with(['.', ':', '#']);
+        let leads_to_number =
+            self.cuts.is_empty() && rest.share(|value| TextClass::of(value) != TextClass::Words) > 0.9;
+        ((is_lead || leads_to_number) && !last.contains(char::is_numeric)).then(|| vec![rest])
     }
 
     fn at_closing_words(&self) -> Option<Vec<Self>> {
         let words = self.edge(true)?;
-        let is_templates = !words.trim().starts_with(char::is_uppercase) || words.trim().contains(' ');
+        let is_templates = joins_fields(words.trim()) || (self.cuts.is_empty() && words.trim().contains(' '));
         is_templates.then(|| vec![self.cut(Cut::BeforeLast(words.to_owned()), self.label.clone())])
     }
 
-    /// Such as `by` in `Rome by Night Tours`, if it stands in all values.
-    fn at_little_word(&self) -> Option<Vec<Self>> {
-        let is_little = |word: &&str| (2..=4).contains(&word.chars().count()) && word.chars().all(char::is_lowercase);
-        let marks = self.values[0].split(' ').filter(is_little).map(|word| format!(" {word} "));
-        let mark = marks.into_iter().find(|mark| self.share(|value| value.contains(mark)) >= 0.95)?;
-        (distinct(&self.values) >= 4).then(|| self.around(&mark, true, Some(mark.trim().to_owned())))
+    fn at_joint(&self) -> Option<Vec<Self>> {
+        let mut marks = self.values[0].split(' ').filter(|word| joins_fields(word)).map(|word| format!(" {word} "));
+        let mark = marks.find(|mark| self.share(|value| value.contains(mark)) >= 0.95)?;
+        (distinct(&self.values) >= 4).then(|| self.around(&mark, true, Some(mark.trim().to_lowercase())))
     }
 }

@@ -11,18 +11,34 @@ const TYPED_SHARE: f32 = 0.75;
 /// The derived columns of the field `name`: its parts, and then what is typed.
 pub(crate) fn derive(name: &str, values: &[&str]) -> Vec<Derived> {
     let whole = typed(name, values);
-    if !whole.is_empty() {
+    if !whole.is_empty() || matches!(kind_of_values(values), Some("phone" | "url" | "email")) {
         return whole;
     }
     let (mut texts, mut types) = (Vec::new(), Vec::new());
-    for (place, part) in split::parts(values).into_iter().enumerate() {
-        let label = part.label.or_else(|| kind_of_values(&part.values).map(str::to_owned));
-        let label = label.filter(|label| !name.ends_with(label)).unwrap_or_else(|| format!("part_{}", place + 1));
-        let name = format!("{name}_{label}");
-        types.extend(typed(&name, &part.values).into_iter().map(|typed| Derived { cuts: part.cuts.clone(), ..typed }));
-        texts.push(Derived { name, cuts: part.cuts, reading: Reading::Text });
+    let parts = split::parts(values);
+    let fallback = |place: usize| if parts.len() == 1 { "part".to_owned() } else { format!("part_{}", place + 1) };
+    for (place, part) in parts.iter().enumerate() {
+        let label = kind_of_values(&part.values).map(str::to_owned).or(part.label.clone());
+        let name =
+            format!("{name}_{}", label.filter(|label| !name.ends_with(label)).unwrap_or_else(|| fallback(place)));
+        let cuts = || part.cuts.clone();
+        match &typed(&name, &part.values)[..] {
+            // Bare digits say nothing that their number does not.
+            [number] if part.values.iter().all(|value| value.bytes().all(|byte| byte.is_ascii_digit())) => {
+                texts.push(Derived { name, cuts: cuts(), ..number.clone() });
+            }
+            typed => {
+                types.extend(typed.iter().map(|typed| Derived { cuts: cuts(), ..typed.clone() }));
+                texts.push(Derived { name, cuts: cuts(), reading: Reading::Text });
+            }
+        }
     }
     texts.into_iter().chain(types).collect()
+}
+
+/// Whether the text is a date, perhaps with its time, and nothing else.
+pub(crate) fn is_date(text: &str) -> bool {
+    text.len() <= 60 && SpeltDate::whole(text).is_some()
 }
 
 /// A name for a column, where its values alone give one.

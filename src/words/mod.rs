@@ -19,6 +19,7 @@ static STYLING: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_st
 static FIELDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("fields.txt")));
 static CODES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("codes.txt")));
 static FURNITURE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("furniture.txt")));
+static JOINTS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("joints.txt")));
 static FRAME: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("frame.txt")));
 
 /// The lower-case words of a caption, class or key: `listPrice` and `list-price` have the same.
@@ -66,7 +67,7 @@ pub(crate) fn is_field_word(word: &str) -> bool {
 
 /// Whether a class or id says that its element is no part of the page's own data.
 pub(crate) fn names_frame(class: &str) -> bool {
-    words(class).iter().any(|word| FRAME.contains(word.as_str()))
+    words(class).iter().any(|word| FRAME.contains(word.as_str()) || word.ends_with("menu") || word.ends_with("nav"))
 }
 
 /// Whether a class or id says that its element is no part of an article's text.
@@ -74,6 +75,10 @@ pub(crate) fn names_furniture(class: &str) -> bool {
     let words = words(class);
     let is_state = words.iter().any(|word| matches!(word.as_str(), "has" | "with" | "no" | "tag" | "category"));
     !is_state && words.iter().any(|word| FRAME.contains(word.as_str()) || FURNITURE.contains(word.as_str()))
+}
+
+pub(crate) fn joins_fields(word: &str) -> bool {
+    JOINTS.contains(word.to_lowercase().as_str())
 }
 
 /// Whether a field of this name holds identifiers, however much they look like numbers.

@@ -89,6 +89,7 @@ fn check(template: &Template, table_names: &mut FxHashSet<String>) -> Result<(),
             return Err(at("a table has lists if its role is \"records\", and only then".to_owned()));
         }
         for place in &table.lists {
+            place.core.iter().flatten().try_for_each(|&core| slot(place.design, core).map(drop)).map_err(at)?;
             if slot(place.design, place.slot).map_err(at)?.role != Role::List {
                 return Err(at(format!("slot {} is not a list", place.slot)));
             }

@@ -157,7 +157,7 @@ impl Match {
     }
 
     fn descend(&mut self, pattern: &Pattern, content: &Content, slot: SlotId, nodes: &[NodeId], mut record: usize) {
-        let slot = &pattern.slots[slot];
+        let slot = &pattern.slots[pattern.slots[slot].joins.unwrap_or(slot)];
         let shown = || nodes.iter().copied().filter(|&node| content[node].kind != Kind::Gap);
         let (Some(first), Some(last)) = (shown().next(), shown().next_back()) else { return };
         if slot.role == Role::List {
@@ -182,6 +182,22 @@ impl Match {
         if slot.role == Role::List {
             self.records[record].end = self.records.len();
         }
+    }
+
+    /// The records of a list that are rows. A page's head or foot may look like a record at either end
+    /// of the list, but it lacks most of the `core` fields, which are given by their slots.
+    pub fn rows(&self, pattern: &Pattern, list: SlotId, core: &[Vec<SlotId>]) -> Vec<usize> {
+        let is_stray = |record: &usize| {
+            let has =
+                |slots: &&Vec<SlotId>| slots.iter().any(|&slot| !self.hits_for(pattern, slot, *record).is_empty());
+            core.iter().filter(has).count() * 100 < core.len() * crate::knob("CORES", 45.0) as usize
+        };
+        let mut rows: Vec<usize> = self.hits[list].iter().map(|hit| hit.record).collect();
+        if !rows.iter().all(is_stray) {
+            rows.truncate(rows.len() - rows.iter().rev().take_while(|row| is_stray(row)).count());
+            rows.drain(..rows.iter().take_while(|row| is_stray(row)).count());
+        }
+        rows
     }
 
     /// The hits of `slot` that belong to a record: those inside it, or else the one around it.

@@ -72,13 +72,16 @@ pub(crate) struct Table {
     pub fields: Vec<Field>,
 }
 
-/// A slot in the pattern of one design.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// A list in the pattern of one design.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Place {
     #[serde(default, skip_serializing_if = "is_default")]
     pub design: usize,
     pub slot: SlotId,
+    /// The slots of each field that most records have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub core: Vec<Vec<SlotId>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

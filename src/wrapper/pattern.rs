@@ -41,6 +41,9 @@ pub(crate) struct Slot {
     /// The nodes that continue a record.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub then: Vec<Profile>,
+    /// The list whose records these nodes are, though they stand apart from the others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joins: Option<SlotId>,
     #[serde(skip)]
     pub children: Vec<SlotId>,
 }
@@ -97,11 +100,13 @@ impl Pattern {
     /// Their siblings stay too, since each keeps its own node out of its neighbours.
     pub fn pruned(&self, needed: impl Iterator<Item = SlotId>) -> (Self, Vec<Option<SlotId>>) {
         let mut is_opened = vec![false; self.slots.len()];
-        needed.flat_map(|slot| self.lineage(slot).skip(1)).for_each(|above| is_opened[above.id] = true);
+        let joining = self.slots.iter().flat_map(|slot| slot.joins.map(|list| [slot.id, list])).flatten();
+        needed.chain(joining).flat_map(|slot| self.lineage(slot).skip(1)).for_each(|above| is_opened[above.id] = true);
         let (mut pruned, mut new_ids) = (Self::default(), vec![None; self.slots.len()]);
         for slot in self.slots.iter().filter(|slot| slot.parent.is_none_or(|parent| is_opened[parent])) {
             new_ids[slot.id] = Some(pruned.push(slot.parent.and_then(|parent| new_ids[parent]), slot.clone()));
         }
+        pruned.slots.iter_mut().for_each(|slot| slot.joins = slot.joins.and_then(|list| new_ids[list]));
         (pruned, new_ids)
     }
 }
@@ -129,6 +134,13 @@ impl TryFrom<Vec<Slot>> for Pattern {
                 return Err(format!("slot {place} nests deeper than {MAX_DEPTH}"));
             }
             pattern.push(slot.parent, slot);
+        }
+        let joined: rustc_hash::FxHashSet<SlotId> = pattern.slots.iter().filter_map(|slot| slot.joins).collect();
+        for (slot, list) in pattern.slots.iter().filter_map(|slot| Some((slot.id, slot.joins?))) {
+            let is_list = pattern.slots.get(list).is_some_and(|list| list.role == Role::List);
+            if !is_list || pattern.lineage(slot).any(|above| joined.contains(&above.id)) {
+                return Err(format!("slot {slot} must join a list, and stand outside every list that is joined"));
+            }
         }
         if pattern.slots.is_empty() { Err("a pattern needs at least the page's slot".to_owned()) } else { Ok(pattern) }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Field, Locator, Match, Pattern, SlotId, Table, TableRole, Template};
+use super::{Field, Locator, Match, Pattern, Table, TableRole, Template};
 use crate::content::Content;
 
 /// A cell for each of the table's [`Template::columns`].
@@ -96,12 +96,12 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// The table's records with their cells. A record that holds no value of its own is no row.
     fn filled_records(&self, table: &Table) -> Vec<(usize, Row)> {
-        let is_source = |list: SlotId| match table.role {
-            TableRole::Page => list == 0,
-            TableRole::Records => table.lists.iter().any(|place| (place.design, place.slot) == (self.design, list)),
+        let records = match table.lists.iter().find(|place| place.design == self.design) {
+            Some(place) => self.matched.rows(self.pattern, place.slot, &place.core),
+            None => Vec::from_iter((table.role == TableRole::Page).then_some(0)),
         };
         let mut rows = Vec::new();
-        for (index, record) in self.matched.records.iter().enumerate().filter(|(_, record)| is_source(record.list)) {
+        for (index, record) in records.into_iter().map(|index| (index, &self.matched.records[index])) {
             let (mut cells, mut has_own) = (Row::new(), record.list == 0);
             for field in &table.fields {
                 let found = self.values(field, index);
