@@ -1,5 +1,9 @@
 mod cli;
 
+/// A page is many small allocations, which the system allocator serves slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

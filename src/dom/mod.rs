@@ -4,6 +4,7 @@ mod parse;
 mod sink;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 use html5ever::tendril::StrTendril;
 use html5ever::{Attribute, LocalName, QualName, local_name};

@@ -1,10 +1,11 @@
-//! Drives html5ever a little at a time, so that a page past a limit is refused before it gets slow.
+//! Parses a page within its limits.
 
 use encoding_rs::Encoding;
-use html5ever::tendril::TendrilSink;
+use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts, TreeSink};
 use html5ever::{ParseOpts, TokenizerResult, parse_document};
 
 use super::sink::Sink;
+use super::tokens::Tokens;
 use super::{DOCUMENT, Dom};
 use crate::error::Skip;
 
@@ -26,76 +27,28 @@ impl Default for Limits {
 }
 
 pub(crate) fn parse(html: &str, limits: Limits) -> Result<Dom, Skip> {
-    let mut parser = parse_document(Sink::new(limits, html.len()), ParseOpts::default());
-    let (mut start, mut last_progress) = (0, Some(0));
-    while start < html.len() {
-        let end = html.ceil_char_boundary(start + CHUNK_BYTES);
-        parser.process(html[start..end].into());
-        let sink = &parser.tokenizer.sink.sink;
-        if let Some(limit) = sink.passed.take() {
-            return Err(limit);
-        }
-        if sink.progressed.take() {
-            last_progress = Some(start);
-        } else if let Some(from) = last_progress.take() {
-            // The sink hears of a tag only at its end, which is too late for one with endless attributes.
-            let bytes = html.as_bytes();
-            let mut tags = memchr::memchr_iter(b'<', &bytes[from..end]).map(|at| &bytes[from + at + 1..]);
-            if tags.any(|tag| has_more_attributes(tag, limits.attributes)) {
-                return Err(Skip::TooManyAttributes(limits.attributes));
-            }
-        }
-        start = end;
-    }
-    let dom = parser.finish()?;
+    let builder = TreeBuilder::new(Sink::new(limits, html.len()), TreeBuilderOpts::default());
+    let html = html.strip_prefix('\u{feff}').unwrap_or(html);
+    html5gum::Tokenizer::new_with_emitter(html, Tokens::new(&builder, html)).next();
+    let dom = builder.sink.finish()?;
     // Later stages recurse, and rely on this bound.
     if depth(&dom) > limits.depth { Err(Skip::TooDeep(limits.depth)) } else { Ok(dom) }
 }
 
-/// Whether the tag whose name opens `tag` goes on for more than `limit` attributes.
-fn has_more_attributes(tag: &[u8], limit: usize) -> bool {
-    if !tag.strip_prefix(b"/").unwrap_or(tag).first().is_some_and(u8::is_ascii_alphabetic) {
-        return false;
-    }
-    let (mut count, mut between, mut value_next) = (0, false, false);
-    let mut bytes = tag.iter();
-    while let Some(&byte) = bytes.next() {
-        match byte {
-            b'>' => return false,
-            b'=' => value_next = true,
-            b'"' | b'\'' if value_next => {
-                bytes.find(|&&closing| closing == byte);
-                (between, value_next) = (true, false);
-            }
-            _ if byte.is_ascii_whitespace() => between = true,
-            _ => {
-                count += usize::from(between && !value_next);
-                (between, value_next) = (false, false);
-            }
-        }
-        if count > limit {
-            return true;
-        }
-    }
-    false
-}
-
 fn depth(dom: &Dom) -> usize {
-    let (mut level, mut depth) = (vec![DOCUMENT], 0);
-    loop {
-        level = level.iter().flat_map(|&node| dom.children(node)).filter(|&node| dom.element(node).is_some()).collect();
-        if level.is_empty() {
-            return depth;
-        }
-        depth += 1;
+    let (mut stack, mut deepest) = (vec![(DOCUMENT, 0)], 0);
+    while let Some((node, depth)) = stack.pop() {
+        deepest = deepest.max(depth);
+        stack.extend(dom.children(node).filter(|&child| dom.element(child).is_some()).map(|child| (child, depth + 1)));
     }
+    deepest
 }
 
 /// The encoding that the first usable meta tag names.
 pub(crate) fn declared_encoding(head: &str) -> Option<&'static Encoding> {
     let parser = parse_document(Sink::new(Limits::default(), head.len()), ParseOpts::default());
     let mut start = 0;
-    while start < head.len() && parser.tokenizer.sink.sink.passed.borrow().is_none() {
+    while start < head.len() && !parser.tokenizer.sink.sink.has_passed_limit() {
         let end = head.ceil_char_boundary(start + CHUNK_BYTES);
         parser.input_buffer.push_back(head[start..end].into());
         loop {

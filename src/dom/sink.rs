@@ -1,7 +1,7 @@
 //! The tree sink that html5ever builds the arena through. It notes the first limit that a page passes.
 
 use std::borrow::Cow;
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{OnceCell, Ref, RefCell};
 
 use html5ever::tendril::StrTendril;
 use html5ever::tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
@@ -17,31 +17,32 @@ pub(super) struct Sink {
     integration_points: RefCell<Vec<NodeId>>,
     limits: Limits,
     max_nodes: usize,
-    pub passed: RefCell<Option<Skip>>,
-    /// Whether anything was built since the flag was last cleared.
-    pub progressed: Cell<bool>,
+    passed: OnceCell<Skip>,
 }
 
 impl Sink {
     pub fn new(limits: Limits, page_bytes: usize) -> Self {
         let sink = Self {
-            nodes: RefCell::default(),
-            depths: RefCell::default(),
+            nodes: RefCell::new(Vec::with_capacity(page_bytes / 40)),
+            depths: RefCell::new(Vec::with_capacity(page_bytes / 40)),
             integration_points: RefCell::default(),
             limits,
             max_nodes: page_bytes.saturating_add(limits.extra_nodes),
-            passed: RefCell::default(),
-            progressed: Cell::new(false),
+            passed: OnceCell::new(),
         };
         sink.create(Data::Other);
         sink
     }
 
     fn pass(&self, limit: Skip) {
-        self.passed.borrow_mut().get_or_insert(limit);
+        self.passed.get_or_init(|| limit);
     }
 
-    fn check_attributes(&self, count: usize) {
+    pub fn has_passed_limit(&self) -> bool {
+        self.passed.get().is_some()
+    }
+
+    pub fn check_attributes(&self, count: usize) {
         if count > self.limits.attributes {
             self.pass(Skip::TooManyAttributes(self.limits.attributes));
         }
@@ -59,7 +60,6 @@ impl Sink {
 
     /// Puts `child` under `parent` ahead of `before`, or last. Text joins the text ahead of it.
     fn insert(&self, parent: NodeId, before: NodeId, child: NodeOrText<NodeId>) {
-        self.progressed.set(true);
         if let NodeOrText::AppendNode(node) = &child {
             self.remove_from_parent(node);
         }

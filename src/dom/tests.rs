@@ -27,15 +27,16 @@ fn spell_oracle(node: &Handle) -> String {
 
 const SOUP: &str = "<p>|</p>|<b>|</b>|<i class=x>|</i>|<a href=y>|</a>|<table>|</table>|<tr>|<td>|</td>|<div>|</div>|\
     <li>|<template>|</template>|<svg>|</svg>|<math><annotation-xml encoding=text/html>|<select>|<option>|<br>|\
-    <body id=z>|<html lang=en>|<!--c-->|<script>1<2</script>|<frameset>|text| |&amp;|é";
+    <body id=z>|<html lang=en>|<!--c-->|<script>1<2</script>|<frameset>|text| |&amp;|é|\
+    <!DOCTYPE html>|<p a=1 A='2' b=\"x&lt;\r\ny\" c>|<pre>\n|\r\n|\0|&#x80;|&notit;|<textarea>|</textarea>|<title>é</tit|<|</|\
+    <![CDATA[x]]>|<script><!--<script>|</script>|<style>|</style x=1>|<path/>|<img src=é />|<plaintext>";
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn the_arena_equals_rcdom(pieces in prop::collection::vec(prop::sample::select(SOUP.split('|').collect::<Vec<_>>()), 0..50), padding in 4000..4100usize) {
-        // The padding puts a chunk boundary inside the soup.
-        let html = format!("<!--{}-->{}", "x".repeat(padding), pieces.concat());
+    fn the_arena_equals_rcdom(pieces in prop::collection::vec(prop::sample::select(SOUP.split('|').collect::<Vec<_>>()), 0..50)) {
+        let html = pieces.concat();
         let oracle = html5ever::parse_document(RcDom::default(), Default::default()).one(html.as_str());
         let dom = parse(&html, Limits::default()).unwrap();
         prop_assert_eq!(spell_arena(&dom, DOCUMENT), spell_oracle(&oracle.document));
@@ -58,7 +59,7 @@ fn attributes_are_limited_but_their_length_is_not() {
     let tag = |count| format!("<p {}>", (0..count).map(|n| format!("a{n}='b c' ")).collect::<String>());
     assert_eq!(refusal(&tag(256)), None);
     assert_eq!(refusal(&tag(257)), Some(Skip::TooManyAttributes(256)));
-    // Never closed, so only the look ahead can have refused it.
+    // A tag that is never closed is never built.
     assert_eq!(refusal(tag(50_000).trim_end_matches('>')), Some(Skip::TooManyAttributes(256)));
     assert_eq!(refusal(&format!("<path d=\"{}\">", "1 2 ".repeat(50_000))), None);
 }
@@ -75,4 +76,10 @@ fn a_folder_as_base_resolves_links_but_does_not_name_the_page() {
     let (own, base) = parse(html, Limits::default()).unwrap().addresses(None);
     assert_eq!(own.unwrap().as_str(), "https://a.example/shop/item/3");
     assert_eq!(base.unwrap().as_str(), "https://a.example/shop/");
+}
+
+#[test]
+fn elements_that_were_saved_as_empty_xml_swallow_nothing() {
+    let spell = |html: &str| spell_arena(&parse(html, Limits::default()).unwrap(), DOCUMENT);
+    assert_eq!(spell("<script src=a /><div class='b'/><p>c"), spell("<script src=a></script><div class=b></div><p>c"));
 }
