@@ -27,6 +27,7 @@ mod dom;
 mod error;
 mod induce;
 mod job;
+mod report;
 mod schema;
 mod script;
 mod sink;

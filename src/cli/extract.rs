@@ -12,7 +12,12 @@ use super::tree::Comparing;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   unrender run pages/ -o out/
-  unrender run shop/ blog/ -o out/ --format jsonl --text")]
+  unrender run shop/ blog/ -o out/ --format jsonl --text
+  unrender run crawl.warc.gz -o out/ --format sqlite
+  unrender run crawl.wacz -o out/ --postgres postgresql://me@localhost/shop
+  zstdcat pages.jsonl.zst | unrender run - -o out/ --format parquet
+
+Exit status: 0 written, 1 failed, 2 wrong call, 3 written but not clean under --strict")]
 pub struct Run {
     #[command(flatten)]
     common: Common,
@@ -111,7 +116,8 @@ impl Common {
 
     fn close(&self, summary: &Summary) -> ExitCode {
         if !self.quiet {
-            eprintln!("{summary}written to {}", self.output.display());
+            let report = self.output.join("report.html");
+            eprintln!("{summary}written to {}; open {} to look through it", self.output.display(), report.display());
         }
         summary.notes.iter().for_each(|note| eprintln!("note: {note}"));
         ExitCode::from(if self.strict && summary.skipped + summary.unmatched > 0 { 3 } else { 0 })

@@ -6,10 +6,10 @@ mod extract;
 mod tree;
 
 use std::error::Error;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tree::page_trees;
 
 type Failure = Box<dyn Error + Send + Sync>;
@@ -20,6 +20,7 @@ type Failure = Box<dyn Error + Send + Sync>;
     version,
     after_help = "Examples:
   unrender run pages/ -o out/                        find the templates and write their tables
+  unrender run crawl.warc.gz -o out/ --format xlsx   from an archive, into a workbook
   unrender apply out/wrappers.json new/ -o out2/     the same tables from new pages"
 )]
 enum Command {
@@ -33,6 +34,14 @@ enum Command {
     Distance(distance::Args),
     /// Race the distance kernels on your own pages or trees
     Bench(bench::Args),
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = "Examples:
+  unrender completions bash > ~/.local/share/bash-completion/completions/unrender
+  unrender completions fish > ~/.config/fish/completions/unrender.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 pub fn main() -> ExitCode {
@@ -43,6 +52,7 @@ pub fn main() -> ExitCode {
         Command::Tree(args) => tree::run(&args).map(done),
         Command::Distance(args) => distance::run(args).map(done),
         Command::Bench(args) => bench::run(args).map(done),
+        Command::Completions { shell } => complete(shell).map(done),
     };
     outcome.unwrap_or_else(|error| {
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
@@ -52,4 +62,11 @@ pub fn main() -> ExitCode {
         let is_wrong_call = matches!(error.downcast_ref(), Some(unrender::Error::BadOption(_)));
         ExitCode::from(if is_wrong_call { 2 } else { 1 })
     })
+}
+
+fn complete(shell: clap_complete::Shell) -> Result<(), Failure> {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "unrender", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }

@@ -101,18 +101,19 @@ impl Builder<'_> {
                         if index > 0 {
                             self.append_break(siblings);
                         }
-                        self.append_text(line, siblings);
+                        self.append_text(child, line, siblings);
                     }
                 }
-                Data::Text(text) => self.append_text(text, siblings),
+                Data::Text(text) => self.append_text(child, text, siblings),
                 Data::Element(element) => self.append_element(child, element, siblings),
                 Data::Other => {}
             }
         }
     }
 
-    fn append_text(&mut self, text: &str, siblings: &mut Siblings) {
+    fn append_text(&mut self, origin: dom::NodeId, text: &str, siblings: &mut Siblings) {
         let span = self.write(text);
+        self.content.origins.extend((!span.is_empty()).then_some((origin, span)));
         siblings.text = siblings.text.union(span);
         match siblings.nodes.last().map(|&last| &mut self.content.nodes[last as usize]) {
             Some(last) if last.kind == Kind::Text => last.text = last.text.union(span),

@@ -111,6 +111,8 @@ pub(crate) struct Content {
     strings: String,
     /// The text nodes, in reading order.
     leaves: Vec<NodeId>,
+    /// Where each text node of the DOM went, for the report.
+    pub origins: Vec<(crate::dom::NodeId, Span)>,
     pub root: NodeId,
     /// What links are relative to.
     pub base: Option<Url>,
@@ -135,7 +137,11 @@ impl Content {
 
     /// The text from the start of `first` to the end of its later sibling `last`.
     pub fn text_between(&self, first: NodeId, last: NodeId) -> &str {
-        self[first].text.union(self[last].text).of(&self.text)
+        self.span_of(first, last).of(&self.text)
+    }
+
+    pub fn span_of(&self, first: NodeId, last: NodeId) -> Span {
+        self[first].text.union(self[last].text)
     }
 
     pub fn label(&self, node: NodeId) -> &str {

@@ -8,6 +8,7 @@ mod links;
 mod options;
 mod page;
 mod progress;
+mod specimens;
 mod stream;
 mod summary;
 

@@ -71,7 +71,7 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(super) fn weights<'a>(&self, pages: impl Iterator<Item = &'a Folded>) -> Weights {
+    pub(crate) fn weights<'a>(&self, pages: impl Iterator<Item = &'a Folded>) -> Weights {
         if self.zipf_weights { Weights::measure(pages) } else { Weights::uniform() }
     }
 

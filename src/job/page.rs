@@ -51,10 +51,15 @@ impl Reader {
     }
 
     pub fn page(&self, file: &PageFile) -> Result<Page, Skip> {
+        Ok(self.dom_and_page(file)?.1)
+    }
+
+    pub fn dom_and_page(&self, file: &PageFile) -> Result<(Dom, Page), Skip> {
         let (dom, html) = self.dom(file)?;
         // A browser that saves a local file gives it an address that says nothing of the site.
         let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
         let (url, base) = dom.addresses(known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html)));
-        Ok(Page { url, content: Content::new(&dom, base), digest: xxh3_128(html.as_bytes()) })
+        let page = Page { url, content: Content::new(&dom, base), digest: xxh3_128(html.as_bytes()) };
+        Ok((dom, page))
     }
 }

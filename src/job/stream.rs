@@ -15,8 +15,10 @@ use super::learn::{Cluster, Learner};
 use super::ledger::{Entry, Ledger};
 use super::links::{self, Targets};
 use super::page::Reader;
+use super::specimens::FirstPages;
 use super::{Options, Summary, TableSummary, TemplateSummary};
 use crate::error::{Error, Skip};
+use crate::report::Report;
 use crate::sink::{Database, PAGES, Sink};
 use crate::source::PageFile;
 use crate::store::Store;
@@ -52,6 +54,7 @@ pub(super) struct Job<'a> {
     /// For each template, where its first table is in the database.
     first_tables: Vec<usize>,
     ledger: Ledger,
+    first_pages: FirstPages,
     scratch: &'a Path,
     waiting: Vec<Waiting>,
     waiting_bytes: Arc<Store>,
@@ -88,6 +91,7 @@ impl<'a> Job<'a> {
             ledger: Ledger::new(&database, scratch, options),
             database,
             first_tables: Vec::new(),
+            first_pages: FirstPages::new(scratch),
             scratch,
             waiting: Vec::new(),
             waiting_bytes: Arc::new(Store::new(scratch)),
@@ -162,7 +166,7 @@ impl<'a> Job<'a> {
             match outcome.and_then(|extracted| Some((extracted.template?, extracted))) {
                 Some((template, extracted)) => {
                     self.ledger.set_template(page.number, template);
-                    self.add_rows(template, &extracted)?;
+                    self.add_rows(template, page.file, &extracted)?;
                 }
                 None => self.wait(page.number, page.file)?,
             }
@@ -206,7 +210,7 @@ impl<'a> Job<'a> {
                 self.summary.duplicates += usize::from(entry.duplicate_of.is_some());
                 match extracted.template {
                     _ if self.options.drop_duplicates && entry.duplicate_of.is_some() => {}
-                    Some(template) => self.add_rows(template, &extracted)?,
+                    Some(template) => self.add_rows(template, file, &extracted)?,
                     None if self.learning == Learning::On => self.wait(self.ledger.next_number(), file)?,
                     None => self.summary.unmatched += 1,
                 }
@@ -217,7 +221,8 @@ impl<'a> Job<'a> {
         self.ledger.add(entry)
     }
 
-    fn add_rows(&mut self, template: usize, extracted: &Extracted) -> Result<(), Error> {
+    fn add_rows(&mut self, template: usize, file: PageFile, extracted: &Extracted) -> Result<(), Error> {
+        self.first_pages.offer(template, file)?;
         let summary = &mut self.summary.templates[template];
         summary.pages += 1;
         for (table, rows) in extracted.rows.iter().enumerate() {
@@ -243,7 +248,10 @@ impl<'a> Job<'a> {
         self.database.tables.push(pages);
         links::connect(&mut self.database, &mut self.wrappers, self.given, targets, &self.ledger)?;
         if let Some(sink) = sink {
-            self.summary.notes = sink.write(&self.database, &self.wrappers)?;
+            let specimens = &self.first_pages.specimens(&self.extractor(), &self.summary, self.options);
+            let Self { wrappers, database, summary, options, .. } = &self;
+            self.summary.notes =
+                sink.write(&Report { wrappers, database, summary, options, specimens, repairs: &[] })?;
         }
         Ok((self.wrappers, self.summary))
     }

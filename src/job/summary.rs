@@ -56,6 +56,14 @@ fn count(number: usize, noun: &str) -> String {
 }
 
 impl Summary {
+    /// The places of the templates with the most pages, largest first.
+    pub(crate) fn largest_templates(&self, most: usize) -> Vec<usize> {
+        let mut places: Vec<usize> = (0..self.templates.len()).collect();
+        places.sort_by_key(|&place| std::cmp::Reverse(self.templates[place].pages));
+        places.truncate(most);
+        places
+    }
+
     pub(super) fn note_skipped(&mut self, page: &str, reason: String) {
         self.skipped += 1;
         self.reasons.entry(reason).or_insert_with(|| (0, page.to_owned())).0 += 1;
@@ -79,7 +87,7 @@ impl fmt::Display for Summary {
             count(self.templates.len(), "template"),
             count(tables, "table")
         )?;
-        for template in self.templates.iter().take(LISTED_TEMPLATES) {
+        for template in self.largest_templates(LISTED_TEMPLATES).into_iter().map(|place| &self.templates[place]) {
             writeln!(out, "  {} ({})", template.name, count(template.pages, "page"))?;
             for TableSummary { name, rows, fields } in &template.tables {
                 let more = fields.len().checked_sub(6).filter(|&more| more > 0).map(|more| format!(" and {more} more"));

@@ -27,7 +27,7 @@ use rayon::prelude::*;
 
 use crate::error::Error;
 use crate::job::Options;
-use crate::wrapper::Wrappers;
+use crate::report::Report;
 pub(crate) use database::{Database, ForeignKey, PAGES, Rows, Table};
 use folder::Staging;
 use view::{Limits, View};
@@ -113,7 +113,8 @@ impl<'a> Sink<'a> {
     }
 
     /// Returns what a format could not hold as it was.
-    pub fn write(&self, database: &Database, wrappers: &Wrappers) -> Result<Notes, Error> {
+    pub fn write(&self, report: &Report<'_>) -> Result<Notes, Error> {
+        let Report { database, wrappers, .. } = *report;
         let (staging, mut notes) = (Staging::new(self.folder)?, Notes::new());
         let views = self.write_tables(database, staging.path(), &mut notes)?;
         #[cfg(feature = "postgres")]
@@ -123,9 +124,11 @@ impl<'a> Sink<'a> {
             .as_mut()
             .map(|client| postgres::load(client, self.options.postgres_schema.as_deref(), database, &mut notes))
             .transpose()?;
+        let wrappers_json = wrappers.to_json();
         for (name, text) in [
             (folder::PACKAGE, package::describe(&views, self.options.format, wrappers, &notes)),
-            (folder::WRAPPERS, wrappers.to_json()),
+            (folder::REPORT, report.html(&notes, &wrappers_json)?),
+            (folder::WRAPPERS, wrappers_json),
         ] {
             let path = staging.path().join(name);
             fs::write(&path, text).map_err(Error::io(&path))?;

@@ -29,6 +29,7 @@ fn read_members(stream: &mut Stream<'_>, place: &Place, outlet: &mut Outlet<'_>)
         let (name, size, kind) = match next_header(stream) {
             Ok(Some(header)) => header,
             Ok(None) => return Ok(Ok(())),
+            Err(_) if stream.is_over() => return Ok(Err(ErrorKind::UnexpectedEof.into())),
             Err(error) => return Ok(Err(error)),
         };
         let mut body = Exactly(stream.take(size));

@@ -17,7 +17,7 @@ const MEMBER: &[u8] = b"PK\x03\x04";
 const DIRECTORY: &[u8] = b"PK\x01\x02";
 /// Stands after a member whose header has no size: the checksum, then both sizes.
 const DESCRIPTOR: &[u8] = b"PK\x07\x08";
-const MAX_DESCRIPTOR_BYTES: u64 = 24;
+const MAX_DESCRIPTOR_BYTES: usize = 24;
 const ENCRYPTED: u64 = 1;
 const SIZE_FOLLOWS: u64 = 8;
 
@@ -44,36 +44,46 @@ pub(super) fn each_member(
     outlet: &mut Outlet<'_>,
     mut visit: impl FnMut(&Header, Result<Stream<'_>, Skip>, &mut Outlet<'_>) -> Flow,
 ) -> Flow {
-    loop {
-        let from = stream.position();
-        let place = format!("{from} bytes into it");
-        if !stream.skip_to(4, |next| next == MEMBER || next == DIRECTORY) {
-            return outlet.send_damage(id, place, &ErrorKind::UnexpectedEof.into());
+    while !stream.peek(4).starts_with(DIRECTORY) {
+        let place = format!("after its first {} bytes", stream.position());
+        stream.set_mark();
+        let mut is_sound = false;
+        if let Ok(header) = read_header(stream) {
+            let start = stream.position();
+            let mut member = Member::new(&header, stream);
+            let body = match header.method {
+                _ if header.flags & ENCRYPTED != 0 => Err(Skip::unreadable("the member is encrypted")),
+                0 | 8 => Ok(Stream::new(&mut member)),
+                method => Err(Skip::unreadable(format!("zip method {method}; pack it again with deflate"))),
+            };
+            visit(&header, body, outlet)?;
+            // All that matters of these is where they leave the stream.
+            let _ = match header.packed_size {
+                Some(size) => stream.skip(start.saturating_add(size).saturating_sub(stream.position())),
+                None => io::copy(&mut member, &mut io::sink()).map(drop),
+            };
+            is_sound = pass_descriptor(stream);
         }
-        if stream.position() - from > MAX_DESCRIPTOR_BYTES {
-            outlet.send_damage(id, &place, &malformed("no member starts here"))?;
+        if !is_sound {
+            stream.rewind();
+            if stream.skip(1).is_err() || !stream.skip_to(4, is_signature) {
+                return outlet.send_damage(id, place, &ErrorKind::UnexpectedEof.into());
+            }
+            outlet.send_damage(id, place, &malformed("a member does not end where it should"))?;
         }
-        if stream.peek(4).starts_with(DIRECTORY) {
-            return Ok(());
-        }
-        let header = match read_header(stream) {
-            Ok(header) => header,
-            Err(error) => return outlet.send_damage(id, place, &error),
-        };
-        let start = stream.position();
-        let mut member = Member::new(&header, stream);
-        let body = match header.method {
-            _ if header.flags & ENCRYPTED != 0 => Err(Skip::unreadable("the member is encrypted")),
-            0 | 8 => Ok(Stream::new(&mut member)),
-            method => Err(Skip::unreadable(format!("zip method {method}; pack it again with deflate"))),
-        };
-        visit(&header, body, outlet)?;
-        // If this fails, the search for the next member reports it.
-        let _ = match header.packed_size {
-            Some(size) => stream.skip(start.saturating_add(size).saturating_sub(stream.position())),
-            None => io::copy(&mut member, &mut io::sink()).map(drop),
-        };
     }
+    Ok(())
+}
+
+fn is_signature(bytes: &[u8]) -> bool {
+    bytes == MEMBER || bytes == DIRECTORY
+}
+
+/// Goes to the next header, if that follows at once or after a descriptor.
+fn pass_descriptor(stream: &mut Stream<'_>) -> bool {
+    let ahead = stream.peek(MAX_DESCRIPTOR_BYTES + 4);
+    let found = ahead.windows(4).take(MAX_DESCRIPTOR_BYTES + 1).position(is_signature);
+    found.map(|at| stream.consume(at)).is_some()
 }
 
 fn number(little_endian: &[u8]) -> u64 {

@@ -1,0 +1,38 @@
+//! Says in a few words where a locator looks.
+
+use serde_json::json;
+
+use crate::wrapper::{Locator, Slot, Take, Template};
+
+const SHOWN_STEPS: usize = 3;
+/// A class that fewer of a slot's nodes have does not describe it.
+const USUAL_SHARE: f64 = 0.8;
+
+/// Such as `li.card › h2 › a @href` or `json-ld › Product › sku`.
+pub(super) fn describe(template: &Template, locator: &Locator) -> String {
+    let lineage = template.designs[locator.design].pattern.lineage(locator.slot);
+    let mut steps: Vec<String> = lineage.filter_map(step).collect();
+    steps.dedup();
+    steps.truncate(SHOWN_STEPS);
+    steps.reverse();
+    let take =
+        if locator.take == Take::Text { None } else { json!(locator.take).as_str().map(|name| format!(" @{name}")) };
+    let caption = locator.after.as_ref().map(|caption| format!(" after “{caption}”"));
+    [Some(steps.join(" › ")), take, caption].into_iter().flatten().collect()
+}
+
+fn step(slot: &Slot) -> Option<String> {
+    let profile = slot.like.first()?;
+    match (&slot.caption, &*profile.tag) {
+        (Some(key), "data") => Some(key.clone()),
+        (Some(caption), _) => Some(format!("“{caption}”")),
+        (None, "data" | "line" | "text") => None,
+        (None, tag) => {
+            let marks = json!(profile);
+            let is_usual = |(mark, share): &(&String, &serde_json::Value)| {
+                mark.starts_with(['.', '#']) && share.as_f64().is_some_and(|share| share >= USUAL_SHARE)
+            };
+            Some(format!("{tag}{}", marks.as_object()?.iter().find(is_usual).map_or("", |(mark, _)| mark)))
+        }
+    }
+}

@@ -1,0 +1,86 @@
+// The overview, the lists of skipped pages and repairs, and the way between them.
+
+const { counts } = data;
+const withoutRows = counts.skipped + counts.unmatched;
+const faint = (text) => html("p", { class: "faint" }, text);
+
+function overview() {
+  const totals = [count(counts.pages, "page"), count(counts.templates, "template"), count(counts.tables, "table")];
+  const rest = { skipped: "skipped", unmatched: "without a template", duplicates: "copied from earlier pages" };
+  const others = Object.entries(rest).filter(([key]) => counts[key]).map(([key, words]) => `${numeral(counts[key])} ${words}`);
+  const row = (template) => [
+    html("a", { href: linkTo(template) }, dot(template), template.name),
+    numeral(template.pages),
+    template.tables.map((table) => `${table.name} (${count(table.count, "row")})`).join("\n"),
+    specimensOf(template).slice(0, 3).map((specimen) => specimen.url ?? specimen.page).join("\n"),
+  ];
+  const figure = (title, words, picture) => html("section", {}, html("h2", {}, title), picture, faint(words));
+  return [
+    html("h1", {}, totals.join(", ")),
+    faint([...others, `written by unrender ${data.release}`].join(" · ")),
+    data.notes.map((note) => html("p", { class: "bad" }, note)),
+    html("h2", {}, "Templates"),
+    plainTable("Templates", ["template", "pages", "tables", "sample pages"], data.templates.map(row)),
+    data.templates.length < counts.templates && faint(`The ${data.templates.length} largest. datapackage.json lists all.`),
+    html(
+      "div",
+      { class: "pictures" },
+      figure("Links", "An arrow is a column of links that is also a foreign key.", linkPicture()),
+      figure("Clusters", "A dot is a sample page. Pages lie as far apart as their trees differ.", clusterMap()),
+    ),
+  ];
+}
+
+function skippedView() {
+  const group = ({ reason, count: files, pages }) => [
+    html("h2", {}, reason, " ", html("small", {}, count(files, "file"), pages.length < files && `; the first ${pages.length}`)),
+    plainTable(reason, ["page", "url"], pages),
+  ];
+  const words = withoutRows ? "The pages table lists them all." : "Every file gave rows.";
+  return [html("h1", {}, `${count(withoutRows, "file")} without rows`), faint(words), data.skipped.map(group)];
+}
+
+function repairsView() {
+  const row = (repair) => [
+    repair.table,
+    repair.field,
+    repair.failed,
+    repair.took_over ?? html("span", { class: "bad" }, "nothing; the field is empty"),
+    numeral(repair.pages),
+    repair.before.join("\n"),
+    repair.after.join("\n"),
+  ];
+  const headings = ["table", "field", "what failed", "what took over", "pages", "before", "after"];
+  return [
+    html("h1", {}, count(counts.repairs, "repair")),
+    faint("When a site changes, unrender apply finds its fields anew, and says here how."),
+    counts.repairs > 0 && plainTable("Repairs", headings, data.repairs.map(row)),
+  ];
+}
+
+const sections = [
+  { link: "#overview", label: "Overview", view: overview },
+  { link: "#skipped", label: "Skipped", number: withoutRows, view: skippedView },
+  { link: "#repairs", label: "Repairs", number: counts.repairs, view: repairsView },
+];
+const templateSections = data.templates.map((template) => ({
+  link: linkTo(template),
+  label: [dot(template), template.name],
+  number: template.pages,
+  view: () => templateView(template),
+}));
+
+function route() {
+  const section = [...sections, ...templateSections].find(({ link }) => link === location.hash) ?? sections[0];
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === section.link ? "page" : null;
+  const main = document.querySelector("main");
+  main.replaceChildren(html("div", {}, ...section.view()));
+  main.scrollTop = 0;
+  return main;
+}
+
+const entry = ({ link, label, number }) =>
+  html("a", { href: link }, html("span", {}, label), number !== undefined && html("small", {}, numeral(number)));
+fill(document.querySelector("nav"), {}, [html("strong", {}, "unrender"), sections.map(entry), html("hr"), templateSections.map(entry)]);
+addEventListener("hashchange", () => route().focus());
+route();
