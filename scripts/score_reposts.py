@@ -75,9 +75,14 @@ def main() -> None:
             foreign = rng.choice(texts[rng.choice(names)])
             (folder / "articles" / name).write_text(repost(texts[original], foreign, rng), encoding="utf-8")
         found = duplicates(args.program, folder / "articles", folder / "out")
-        right = {name for name, row in found.items() if made.get(name) == row["duplicate_of"]}
+
+        def story(name: str) -> bytes:
+            """The corpus holds a few files twice."""
+            return (folder / "articles" / made.get(name, name)).read_bytes()
+
+        right = {name for name, row in found.items() if story(name) == story(row["duplicate_of"])}
         print(f"{len(texts)} articles, {len(made)} reposts", end=": ")
-        print(f"precision {len(right) / max(len(found), 1):.3f}, recall {len(right) / len(made):.3f}")
+        print(f"precision {len(right) / max(len(found), 1):.3f}, recall {len(right & made.keys()) / len(made):.3f}")
 
         products = link_pages(args.corpus / "swde", folder / "swde")
         false = duplicates(args.program, folder / "swde", folder / "out")

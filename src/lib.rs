@@ -31,6 +31,7 @@ mod error;
 mod induce;
 mod job;
 mod publish;
+mod report;
 mod schema;
 mod script;
 mod sink;

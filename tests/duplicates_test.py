@@ -74,6 +74,12 @@ def test_products_that_differ_in_name_and_price_are_no_copies(tmp_path: Path) ->
     assert copies(run_on(tmp_path, pages, "--reposts")) == {}
 
 
+def test_an_index_is_no_copy_of_a_post_that_it_shows(tmp_path: Path) -> None:
+    index = article("Latest", paragraphs(1) + paragraphs(2), "index")
+    pages = [("https://a.example/", index), ("https://a.example/1", article("Frost", paragraphs(1)))]
+    assert copies(run_on(tmp_path, pages, "--reposts")) == {}
+
+
 def test_a_shared_canonical_link_makes_no_copies(tmp_path: Path) -> None:
     for number in range(3):
         link = '<link rel="canonical" href="https://a.example/list">'

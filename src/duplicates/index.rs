@@ -13,7 +13,7 @@ const COMPARED_PAGES: usize = 16;
 
 const SCHEMA: &str = "PRAGMA journal_mode = OFF; PRAGMA cache_size = -131072; BEGIN;
     CREATE TABLE texts (page INTEGER PRIMARY KEY, shingles BLOB, frame BLOB, host TEXT);
-    CREATE TABLE buckets (band INTEGER, page INTEGER, PRIMARY KEY (band, page)) WITHOUT ROWID";
+    CREATE TABLE buckets (minimum INTEGER, page INTEGER, PRIMARY KEY (minimum, page)) WITHOUT ROWID";
 
 pub(super) struct Index(Connection);
 
@@ -25,7 +25,7 @@ fn stored(row: &Row) -> Result<Sketch> {
     let hashes = |column| -> Result<Vec<u32>> {
         Ok(row.get::<_, Vec<u8>>(column)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
     };
-    Ok(Sketch { shingles: hashes(0)?, frame: Frame(hashes(1)?), host: row.get(2)?, bands: Vec::new() })
+    Ok(Sketch { shingles: hashes(0)?, frame: Frame(hashes(1)?), host: row.get(2)?, minima: Vec::new() })
 }
 
 impl Index {
@@ -36,11 +36,11 @@ impl Index {
 
     /// The page that this one is a repost of. If there is none, this one is an original from now on.
     pub fn find_or_add(&mut self, page: u32, sketch: &Sketch) -> Result<Option<u32>> {
-        let (mut votes, mut open_bands) = (FxHashMap::<u32, usize>::default(), Vec::new());
-        let mut bucket = self.0.prepare_cached("SELECT page FROM buckets WHERE band = ?")?;
-        for &band in &sketch.bands {
-            let pages = bucket.query_map([band], |row| row.get(0))?.collect::<Result<Vec<u32>>>()?;
-            open_bands.extend((pages.len() < BUCKET_PAGES).then_some(band));
+        let (mut votes, mut open_buckets) = (FxHashMap::<u32, usize>::default(), Vec::new());
+        let mut bucket = self.0.prepare_cached("SELECT page FROM buckets WHERE minimum = ?")?;
+        for &minimum in &sketch.minima {
+            let pages = bucket.query_map([minimum], |row| row.get(0))?.collect::<Result<Vec<u32>>>()?;
+            open_buckets.extend((pages.len() < BUCKET_PAGES).then_some(minimum));
             pages.into_iter().for_each(|earlier| *votes.entry(earlier).or_default() += 1);
         }
         let mut candidates: Vec<_> = votes.into_iter().collect();
@@ -55,6 +55,6 @@ impl Index {
         let row = (page, bytes(&sketch.shingles), bytes(&sketch.frame.0), &sketch.host);
         self.0.prepare_cached("INSERT INTO texts VALUES (?, ?, ?, ?)")?.execute(row)?;
         let mut file = self.0.prepare_cached("INSERT OR IGNORE INTO buckets VALUES (?, ?)")?;
-        open_bands.into_iter().try_for_each(|band| file.execute((band, page)).map(drop)).map(|()| None)
+        open_buckets.into_iter().try_for_each(|minimum| file.execute((minimum, page)).map(drop)).map(|()| None)
     }
 }

@@ -9,14 +9,17 @@ use crate::topic::terms::terms;
 
 const SHINGLE_TERMS: usize = 4;
 /// A shorter text is a notice or a caption, which unrelated pages share.
-const MIN_SHINGLES: usize = 40;
+const MIN_SHINGLES: usize = 24;
 /// A repost may add or cut, so most of the shorter text is in the longer, and a fair part of the longer in the shorter.
-const MIN_SHARE_OF_SHORTER: f32 = 0.7;
-const MIN_SHARE_OF_LONGER: f32 = 0.4;
-/// Frames that share this much of their structure are one template.
-const SAME_FRAME: f32 = 0.5;
-/// With two minima in a band, texts that share a third of their shingles meet in one 99.6 times in 100.
-const BANDS: u64 = 48;
+const MIN_SHARE_OF_SHORTER: f32 = 0.6;
+const MIN_SHARE_OF_LONGER: f32 = 0.25;
+/// Within a site, an index that shows a few posts in full must not pass for one of them.
+const MIN_SHARE_ON_ONE_SITE: f32 = 0.7;
+/// Frames that share this much of their structure are one template, or at least one site.
+const SAME_TEMPLATE: f32 = 0.5;
+const SAME_SITE: f32 = 0.2;
+/// Texts that share a fifth of their shingles have one of this many minima in common 999 times in 1000.
+const MINIMA: u64 = 32;
 
 /// Sorted, distinct hashes.
 type Set = Vec<u32>;
@@ -57,8 +60,8 @@ impl Frame {
         Self(vec![xxh3_64(template.as_bytes()) as u32])
     }
 
-    fn is_like(&self, other: &Self) -> bool {
-        shared(&self.0, &other.0) >= SAME_FRAME * self.0.len().max(other.0.len()) as f32
+    fn likeness(&self, other: &Self) -> f32 {
+        if self.0 == other.0 { 1.0 } else { shared(&self.0, &other.0) / self.0.len().max(other.0.len()) as f32 }
     }
 }
 
@@ -68,8 +71,8 @@ pub(crate) struct Sketch {
     pub(super) frame: Frame,
     /// Empty if it is not known.
     pub(super) host: String,
-    /// MinHash bands: texts that are alike probably share one.
-    pub(super) bands: Vec<i64>,
+    /// MinHash: texts that are alike probably share one.
+    pub(super) minima: Vec<i64>,
 }
 
 impl Sketch {
@@ -82,18 +85,21 @@ impl Sketch {
             return None;
         }
         let least = |seed| shingles.iter().map(|hash| xxh3_64_with_seed(&hash.to_le_bytes(), seed)).min().unwrap_or(0);
-        let bands = (0..BANDS).map(|band| (least(2 * band) ^ least(2 * band + 1).rotate_left(32)) as i64).collect();
+        let minima = (0..MINIMA).map(|seed| least(seed) as i64).collect();
         let host = url.and_then(Url::host_str).unwrap_or_default().trim_start_matches("www.").to_owned();
-        Some(Self { shingles, frame, host, bands })
+        Some(Self { shingles, frame, host, minima })
     }
 
     pub(super) fn is_repost_of(&self, other: &Self) -> bool {
+        let is_one_host = (!self.host.is_empty() && !other.host.is_empty()).then(|| self.host == other.host);
+        let frames = self.frame.likeness(&other.frame);
         // Pages of one template may share a long description and still differ in what matters, as products do.
-        let may_share_site = self.host == other.host || self.host.is_empty() || other.host.is_empty();
-        if may_share_site && self.frame.is_like(&other.frame) {
+        if is_one_host != Some(false) && frames >= SAME_TEMPLATE {
             return false;
         }
+        let of_longer =
+            if is_one_host.unwrap_or(frames >= SAME_SITE) { MIN_SHARE_ON_ONE_SITE } else { MIN_SHARE_OF_LONGER };
         let (a, b) = (self.shingles.len() as f32, other.shingles.len() as f32);
-        shared(&self.shingles, &other.shingles) >= (MIN_SHARE_OF_SHORTER * a.min(b)).max(MIN_SHARE_OF_LONGER * a.max(b))
+        shared(&self.shingles, &other.shingles) >= (MIN_SHARE_OF_SHORTER * a.min(b)).max(of_longer * a.max(b))
     }
 }

@@ -42,8 +42,10 @@ impl Extractor<'_> {
         let repeated =
             found.map(|(template, design)| &self.wrappers.templates[template].designs[design].repeated_lines);
         let read = LazyCell::new(|| title_and_text(&content, repeated.unwrap_or(&RepeatedLines::default())));
+        // Read alone, since a much reposted text would look like part of a template.
+        let alone = || title_and_text(&content, &RepeatedLines::default()).1;
         Ok(Extracted {
-            sketch: frame.and_then(|frame| Sketch::new(&read.1, frame, url.as_ref())),
+            sketch: frame.and_then(|frame| Sketch::new(&alone(), frame, url.as_ref())),
             relevance: self.reader.topic.as_ref().map(|topic| topic.relevance(&read.0, &read.1)),
             text: self.wants_text.then(|| read.clone()),
             url: url.map(String::from),
