@@ -12,7 +12,7 @@ const BUCKET_PAGES: usize = 16;
 const COMPARED_PAGES: usize = 16;
 
 const SCHEMA: &str = "PRAGMA journal_mode = OFF; PRAGMA cache_size = -131072; BEGIN;
-    CREATE TABLE texts (page INTEGER PRIMARY KEY, shingles BLOB, frame BLOB, host TEXT);
+    CREATE TABLE texts (page INTEGER PRIMARY KEY, main BLOB, rest BLOB, frame BLOB, host TEXT);
     CREATE TABLE buckets (minimum INTEGER, page INTEGER, PRIMARY KEY (minimum, page)) WITHOUT ROWID";
 
 pub(super) struct Index(Connection);
@@ -25,7 +25,7 @@ fn stored(row: &Row) -> Result<Sketch> {
     let hashes = |column| -> Result<Vec<u32>> {
         Ok(row.get::<_, Vec<u8>>(column)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
     };
-    Ok(Sketch { shingles: hashes(0)?, frame: Frame(hashes(1)?), host: row.get(2)?, minima: Vec::new() })
+    Ok(Sketch { main: hashes(0)?, rest: hashes(1)?, frame: Frame(hashes(2)?), host: row.get(3)?, minima: Vec::new() })
 }
 
 impl Index {
@@ -46,14 +46,14 @@ impl Index {
         let mut candidates: Vec<_> = votes.into_iter().collect();
         candidates.sort_unstable_by_key(|&(earlier, votes)| (std::cmp::Reverse(votes), earlier));
 
-        let mut read = self.0.prepare_cached("SELECT shingles, frame, host FROM texts WHERE page = ?")?;
+        let mut read = self.0.prepare_cached("SELECT main, rest, frame, host FROM texts WHERE page = ?")?;
         for (earlier, _) in candidates.into_iter().take(COMPARED_PAGES) {
             if sketch.is_repost_of(&read.query_row([earlier], stored)?) {
                 return Ok(Some(earlier));
             }
         }
-        let row = (page, bytes(&sketch.shingles), bytes(&sketch.frame.0), &sketch.host);
-        self.0.prepare_cached("INSERT INTO texts VALUES (?, ?, ?, ?)")?.execute(row)?;
+        let row = (page, bytes(&sketch.main), bytes(&sketch.rest), bytes(&sketch.frame.0), &sketch.host);
+        self.0.prepare_cached("INSERT INTO texts VALUES (?, ?, ?, ?, ?)")?.execute(row)?;
         let mut file = self.0.prepare_cached("INSERT OR IGNORE INTO buckets VALUES (?, ?)")?;
         open_buckets.into_iter().try_for_each(|minimum| file.execute((minimum, page)).map(drop)).map(|()| None)
     }

@@ -13,6 +13,8 @@ const MIN_SHINGLES: usize = 24;
 /// A repost may add or cut, so most of the shorter text is in the longer, and a fair part of the longer in the shorter.
 const MIN_SHARE_OF_SHORTER: f32 = 0.6;
 const MIN_SHARE_OF_LONGER: f32 = 0.25;
+/// What is shared may lie outside one main text, but not all of it: that is a teaser in a side bar.
+const MIN_SHARE_IN_MAIN: f32 = 0.4;
 /// Within a site, an index that shows a few posts in full must not pass for one of them.
 const MIN_SHARE_ON_ONE_SITE: f32 = 0.7;
 /// Frames that share this much of their structure are one template, or at least one site.
@@ -29,6 +31,12 @@ fn set(hashes: impl Iterator<Item = u64>) -> Set {
     set.sort_unstable();
     set.dedup();
     set
+}
+
+fn shingles(text: &str) -> Set {
+    let mut hashes = Vec::new();
+    terms(text, |term| hashes.push(xxh3_64(term.as_bytes()).to_le_bytes()));
+    set(hashes.windows(SHINGLE_TERMS).map(|run| xxh3_64(run.as_flattened())))
 }
 
 fn shared(a: &Set, b: &Set) -> f32 {
@@ -67,7 +75,9 @@ impl Frame {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Sketch {
-    pub(super) shingles: Set,
+    pub(super) main: Set,
+    /// The shingles of the page outside its main text, whose bounds are only a guess.
+    pub(super) rest: Set,
     pub(super) frame: Frame,
     /// Empty if it is not known.
     pub(super) host: String,
@@ -76,18 +86,14 @@ pub(crate) struct Sketch {
 }
 
 impl Sketch {
-    /// None if the text is too short to tell.
-    pub fn new(text: &str, frame: Frame, url: Option<&Url>) -> Option<Self> {
-        let mut hashes = Vec::new();
-        terms(text, |term| hashes.push(xxh3_64(term.as_bytes()).to_le_bytes()));
-        let shingles = set(hashes.windows(SHINGLE_TERMS).map(|run| xxh3_64(run.as_flattened())));
-        if shingles.len() < MIN_SHINGLES {
-            return None;
-        }
-        let least = |seed| shingles.iter().map(|hash| xxh3_64_with_seed(&hash.to_le_bytes(), seed)).min().unwrap_or(0);
+    /// None if the main `text` is too short to tell. `whole` is all that the page shows.
+    pub fn new(text: &str, whole: &str, frame: &Frame, url: Option<&Url>) -> Option<Self> {
+        let main = Some(shingles(text)).filter(|main| main.len() >= MIN_SHINGLES)?;
+        let rest = shingles(whole).into_iter().filter(|hash| main.binary_search(hash).is_err()).collect();
+        let least = |seed| main.iter().map(|hash| xxh3_64_with_seed(&hash.to_le_bytes(), seed)).min().unwrap_or(0);
         let minima = (0..MINIMA).map(|seed| least(seed) as i64).collect();
         let host = url.and_then(Url::host_str).unwrap_or_default().trim_start_matches("www.").to_owned();
-        Some(Self { shingles, frame, host, minima })
+        Some(Self { main, rest, frame: frame.clone(), host, minima })
     }
 
     pub(super) fn is_repost_of(&self, other: &Self) -> bool {
@@ -99,7 +105,10 @@ impl Sketch {
         }
         let of_longer =
             if is_one_host.unwrap_or(frames >= SAME_SITE) { MIN_SHARE_ON_ONE_SITE } else { MIN_SHARE_OF_LONGER };
-        let (a, b) = (self.shingles.len() as f32, other.shingles.len() as f32);
-        shared(&self.shingles, &other.shingles) >= (MIN_SHARE_OF_SHORTER * a.min(b)).max(of_longer * a.max(b))
+        let (a, b) = (self.main.len() as f32, other.main.len() as f32);
+        let in_main = shared(&self.main, &other.main);
+        let in_page = in_main + shared(&self.main, &other.rest).max(shared(&other.main, &self.rest));
+        in_main >= MIN_SHARE_IN_MAIN * a.min(b)
+            && in_page >= (MIN_SHARE_OF_SHORTER * a.min(b)).max(of_longer * a.max(b))
     }
 }

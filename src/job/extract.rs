@@ -42,10 +42,11 @@ impl Extractor<'_> {
         let repeated =
             found.map(|(template, design)| &self.wrappers.templates[template].designs[design].repeated_lines);
         let read = LazyCell::new(|| title_and_text(&content, repeated.unwrap_or(&RepeatedLines::default())));
-        // Read alone, since a much reposted text would look like part of a template.
-        let alone = || title_and_text(&content, &RepeatedLines::default()).1;
+        let sketch = |text: &str| Sketch::new(text, content.text(content.root), frame.as_ref()?, url.as_ref());
+        // A much reposted text looks like part of a template.
+        let alone = || sketch(&title_and_text(&content, &RepeatedLines::default()).1);
         Ok(Extracted {
-            sketch: frame.and_then(|frame| Sketch::new(&alone(), frame, url.as_ref())),
+            sketch: frame.as_ref().and_then(|_| sketch(&read.1).or_else(alone)),
             relevance: self.reader.topic.as_ref().map(|topic| topic.relevance(&read.0, &read.1)),
             text: self.wants_text.then(|| read.clone()),
             url: url.map(String::from),

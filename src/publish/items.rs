@@ -154,7 +154,10 @@ fn add_table(
 fn find_reposts(items: &mut [Item]) -> Result<(), Error> {
     let sketch = |item: &Item| {
         let frame = Frame::named(item.template.as_ref().unwrap_or(&item.source));
-        item.original.is_none().then(|| Sketch::new(item.prose(), frame, Url::parse(&item.source).ok().as_ref()))?
+        let whole = item.passages().collect::<Vec<_>>().join("\n");
+        item.original
+            .is_none()
+            .then(|| Sketch::new(item.prose(), &whole, &frame, Url::parse(&item.source).ok().as_ref()))?
     };
     let mut originals = Originals::default();
     for (start, batch) in (0..).step_by(BATCH_ITEMS).zip(items.chunks_mut(BATCH_ITEMS)) {
