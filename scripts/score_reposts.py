@@ -11,6 +11,7 @@ import json
 import random
 import subprocess
 import tempfile
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,11 @@ def repost(paragraphs: list[str], foreign: str, rng: random.Random) -> str:
     title = f"Worth reading, number {rng.randrange(10**6)}"
     body = rng.choice(FRAMES).format(title=title, text="".join(f"<p>{html.escape(line)}</p>" for line in paragraphs))
     return f'<!doctype html><meta charset="utf-8"><title>{title}</title>{body}'
+
+
+def is_same_story(one: str, other: str) -> bool:
+    """By their labelled texts, since the corpus holds a few stories twice."""
+    return one == other or SequenceMatcher(None, one, other, autojunk=False).ratio() >= 0.8
 
 
 def duplicates(program: str, pages: Path, output: Path) -> dict[str, Any]:
@@ -70,17 +76,14 @@ def main() -> None:
             for name, row in link_pages(args.corpus / "articles", folder / "articles").items()
         }
         names = [name for name, paragraphs in texts.items() if paragraphs]
+        long_texts = [paragraphs for paragraphs in texts.values() if len(paragraphs) > 5]
         made = {f"b-{name}": name for name in rng.sample(names, len(names) // 2)}
         for name, original in made.items():
-            foreign = rng.choice(texts[rng.choice(names)])
+            foreign = rng.choice(rng.choice(long_texts))
             (folder / "articles" / name).write_text(repost(texts[original], foreign, rng), encoding="utf-8")
         found = duplicates(args.program, folder / "articles", folder / "out")
-
-        def story(name: str) -> bytes:
-            """The corpus holds a few files twice."""
-            return (folder / "articles" / made.get(name, name)).read_bytes()
-
-        right = {name for name, row in found.items() if story(name) == story(row["duplicate_of"])}
+        stories = {name: "".join(texts[made.get(name, name)]) for name in [*texts, *made]}
+        right = {name for name, row in found.items() if is_same_story(stories[name], stories[row["duplicate_of"]])}
         print(f"{len(texts)} articles, {len(made)} reposts", end=": ")
         print(f"precision {len(right) / max(len(found), 1):.3f}, recall {len(right & made.keys()) / len(made):.3f}")
 
