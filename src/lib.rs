@@ -41,6 +41,8 @@ mod wrapper;
 pub use ccm::{PageTree, Structure};
 pub use error::Error;
 pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, run};
+#[cfg(all(feature = "scripts", unix))]
+pub use script::serve_script;
 pub use sink::Format;
 pub use source::{Page, Pages};
 pub use wrapper::Wrappers;

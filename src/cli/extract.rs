@@ -58,6 +58,9 @@ struct Common {
     /// Keep the columns that are left out as menus, template text or noise
     #[arg(long)]
     all_columns: bool,
+    /// Do not run the scripts that write or decode a page's data
+    #[arg(long)]
+    no_scripts: bool,
     /// Take no rows from a page that copies an earlier one
     #[arg(long)]
     drop_duplicates: bool,
@@ -101,6 +104,11 @@ impl Common {
         options.postgres.clone_from(&self.postgres);
         options.postgres_schema.clone_from(&self.postgres_schema);
         options.text = self.text;
+        if let Some(program) =
+            std::env::current_exe().ok().filter(|_| cfg!(all(feature = "scripts", unix)) && !self.no_scripts)
+        {
+            options.script_command = vec![program.into(), "serve-script".into()];
+        }
         options.all_columns = self.all_columns;
         options.drop_duplicates = self.drop_duplicates;
         options.raw_csv = self.raw_csv;

@@ -34,6 +34,9 @@ enum Command {
     Distance(distance::Args),
     /// Race the distance kernels on your own pages or trees
     Bench(bench::Args),
+    #[cfg(all(feature = "scripts", unix))]
+    #[command(hide = true)]
+    ServeScript,
     /// Print a script that completes commands and flags in your shell
     #[command(after_help = "Examples:
   unrender completions bash > ~/.local/share/bash-completion/completions/unrender
@@ -52,6 +55,8 @@ pub fn main() -> ExitCode {
         Command::Tree(args) => tree::run(&args).map(done),
         Command::Distance(args) => distance::run(args).map(done),
         Command::Bench(args) => bench::run(args).map(done),
+        #[cfg(all(feature = "scripts", unix))]
+        Command::ServeScript => unrender::serve_script().map(done).map_err(Failure::from),
         Command::Completions { shell } => complete(shell).map(done),
     };
     outcome.unwrap_or_else(|error| {

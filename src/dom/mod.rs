@@ -105,6 +105,41 @@ impl Dom {
         }
     }
 
+    /// The scripts that stand in the page itself, with their code.
+    pub fn inline_scripts(&self) -> (Vec<NodeId>, Vec<&str>) {
+        let is_code = |element: &Element| {
+            element.attribute("type").is_none_or(|kind| kind.is_empty() || kind.to_ascii_lowercase().contains("script"))
+        };
+        let scripts =
+            self.elements().filter(|(_, element)| *element.tag() == local_name!("script") && is_code(element));
+        scripts.map(|(node, _)| (node, self.raw_text(node))).filter(|(_, code)| !code.is_empty()).unzip()
+    }
+
+    /// Puts the body of `written` right after `node`, as `document.write` would.
+    pub fn graft(&mut self, node: NodeId, mut written: Self) {
+        let Some(body) = written.children(written.root()).last() else { return };
+        let (offset, Node { parent, next, .. }) = (self.nodes.len() as NodeId, &self.nodes[node as usize]);
+        let (parent, next, children) = (*parent, *next, written.children(body).collect::<Vec<_>>());
+        for grafted in &mut written.nodes {
+            let links = [
+                &mut grafted.parent,
+                &mut grafted.first_child,
+                &mut grafted.last_child,
+                &mut grafted.previous,
+                &mut grafted.next,
+            ];
+            links.into_iter().filter(|link| **link != NONE).for_each(|link| *link += offset);
+        }
+        self.nodes.append(&mut written.nodes);
+        let mut previous = node;
+        for child in children.into_iter().map(|child| child + offset).filter(|_| parent != NONE) {
+            self.nodes[child as usize].parent = parent;
+            sink::link(&mut self.nodes, parent, previous, child);
+            sink::link(&mut self.nodes, parent, child, next);
+            previous = child;
+        }
+    }
+
     /// The page's own address, and the one that its links are relative to. Its container may know the first.
     pub fn addresses(&self, known: Option<Url>) -> (Option<Url>, Option<Url>) {
         let href = |wanted: fn(&Element) -> bool| {

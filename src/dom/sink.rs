@@ -92,7 +92,7 @@ impl Sink {
 }
 
 /// Makes `left` and `right` neighbours under `parent`; either may be its edge.
-fn link(nodes: &mut [Node], parent: NodeId, left: NodeId, right: NodeId) {
+pub(super) fn link(nodes: &mut [Node], parent: NodeId, left: NodeId, right: NodeId) {
     match left {
         NONE => nodes[parent as usize].first_child = right,
         _ => nodes[left as usize].next = right,

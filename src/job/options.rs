@@ -40,6 +40,16 @@ pub struct Options {
     pub max_attributes: usize,
     /// A page is skipped if its nodes outnumber its bytes by more.
     pub max_extra_nodes: usize,
+    /// A program and its arguments, which is started to run a page's script apart from this process.
+    /// `["unrender", "serve-script"]` does that, as does any program that calls `serve_script`.
+    /// Without one, only the data that stands in scripts as literals is found.
+    pub script_command: Vec<std::ffi::OsString>,
+    /// Let `apply` check each page, and repair the wrappers where the site has changed.
+    pub repair: bool,
+    /// Let `apply` learn templates that the wrappers lack.
+    pub learn_new: bool,
+    /// Let `apply` add the fields that a changed site newly shows.
+    pub add_fields: bool,
     /// What pages are compared by.
     pub structure: Structure,
     /// Let the parts of a page that many pages show count less when pages are compared.
@@ -64,6 +74,10 @@ impl Default for Options {
             max_depth: limits.depth,
             max_attributes: limits.attributes,
             max_extra_nodes: limits.extra_nodes,
+            script_command: Vec::new(),
+            repair: true,
+            learn_new: false,
+            add_fields: false,
             structure: Structure::default(),
             zipf_weights: true,
         }

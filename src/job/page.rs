@@ -8,6 +8,7 @@ use super::Options;
 use crate::content::Content;
 use crate::dom::{self, Dom, Limits};
 use crate::error::{Error, Skip};
+use crate::script::Evaluator;
 use crate::source::{PageFile, Reading, mirrored_from};
 
 pub(super) struct Page {
@@ -20,6 +21,7 @@ pub(super) struct Page {
 pub(super) struct Reader {
     pub reading: Reading,
     limits: Limits,
+    evaluator: Evaluator,
 }
 
 impl Reader {
@@ -36,6 +38,7 @@ impl Reader {
                 // Places in a page's text are 32-bit numbers, and decoding can triple its size.
                 max_bytes: options.max_page_bytes.min(1 << 30),
             },
+            evaluator: Evaluator::new(options.script_command.clone()),
             limits: Limits {
                 depth: options.max_depth,
                 attributes: options.max_attributes,
@@ -55,7 +58,11 @@ impl Reader {
     }
 
     pub fn dom_and_page(&self, file: &PageFile) -> Result<(Dom, Page), Skip> {
-        let (dom, html) = self.dom(file)?;
+        let (mut dom, html) = self.dom(file)?;
+        let (scripts, codes) = dom.inline_scripts();
+        for (place, written) in self.evaluator.outputs(&codes) {
+            dom::parse(&written, self.limits).into_iter().for_each(|written| dom.graft(scripts[place], written));
+        }
         // A browser that saves a local file gives it an address that says nothing of the site.
         let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
         let (url, base) = dom.addresses(known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html)));
