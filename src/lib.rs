@@ -49,6 +49,8 @@ pub use crawl::{CrawlOptions, CrawlSummary, crawl};
 pub use error::Error;
 pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, run};
 pub use publish::{PublishOptions, PublishSummary, publish};
+#[cfg(all(feature = "scripts", unix))]
+pub use script::serve_script;
 pub use sink::Format;
 pub use source::{Page, Pages};
 pub use wrapper::Wrappers;

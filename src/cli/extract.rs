@@ -68,6 +68,9 @@ struct Common {
     /// Also count nearly the same main text in another template as a copy
     #[arg(long)]
     reposts: bool,
+    /// Do not run the scripts that write or decode a page's data
+    #[arg(long)]
+    no_scripts: bool,
     /// Take no rows from a page that copies an earlier one
     #[arg(long)]
     drop_duplicates: bool,
@@ -111,6 +114,11 @@ impl Common {
         options.postgres.clone_from(&self.postgres);
         options.postgres_schema.clone_from(&self.postgres_schema);
         options.text = self.text;
+        if let Some(program) =
+            std::env::current_exe().ok().filter(|_| cfg!(all(feature = "scripts", unix)) && !self.no_scripts)
+        {
+            options.script_command = vec![program.into(), "serve-script".into()];
+        }
         options.all_columns = self.all_columns;
         options.topic.clone_from(&self.topic);
         options.reposts = self.reposts;

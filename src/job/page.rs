@@ -8,6 +8,7 @@ use crate::content::Content;
 use crate::dom::{self, Dom, Limits};
 use crate::duplicates::{Digests, Frame};
 use crate::error::{Error, Skip};
+use crate::script::Evaluator;
 use crate::source::{PageFile, Reading, mirrored_from};
 use crate::topic::Topic;
 
@@ -24,6 +25,7 @@ pub(super) struct Reader {
     limits: Limits,
     pub topic: Option<Topic>,
     finds_reposts: bool,
+    evaluator: Evaluator,
 }
 
 impl Reader {
@@ -40,6 +42,7 @@ impl Reader {
                 // Places in a page's text are 32-bit numbers, and decoding can triple its size.
                 max_bytes: options.max_page_bytes.min(1 << 30),
             },
+            evaluator: Evaluator::new(options.script_command.clone()),
             limits: Limits {
                 depth: options.max_depth,
                 attributes: options.max_attributes,
@@ -61,7 +64,11 @@ impl Reader {
     }
 
     pub fn dom_and_page(&self, file: &PageFile) -> Result<(Dom, Page), Skip> {
-        let (dom, html) = self.dom(file)?;
+        let (mut dom, html) = self.dom(file)?;
+        let (scripts, codes) = dom.inline_scripts();
+        for (place, written) in self.evaluator.outputs(&codes) {
+            dom::parse(&written, self.limits).into_iter().for_each(|written| dom.graft(scripts[place], written));
+        }
         // A browser that saves a local file gives it an address that says nothing of the site.
         let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
         let known = known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html));
