@@ -27,6 +27,7 @@ mod dom;
 mod error;
 mod induce;
 mod job;
+mod repair;
 mod report;
 mod schema;
 mod script;

@@ -1,5 +1,6 @@
 //! `unrender run` and `unrender apply`.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -33,6 +34,25 @@ pub struct Apply {
     wrappers: PathBuf,
     #[command(flatten)]
     common: Common,
+    /// Also learn the templates that the wrappers lack
+    #[arg(long, help_heading = "Repair")]
+    learn_new: bool,
+    /// Add a column for each field that the site newly shows
+    #[arg(long, help_heading = "Repair")]
+    add_fields: bool,
+    /// Use the locators as they are: check nothing and repair nothing
+    #[arg(long, help_heading = "Repair", conflicts_with = "add_fields")]
+    no_repair: bool,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  unrender diff out/wrappers.json new-out/wrappers.json")]
+pub struct Diff {
+    /// The earlier wrappers.json
+    old: PathBuf,
+    /// The later one
+    new: PathBuf,
 }
 
 #[derive(clap::Args)]
@@ -73,7 +93,7 @@ struct Common {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// Exit with status 3 if a file was skipped or a page gave no rows for want of a template
+    /// Exit with status 3 if a file was skipped, a page has no template or a field was lost
     #[arg(long)]
     strict: bool,
     /// Print no progress and no summary
@@ -128,7 +148,7 @@ impl Common {
             eprintln!("{summary}written to {}; open {} to look through it", self.output.display(), report.display());
         }
         summary.notes.iter().for_each(|note| eprintln!("note: {note}"));
-        ExitCode::from(if self.strict && summary.skipped + summary.unmatched > 0 { 3 } else { 0 })
+        ExitCode::from(if self.strict && summary.skipped + summary.unmatched + summary.lost.len() > 0 { 3 } else { 0 })
     }
 }
 
@@ -138,6 +158,14 @@ pub fn run(Run { common, comparing }: Run) -> Result<ExitCode, Failure> {
     Ok(common.close(&unrender::run(&common.inputs, &common.output, &options)?))
 }
 
-pub fn apply(Apply { wrappers, common }: Apply) -> Result<ExitCode, Failure> {
-    Ok(common.close(&Wrappers::load(wrappers)?.apply(&common.inputs, &common.output, &common.options())?))
+pub fn apply(Apply { wrappers, common, learn_new, add_fields, no_repair }: Apply) -> Result<ExitCode, Failure> {
+    let mut options = common.options();
+    (options.learn_new, options.add_fields, options.repair) = (learn_new, add_fields, !no_repair);
+    Ok(common.close(&Wrappers::load(wrappers)?.apply(&common.inputs, &common.output, &options)?))
+}
+
+pub fn diff(Diff { old, new }: Diff) -> Result<(), Failure> {
+    let changes = Wrappers::load(old)?.diff(&Wrappers::load(new)?);
+    let text = if changes.is_empty() { "no differences".to_owned() } else { changes.join("\n") };
+    Ok(writeln!(std::io::stdout(), "{text}")?)
 }

@@ -28,6 +28,8 @@ enum Command {
     Run(extract::Run),
     /// Write the tables of saved wrappers from new pages
     Apply(extract::Apply),
+    /// Say how two wrapper files differ
+    Diff(extract::Diff),
     /// Print the weighted tree that a page is compared by
     Tree(tree::Args),
     /// Tree edit distances between pages, or between trees in bracket notation
@@ -52,6 +54,7 @@ pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Run(args) => extract::run(args),
         Command::Apply(args) => extract::apply(args),
+        Command::Diff(args) => extract::diff(args).map(done),
         Command::Tree(args) => tree::run(&args).map(done),
         Command::Distance(args) => distance::run(args).map(done),
         Command::Bench(args) => bench::run(args).map(done),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ccm::{Folded, Weights};
 use crate::distance::{Tree, is_within};
-pub(crate) use names::{Clues, name_templates};
+pub(crate) use names::{name_templates, shared_clues};
 
 /// Two pages are neighbours if this share of their weight must change to make one the other.
 const THRESHOLD: f64 = 0.15;

@@ -1,74 +1,94 @@
 //! Names a template after what its pages have in common and other pages lack.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use url::Url;
 
-use crate::content::{Content, Kind, LINKED_DATA};
-use crate::words::{Names, identifier, is_meaningless};
+use crate::content::{Content, Kind, LINKED_DATA, META};
+use crate::words::{Names, identifier, telling_words};
 
-/// Candidate names, best first.
-pub(crate) struct Clues(Vec<String>);
+/// Types that describe the site or a part of any page.
+const SIDE_TYPES: [&str; 14] = [
+    "WebSite",
+    "WebPage",
+    "Organization",
+    "NewsMediaOrganization",
+    "BreadcrumbList",
+    "ImageObject",
+    "VideoObject",
+    "Person",
+    "Thing",
+    "Question",
+    "FAQPage",
+    "ItemList",
+    "SiteNavigationElement",
+    "website",
+];
 
-impl Clues {
-    /// The clues that most of these pages share. Each page comes with its id and address.
-    pub fn shared<'a>(pages: impl ExactSizeIterator<Item = (&'a str, Option<&'a Url>, &'a Content)>) -> Self {
-        let least = (pages.len() * 7).div_ceil(10);
-        let mut counts: BTreeMap<(usize, String), (usize, usize)> = BTreeMap::new();
-        for (id, url, content) in pages {
-            for (source, clues) in clues(id, url, content).into_iter().enumerate() {
-                let mut names: Vec<String> = Vec::new();
-                for name in clues.into_iter().map(|clue| identifier(clue.trim_matches(|c: char| c.is_numeric()))) {
-                    if name.len() >= 3 && !name.contains(char::is_numeric) && !names.contains(&name) {
-                        names.push(name);
-                    }
+/// Candidate names that most of these pages share, best first. Each page comes with its id and address.
+pub(crate) fn shared_clues<'a>(
+    pages: impl ExactSizeIterator<Item = (&'a str, Option<&'a Url>, &'a Content)>,
+) -> Vec<String> {
+    let least = (pages.len() * 7).div_ceil(10);
+    let mut counts: BTreeMap<(usize, String), (usize, usize)> = BTreeMap::new();
+    for (id, url, content) in pages {
+        for (source, clues) in clues(id, url, content).into_iter().enumerate() {
+            let mut names: Vec<String> = Vec::new();
+            for name in clues.iter().map(|clue| identifier(clue.trim_matches(|c: char| c.is_numeric()))) {
+                let is_name = name.len() >= 3 && !name.contains(char::is_numeric) && name.split('_').count() <= 3;
+                if is_name && !names.contains(&name) {
+                    names.push(name);
                 }
-                names
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(place, name)| counts.entry((source, name)).or_insert((0, place)).0 += 1);
             }
+            names
+                .into_iter()
+                .enumerate()
+                .for_each(|(place, name)| counts.entry((source, name)).or_insert((0, place)).0 += 1);
         }
-        let mut shared: Vec<_> = counts.into_iter().filter(|(_, (count, _))| *count >= least).collect();
-        shared.sort_by_key(|((source, _), (_, place))| (*source, *place));
-        Self(shared.into_iter().map(|((_, name), _)| name).collect())
     }
+    let mut shared: Vec<_> = counts.into_iter().filter(|(_, (count, _))| *count >= least).collect();
+    shared.sort_by_key(|((source, _), (_, place))| (*source, *place));
+    let mut seen = BTreeSet::new();
+    shared.into_iter().map(|((_, name), _)| name).filter(|name| seen.insert(name.clone())).collect()
 }
 
-fn clues<'a>(id: &'a str, url: Option<&'a Url>, content: &'a Content) -> [Vec<&'a str>; 5] {
-    let steps = |path: &'a str| {
-        path.split('/').filter_map(|step| step.split(['.', '?']).next()).filter(|step| *step != "index").collect()
+fn clues(id: &str, url: Option<&Url>, content: &Content) -> [Vec<String>; 6] {
+    let steps = |path: &str| {
+        let steps = path.split('/').filter_map(|step| step.split(['.', '?']).next());
+        steps.filter(|step| !matches!(*step, "index" | "pages" | "html" | "www")).map(str::to_owned).collect()
     };
     let top = &content[content.root].children;
-    let linked = top.iter().filter(|&&node| content[node].kind == Kind::Data && content.label(node) == LINKED_DATA);
-    let types = linked.flat_map(|&node| &content[node].children).map(|&node| content.label(node));
+    let entries = |source: &'static str| {
+        let sources =
+            top.iter().filter(move |&&node| content[node].kind == Kind::Data && content.label(node) == source);
+        sources.flat_map(|&node| content[node].children.iter().copied())
+    };
+    // The entity with the most to say is what the page is about.
+    let mut entities: Vec<_> = entries(LINKED_DATA).collect();
+    entities.sort_by_key(|&entity| std::cmp::Reverse(content[entity].texts));
+    let declared = entries(META).filter(|&entry| content.label(entry) == "og:type").map(|entry| content.text(entry));
+    let types =
+        |types: Vec<&str>| types.into_iter().filter(|kind| !SIDE_TYPES.contains(kind)).map(str::to_owned).collect();
     let body = top.iter().filter(|&&node| content[node].kind == Kind::Block);
     let classes = body.flat_map(|&node| content.attributes(node)).filter(|mark| mark.starts_with(['.', '#']));
+    let is_state = |class: &&str| {
+        ["has", "no", "not", "is", "with"].iter().any(|word| class[1..].split(['-', '_']).next() == Some(word))
+    };
     [
-        types
-            .filter(|kind| {
-                !["WebSite", "WebPage", "Organization", "BreadcrumbList", "ImageObject", "Person", "Thing"]
-                    .contains(kind)
-            })
-            .collect(),
+        types(entities.into_iter().map(|entity| content.label(entity)).collect()),
         url.map(|url| steps(url.path())).unwrap_or_default(),
         steps(id),
-        classes.filter(|class| !is_meaningless(class)).collect(),
-        content.first_heading().into_iter().collect(),
+        types(declared.collect()),
+        classes.filter(|class| !is_state(class)).map(|class| telling_words(class).join("_")).collect(),
+        content.first_heading().map(str::to_owned).into_iter().collect(),
     ]
 }
 
-/// A name for each template. `fallback` serves where no clue is the template's alone.
-pub(crate) fn name_templates(templates: &[(&Clues, &str)], taken: &mut Names) -> Vec<String> {
+/// A name for each template, given its clues and a fallback for when no clue is the template's alone.
+pub(crate) fn name_templates(templates: &[(&[String], &str)], taken: &mut Names) -> Vec<String> {
     let mut holders: BTreeMap<&str, usize> = BTreeMap::new();
-    for (Clues(clues), _) in templates {
-        clues
-            .iter()
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .for_each(|clue| *holders.entry(clue).or_default() += 1);
-    }
-    let name = |(Clues(clues), fallback): &(&Clues, &str)| {
+    templates.iter().flat_map(|(clues, _)| *clues).for_each(|clue| *holders.entry(clue).or_default() += 1);
+    let name = |(clues, fallback): &(&[String], &str)| {
         let own = clues.iter().find(|clue| holders[clue.as_str()] == 1 && !taken.has(clue));
         taken.claim(own.map_or(fallback, String::as_str))
     };

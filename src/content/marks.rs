@@ -89,13 +89,13 @@ impl TextClass {
         }
     }
 
-    fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         ["empty", "address", "number", "mixed", "words"][self as usize]
     }
 }
 
 /// `$1,250.00` is `$9,9.9`, and `3 May 2020` is `9 a 9`.
-fn outline(text: &str) -> String {
+pub(crate) fn outline(text: &str) -> String {
     let mut outline: Vec<char> = text
         .chars()
         .map(|c| {

@@ -20,7 +20,7 @@ use url::Url;
 
 pub(crate) use caption::{Caption, caption_key, split_caption};
 pub(crate) use embedded::{LINKED_DATA, META, SCRIPT};
-pub(crate) use marks::{GROUPS, Group, Marks, TextClass, mark_hash};
+pub(crate) use marks::{GROUPS, Group, Marks, TextClass, mark_hash, outline};
 pub(crate) use tags::{is_emphasis, is_heading};
 
 pub(crate) type NodeId = u32;
@@ -114,6 +114,8 @@ pub(crate) struct Content {
     /// Where each text node of the DOM went, for the report.
     pub origins: Vec<(crate::dom::NodeId, Span)>,
     pub root: NodeId,
+    /// Equal for the same page in two crawls.
+    pub page_key: u64,
     /// What links are relative to.
     pub base: Option<Url>,
 }

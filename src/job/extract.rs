@@ -1,11 +1,13 @@
 //! Takes one page from its file to its packed rows. This is the work that runs on all threads.
 
 use super::page::{Page, Reader};
+use crate::content::Content;
 use crate::error::Skip;
+use crate::repair::Observation;
 use crate::sink::Rows;
 use crate::source::PageFile;
 use crate::text::{RepeatedLines, title_and_text};
-use crate::wrapper::{Recogniser, Wrappers};
+use crate::wrapper::{self, Recogniser, Wrappers};
 
 /// What is known of a readable page.
 pub(super) struct Extracted {
@@ -16,6 +18,9 @@ pub(super) struct Extracted {
     pub template: Option<usize>,
     /// For each table of the template.
     pub rows: Vec<Rows>,
+    pub observation: Option<Observation>,
+    /// Which of the templates that the wrappers are known to lack it has.
+    pub stranger: Option<usize>,
 }
 
 pub(super) struct Extractor<'a> {
@@ -23,20 +28,48 @@ pub(super) struct Extractor<'a> {
     pub wrappers: &'a Wrappers,
     pub recogniser: &'a Recogniser,
     pub wants_text: bool,
+    /// Given where pages are checked for drift.
+    pub strangers: Option<&'a Recogniser>,
 }
 
-impl Extractor<'_> {
+impl<'a> Extractor<'a> {
     pub fn extract(&self, file: &PageFile) -> Result<Extracted, Skip> {
         let Page { url, content, digest } = self.reader.page(file)?;
-        let found = self.recogniser.recognise(&content);
-        let mut rows = Vec::new();
-        if let Some((template, design)) = found {
-            let tables = self.wrappers.templates[template].rows(design, &file.id, &content);
-            rows.extend(tables.iter().map(|rows| Rows::pack(rows)));
+        let (observation, reader) = self.choose(&content).unzip();
+        let template = observation.as_ref().map(|found| found.template);
+        let found = template.map(|template| &self.wrappers.templates[template]).zip(reader.as_ref());
+        let tables = found.map(|(template, reader)| template.rows(reader, &file.id)).unwrap_or_default();
+        let repeated = found.map(|(template, reader)| &template.designs[reader.design].repeated_lines);
+        Ok(Extracted {
+            url: url.map(String::from),
+            digest,
+            text: self.wants_text.then(|| title_and_text(&content, repeated.unwrap_or(&RepeatedLines::default()))),
+            template,
+            rows: tables.iter().map(|rows| Rows::pack(rows)).collect(),
+            observation,
+            stranger: self
+                .strangers
+                .filter(|_| template.is_none())
+                .and_then(|known| Some(known.recognise(&content)?.0)),
+        })
+    }
+
+    /// Of the designs that a page's markup allows, the one that it surprises least.
+    pub fn choose<'c>(&self, content: &'c Content) -> Option<(Observation, wrapper::Reader<'c>)>
+    where
+        'a: 'c,
+    {
+        let (templates, candidates) = (&self.wrappers.templates, self.recogniser.candidates(content));
+        let is_checked = self.strangers.is_some() || candidates.len() > 1;
+        let observe = |(template, design): (usize, usize)| {
+            let reader = templates[template].reader(design, content);
+            let alarms = if is_checked { reader.alarms(&templates[template].tables) } else { Vec::new() };
+            (Observation { template, design, alarms }, reader)
+        };
+        let observed = candidates.iter().copied().map(observe);
+        if candidates.len() == 1 {
+            return observed.last();
         }
-        let repeated =
-            found.map(|(template, design)| &self.wrappers.templates[template].designs[design].repeated_lines);
-        let text = self.wants_text.then(|| title_and_text(&content, repeated.unwrap_or(&RepeatedLines::default())));
-        Ok(Extracted { url: url.map(String::from), digest, text, template: found.map(|(template, _)| template), rows })
+        observed.min_by_key(|(observation, _)| (observation.surprises(templates).count(), observation.alarms.len()))
     }
 }

@@ -6,14 +6,15 @@ use rustc_hash::FxHashSet;
 use super::page::Reader;
 use super::{Options, progress};
 use crate::ccm::{Folded, fold};
-use crate::cluster::{Clues, cluster, name_templates};
+use crate::cluster::{cluster, name_templates, shared_clues};
+use crate::content::Content;
 use crate::induce::{induce, spread};
-use crate::schema::{Layout, lay_out};
+use crate::schema::{Keep, Layout, lay_out};
 use crate::source::PageFile;
-use crate::text::RepeatedLines;
 use crate::words::Names;
-use crate::wrapper::{Design, Signature, TableRole, Template};
+use crate::wrapper::{Design, TableRole, Template};
 
+const SAVED_CLUES: usize = 12;
 /// A wrapper is learnt from at most this many pages, and bytes of them.
 const TEACHING_PAGES: usize = 200;
 const TEACHING_BYTES: usize = 40 << 20;
@@ -68,43 +69,36 @@ impl Learner<'_> {
         let mut taught: Vec<_> = large.iter().filter_map(teach).collect();
         taught.par_extend(small.par_iter().filter_map(teach));
 
-        let fallback = |layout: &Layout| if layout.tables.iter().any(|table| table.main) { "list" } else { "detail" };
-        let clues: Vec<_> = taught.iter().map(|(clues, _, layout)| (clues, fallback(layout))).collect();
-        let template_names = name_templates(&clues, names);
-        let assemble = |((_, (signature, repeated_lines), layout), name): (
-            (Clues, (Signature, RepeatedLines), Layout),
-            String,
-        )| {
-            let Layout { mut tables, pattern, left_out } = layout;
-            for table in &mut tables {
-                table.name = if table.role == TableRole::Page {
-                    name.clone()
-                } else {
-                    names.claim(&format!("{name}_{}", table.name))
-                };
+        let fallback =
+            |template: &Template| if template.tables.iter().any(|table| table.main) { "list" } else { "detail" };
+        let clues: Vec<_> =
+            taught.iter().map(|learnt| (&learnt.template.clues[..], fallback(&learnt.template))).collect();
+        for (name, Learnt { template, .. }) in name_templates(&clues, names).into_iter().zip(&mut taught) {
+            for table in &mut template.tables {
+                let is_page = table.role == TableRole::Page;
+                table.name = if is_page { name.clone() } else { names.claim(&format!("{name}_{}", table.name)) };
             }
-            Learnt {
-                template: Template {
-                    name,
-                    tables,
-                    designs: vec![Design { round, signature, pattern, repeated_lines }],
-                },
-                left_out,
-            }
-        };
-        taught.into_iter().zip(template_names).map(assemble).collect()
+            template.name = name;
+            template.clues.truncate(SAVED_CLUES);
+            template.designs[0].round = round;
+        }
+        taught
     }
 
-    fn teach(&self, files: &[&PageFile], cluster: &Cluster) -> Option<(Clues, (Signature, RepeatedLines), Layout)> {
+    /// The teachers of a cluster, at most `limit` of them, and the words that they share.
+    pub fn read(&self, files: &[&PageFile], cluster: &Cluster, limit: usize) -> (Vec<Content>, Vec<String>) {
         let read = |&teacher: &usize| Some((files[teacher].path(), self.reader.page(files[teacher]).ok()?));
-        let pages: Vec<_> = cluster.teachers.par_iter().filter_map(read).collect();
+        let pages: Vec<_> = spread(cluster.teachers.clone(), limit).par_iter().filter_map(read).collect();
+        let clues = shared_clues(pages.iter().map(|(id, page)| (*id, page.url.as_ref(), &page.content)));
+        (pages.into_iter().map(|(_, page)| page.content).collect(), clues)
+    }
+
+    fn teach(&self, files: &[&PageFile], cluster: &Cluster) -> Option<Learnt> {
+        let (pages, clues) = self.read(files, cluster, TEACHING_PAGES);
         pages.first()?;
-        let clues = Clues::shared(pages.iter().map(|(id, page)| (*id, page.url.as_ref(), &page.content)));
-        let contents: Vec<_> = pages.into_iter().map(|(_, page)| page.content).collect();
-        Some((
-            clues,
-            (Signature::learn(&contents), RepeatedLines::learn(&contents)),
-            lay_out(&induce(&contents), &contents, self.options.all_columns),
-        ))
+        let keep = if self.options.all_columns { Keep::All } else { Keep::Best };
+        let Layout { tables, pattern, left_out, seen } = lay_out(&induce(&pages), &pages, keep);
+        let designs = vec![Design::new(0, pattern, seen, &tables, &pages)];
+        Some(Learnt { template: Template { name: String::new(), tables, designs, clues }, left_out })
     }
 }

@@ -5,6 +5,7 @@ mod feed;
 mod learn;
 mod ledger;
 mod links;
+mod mend;
 mod options;
 mod page;
 mod progress;

@@ -1,8 +1,8 @@
 //! Reads one page within the job's limits.
 
 use encoding_rs::Encoding;
-use url::Url;
-use xxhash_rust::xxh3::xxh3_128;
+use url::{Position, Url};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::Options;
 use crate::content::Content;
@@ -66,7 +66,11 @@ impl Reader {
         // A browser that saves a local file gives it an address that says nothing of the site.
         let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
         let (url, base) = dom.addresses(known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html)));
-        let page = Page { url, content: Content::new(&dom, base), digest: xxh3_128(html.as_bytes()) };
+        let mut content = Content::new(&dom, base);
+        let name =
+            url.as_ref().map_or(file.path().rsplit('/').next().unwrap_or_default(), |url| &url[Position::BeforePath..]);
+        content.page_key = xxh3_64(name.as_bytes());
+        let page = Page { url, content, digest: xxh3_128(html.as_bytes()) };
         Ok((dom, page))
     }
 }

@@ -43,7 +43,7 @@ impl FirstPages {
         let files: Vec<(usize, &PageFile)> = (0..PAGES_A_TEMPLATE).flat_map(of_rank).collect();
         let read = |&(index, file): &(usize, &PageFile)| {
             let (dom, page) = extractor.reader.dom_and_page(file).ok()?;
-            let (_, design) = extractor.recogniser.recognise(&page.content).filter(|(found, _)| *found == index)?;
+            let design = extractor.choose(&page.content).filter(|(found, _)| found.template == index)?.0.design;
             let (name, template) = ((&*file.id, page.url.map(String::from)), &extractor.wrappers.templates[index]);
             Some(Specimen::new(name, (&dom, &page.content), (index, template, design), options.structure))
         };

@@ -14,12 +14,13 @@ use super::feed::Batch;
 use super::learn::{Cluster, Learner};
 use super::ledger::{Entry, Ledger};
 use super::links::{self, Targets};
+use super::mend::{self, Mender};
 use super::page::Reader;
 use super::specimens::FirstPages;
 use super::{Options, Summary, TableSummary, TemplateSummary};
 use crate::error::{Error, Skip};
 use crate::report::Report;
-use crate::sink::{Database, PAGES, Sink};
+use crate::sink::{Database, PAGES, REPAIRS, Sink};
 use crate::source::PageFile;
 use crate::store::Store;
 use crate::words::Names;
@@ -59,6 +60,8 @@ pub(super) struct Job<'a> {
     waiting: Vec<Waiting>,
     waiting_bytes: Arc<Store>,
     summary: Summary,
+    /// Only `apply` has one.
+    mender: Option<Mender>,
 }
 
 impl<'a> Job<'a> {
@@ -73,7 +76,7 @@ impl<'a> Job<'a> {
         let templates = wrappers.templates.iter();
         for name in templates
             .flat_map(|template| template.tables.iter().map(|table| &*table.name).chain([&*template.name]))
-            .chain([PAGES])
+            .chain([PAGES, REPAIRS])
         {
             if !names.has(name) {
                 names.claim(name);
@@ -96,6 +99,7 @@ impl<'a> Job<'a> {
             waiting: Vec::new(),
             waiting_bytes: Arc::new(Store::new(scratch)),
             summary: Summary::default(),
+            mender: (learning == Learning::Off && options.repair).then(Mender::default),
         };
         job.take_in_new_templates();
         job
@@ -115,11 +119,32 @@ impl<'a> Job<'a> {
         let extractor = self.extractor();
         let outcomes: Vec<_> = batch.files.par_iter().with_max_len(1).map(|file| extractor.extract(file)).collect();
         bar.inc(batch.files.iter().filter(|file| file.may_be_page()).count() as u64);
-        batch.files.into_iter().zip(outcomes).try_for_each(|(file, outcome)| self.record(file, outcome))?;
+        match &mut self.mender {
+            Some(mender) => mender.hold(batch.files, outcomes, self.scratch)?,
+            None => batch.files.into_iter().zip(outcomes).try_for_each(|(file, outcome)| self.record(file, outcome))?,
+        }
+        if batch.is_checkpoint {
+            self.release()?;
+        }
         if batch.is_checkpoint && self.waiting.len() >= ROUND_PAGES {
             bar.suspend(|| self.learn_from_waiting(ROUND_PAGES / 2))?;
         }
         Ok(())
+    }
+
+    /// Records the pages that were held for repair.
+    fn release(&mut self) -> Result<(), Error> {
+        let Some(mender) = &mut self.mender else { return Ok(()) };
+        mender.mend(&Learner { options: self.options, reader: &self.reader }, &mut self.wrappers, &mut self.recogniser);
+        let held = std::mem::take(&mut mender.held);
+        for (index, template) in self.wrappers.templates.iter().enumerate().filter(|_| self.options.add_fields) {
+            for (place, table) in template.tables.iter().enumerate() {
+                self.database.tables[self.first_tables[index] + place].widen(template.columns(table));
+                self.summary.templates[index].tables[place].fields =
+                    table.fields.iter().map(|field| field.name.clone()).collect();
+            }
+        }
+        held.into_iter().try_for_each(|(file, outcome)| self.record(file, outcome))
     }
 
     fn extractor(&self) -> Extractor<'_> {
@@ -128,6 +153,7 @@ impl<'a> Job<'a> {
             wrappers: &self.wrappers,
             recogniser: &self.recogniser,
             wants_text: self.options.text,
+            strangers: self.mender.as_ref().map(|mender| &mender.stranger_recogniser),
         }
     }
 
@@ -211,7 +237,9 @@ impl<'a> Job<'a> {
                 match extracted.template {
                     _ if self.options.drop_duplicates && entry.duplicate_of.is_some() => {}
                     Some(template) => self.add_rows(template, file, &extracted)?,
-                    None if self.learning == Learning::On => self.wait(self.ledger.next_number(), file)?,
+                    None if self.learning == Learning::On || self.options.learn_new => {
+                        self.wait(self.ledger.next_number(), file)?
+                    }
                     None => self.summary.unmatched += 1,
                 }
                 (entry.url, entry.template, entry.text) =
@@ -233,6 +261,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn finish(mut self, inputs: String, sink: Option<Sink<'_>>) -> Result<(Wrappers, Summary), Error> {
+        self.release()?;
         while !self.waiting.is_empty() && self.learn_from_waiting(0)? {}
         self.summary.unmatched += self.waiting.len();
         if self.summary.pages == 0 {
@@ -247,11 +276,18 @@ impl<'a> Job<'a> {
         })?;
         self.database.tables.push(pages);
         links::connect(&mut self.database, &mut self.wrappers, self.given, targets, &self.ledger)?;
+        let learnt = self.summary.templates.iter().map(|template| template.pages).enumerate().skip(self.given);
+        let learnt = self.options.learn_new.then(|| learnt.collect());
+        let findings = self.mender.as_mut().map(|mender| mender.findings(&self.wrappers.templates, learnt));
+        if let Some(findings) = &findings {
+            self.database.tables.push(mend::table(&self.database, findings)?);
+            findings.iter().for_each(|(finding, _)| self.summary.note_finding(finding));
+        }
         if let Some(sink) = sink {
+            let repairs = &findings.iter().flatten().map(mend::for_report).collect::<Vec<_>>();
             let specimens = &self.first_pages.specimens(&self.extractor(), &self.summary, self.options);
             let Self { wrappers, database, summary, options, .. } = &self;
-            self.summary.notes =
-                sink.write(&Report { wrappers, database, summary, options, specimens, repairs: &[] })?;
+            self.summary.notes = sink.write(&Report { wrappers, database, summary, options, specimens, repairs })?;
         }
         Ok((self.wrappers, self.summary))
     }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::repair::{Finding, Status};
+
 const LISTED_TEMPLATES: usize = 20;
 const LISTED_REASONS: usize = 8;
 
@@ -18,6 +20,12 @@ pub struct Summary {
     pub unmatched: usize,
     /// How many pages copy an earlier one.
     pub duplicates: usize,
+    /// How many fields `apply` had to find in a new way.
+    pub repaired: usize,
+    /// The fields that `apply` no longer finds on some pages, as `table.field`.
+    pub lost: Vec<String>,
+    /// The fields that the pages newly show and the tables lack, as `table.field`.
+    pub new_fields: Vec<String>,
     /// The templates, in the order of `wrappers.json`.
     pub templates: Vec<TemplateSummary>,
     /// What the output format could not hold as it was, and what was done about it.
@@ -62,6 +70,16 @@ impl Summary {
         places.sort_by_key(|&place| std::cmp::Reverse(self.templates[place].pages));
         places.truncate(most);
         places
+    }
+
+    pub(super) fn note_finding(&mut self, finding: &Finding) {
+        let name = || [&finding.table, &finding.field].map(|part| part.as_deref().unwrap_or_default()).join(".");
+        match finding.status {
+            Status::Repaired => self.repaired += 1,
+            Status::Lost => self.lost.push(name()),
+            Status::NewField => self.new_fields.push(name()),
+            _ => {}
+        }
     }
 
     pub(super) fn note_skipped(&mut self, page: &str, reason: String) {
@@ -110,6 +128,26 @@ impl fmt::Display for Summary {
                 count(self.columns_left_out, "column")
             )?;
         }
+        if self.repaired > 0 {
+            writeln!(
+                out,
+                "{} repaired; see the repairs table, and use the new wrappers.json from now on",
+                count(self.repaired, "field")
+            )?;
+        }
+        for (names, state) in
+            [(&self.lost, "lost, and so empty on some pages"), (&self.new_fields, "new; --add-fields adds such")]
+        {
+            if !names.is_empty() {
+                let more = if names.len() > LISTED_REASONS { " and more" } else { "" };
+                writeln!(
+                    out,
+                    "{} {state}: {}{more}",
+                    count(names.len(), "field"),
+                    names[..names.len().min(LISTED_REASONS)].join(", ")
+                )?;
+            }
+        }
         if self.duplicates > 0 {
             writeln!(
                 out,
@@ -120,7 +158,7 @@ impl fmt::Display for Summary {
         if self.unmatched > 0 {
             writeln!(
                 out,
-                "{} without a template, and so without rows; see the pages table",
+                "{} without a template, and so without rows; see the pages table, or add --learn-new",
                 count(self.unmatched, "page")
             )?;
         }

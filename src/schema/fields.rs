@@ -2,16 +2,18 @@
 
 use super::candidates::Origin;
 use super::columns::Column;
-use super::names;
+use super::{Keep, names};
 use crate::value::{Derived, derive};
 use crate::words::Names;
-use crate::wrapper::{Field, TableRole, Take};
+use crate::wrapper::{Cues, Field, TableRole, Take};
 
-pub(super) fn make(columns: &[Column<'_>], role: TableRole, all_columns: bool) -> Vec<Field> {
+pub(super) fn make(columns: &[Column<'_>], cues: Vec<Cues>, role: TableRole, keep: Keep) -> Vec<Field> {
     let mut taken = Names::default();
     let mut fields = Vec::new();
-    for (column, name) in columns.iter().zip(names::name(columns, role)) {
-        let mut derived = derive_from(column, &taken.clone().claim(&name));
+    for ((column, name), cues) in columns.iter().zip(names::name(columns, role)).zip(cues) {
+        let name = taken.claim(&name);
+        let mut derived =
+            if keep == Keep::Candidates && !cues.is_notable { Vec::new() } else { derive_from(column, &name) };
         let parts = derived.iter().filter(|derived| derived.is_part()).count();
         let mut echoes = 0;
         derived.retain(|derived| {
@@ -20,7 +22,7 @@ pub(super) fn make(columns: &[Column<'_>], role: TableRole, all_columns: bool) -
             !is_echo
         });
         // Such as the `<title>`, which is the heading and the site's name.
-        if !all_columns
+        if keep == Keep::Best
             && parts > 0
             && echoes == parts
             && column.sources.iter().all(|source| source.origin == Origin::Meta)
@@ -29,7 +31,8 @@ pub(super) fn make(columns: &[Column<'_>], role: TableRole, all_columns: bool) -
         }
         fields.push(Field {
             leads_to: None,
-            name: taken.claim(&name),
+            name,
+            cues: vec![cues],
             multiple: column.is_multiple(),
             locators: column.sources.iter().map(|source| source.locator.clone()).collect(),
             derived,

@@ -3,6 +3,7 @@
 mod candidates;
 mod columns;
 mod companions;
+mod cues;
 mod fields;
 mod hints;
 mod lists;
@@ -15,7 +16,7 @@ use rayon::prelude::*;
 use crate::content::Content;
 
 use crate::wrapper::{Match, Pattern, Place, SlotId, Table, TableRole};
-use candidates::Candidate;
+use candidates::{Candidate, Origin};
 use columns::Column;
 use lists::Plan;
 
@@ -36,9 +37,20 @@ pub(crate) struct Layout {
     pub pattern: Pattern,
     /// Columns that hold something, and that `all_columns` would have kept.
     pub left_out: usize,
+    /// See [`crate::wrapper::Design::seen`].
+    pub seen: std::collections::BTreeSet<u32>,
 }
 
-pub(crate) fn lay_out(pattern: &Pattern, pages: &[Content], all_columns: bool) -> Layout {
+/// Which columns to make.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Keep {
+    Best,
+    All,
+    /// All that a field could have moved to, with their values.
+    Candidates,
+}
+
+pub(crate) fn lay_out(pattern: &Pattern, pages: &[Content], keep: Keep) -> Layout {
     let sample = Sample { pattern, pages, matches: pages.par_iter().map(|page| Match::new(pattern, page)).collect() };
     let candidates = candidates::find(&sample);
     if crate::knob("DUMP", 0.0) > 0.0 {
@@ -81,41 +93,49 @@ pub(crate) fn lay_out(pattern: &Pattern, pages: &[Content], all_columns: bool) -
             );
         }
     }
-    let plans = lists::plan(&sample, &candidates, all_columns);
+    let plans = lists::plan(&sample, &candidates, keep != Keep::Best);
     let main = plans.iter().find(|plan| plan.main).map(|plan| plan.list);
     if let Some(joined) = main.and_then(|main| companions::join(&sample, &candidates, main)) {
-        return lay_out(&joined, pages, all_columns);
+        return lay_out(&joined, pages, keep);
     }
-    let mut tables: Vec<Table> = plans.par_iter().map(|plan| table(&sample, plan, all_columns)).collect();
+    let mut tables: Vec<Table> = plans.par_iter().map(|plan| table(&sample, plan, keep)).collect();
     tables.retain(|table| !table.fields.is_empty());
 
     let locators = || tables.iter().flat_map(|table| &table.fields).flat_map(|field| &field.locators);
     let is_used = |candidate: &Candidate<'_>| locators().any(|locator| *locator == candidate.locator);
     let left_out = candidates.iter().filter(|candidate| !candidate.is_constant && !is_used(candidate)).count();
-    let lists = tables
-        .iter()
-        .flat_map(|table| &table.lists)
-        .flat_map(|place| place.core.iter().flatten().copied().chain([place.slot]));
-    let (pattern, new_ids) = pattern.pruned(locators().map(|locator| locator.slot).chain(lists));
-    let renumber = |slot: &mut SlotId| *slot = new_ids[*slot].expect("pruning keeps what is needed");
-    for table in &mut tables {
-        table
-            .lists
-            .iter_mut()
-            .flat_map(|place| place.core.iter_mut().flatten().chain([&mut place.slot]))
-            .for_each(renumber);
-        table.fields.iter_mut().flat_map(|field| &mut field.locators).for_each(|locator| renumber(&mut locator.slot));
-    }
-    Layout { tables, pattern, left_out }
+    let varying = candidates.iter().filter(|candidate| !candidate.is_constant || is_used(candidate));
+    let seen = varying.flat_map(|candidate| cues::marks(pattern, candidate)).collect();
+    Layout { pattern: prune(pattern, &mut tables), tables, left_out, seen }
 }
 
-fn table(sample: &Sample<'_>, plan: &Plan<'_>, all_columns: bool) -> Table {
+/// Only what it takes to find `tables`, whose slots get their new numbers.
+pub(crate) fn prune(pattern: &Pattern, tables: &mut [Table]) -> Pattern {
+    let mut slots: Vec<&mut SlotId> = Vec::new();
+    for Table { lists, fields, .. } in tables {
+        slots.extend(lists.iter_mut().flat_map(|place| place.core.iter_mut().flatten().chain([&mut place.slot])));
+        slots.extend(fields.iter_mut().flat_map(|field| &mut field.locators).map(|locator| &mut locator.slot));
+    }
+    let (pruned, new_ids) = pattern.pruned(slots.iter().map(|slot| **slot));
+    slots.into_iter().for_each(|slot| *slot = new_ids[*slot].expect("pruning keeps what is needed"));
+    pruned
+}
+
+fn table(sample: &Sample<'_>, plan: &Plan<'_>, keep: Keep) -> Table {
     let role = if plan.list == 0 { TableRole::Page } else { TableRole::Records };
     let read = |rows: &[(usize, usize)]| {
         let mut columns: Vec<_> =
             plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, rows)).collect();
-        columns.retain(|column| all_columns || !rank::is_template_text(column, role));
-        merge::merge(columns)
+        let is_template_text = |column: &mut Column<'_>| keep != Keep::All && rank::is_template_text(column, role);
+        let constants: Vec<_> = columns.extract_if(.., is_template_text).collect();
+        // Among a few pages, a field may well be constant.
+        let could_be_field = |column: &Column<'_>| {
+            keep == Keep::Candidates
+                && sample.pages.len() < 20
+                && column.first().origin == Origin::Visible
+                && !column.first().in_frame
+        };
+        merge::merge(columns).into_iter().chain(constants.into_iter().filter(could_be_field)).collect::<Vec<_>>()
     };
     let mut list = Place { slot: plan.list, ..Place::default() };
     let mut rows = columns::rows(sample, &list);
@@ -130,7 +150,7 @@ fn table(sample: &Sample<'_>, plan: &Plan<'_>, all_columns: bool) -> Table {
             (columns, rows) = (read(&kept), kept);
         }
     }
-    let columns = rank::select(columns, role, all_columns);
+    let columns = rank::select(columns, role, keep != Keep::Best);
     let answers = |&(page, record): &(usize, usize)| {
         sample.pages[page][sample.matches[page].records[record].first].reply_to.is_some()
     };
@@ -140,6 +160,6 @@ fn table(sample: &Sample<'_>, plan: &Plan<'_>, all_columns: bool) -> Table {
         main: plan.main,
         replies: rows.iter().any(answers),
         lists: Vec::from_iter((role == TableRole::Records).then_some(list)),
-        fields: fields::make(&columns, role, all_columns),
+        fields: fields::make(&columns, cues::of(sample, &columns, &rows, keep), role, keep),
     }
 }

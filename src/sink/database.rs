@@ -8,6 +8,7 @@ use crate::store::{Extent, Store};
 use crate::wrapper::{Column, Row, TableRole, Template};
 
 pub(crate) const PAGES: &str = "pages";
+pub(crate) const REPAIRS: &str = "repairs";
 const TABLE_BUFFER_BYTES: usize = 256 << 10;
 const ALL_BUFFERS_BYTES: usize = 8 << 20;
 
@@ -64,6 +65,12 @@ impl Table {
         if self.buffer.len() > TABLE_BUFFER_BYTES { self.flush() } else { Ok(()) }
     }
 
+    /// Takes in further columns at the end. Earlier rows are null in them.
+    pub fn widen(&mut self, columns: Vec<Column>) {
+        self.filled.resize(columns.len(), 0);
+        self.columns = columns;
+    }
+
     pub fn flush(&mut self) -> Result<(), Error> {
         if !self.buffer.is_empty() {
             self.stored.push(self.store.add(&std::mem::take(&mut self.buffer))?);
@@ -76,7 +83,14 @@ impl Table {
         const PACKED: &str = "these rows were packed by `Rows::pack`";
         stored.chain([Ok(self.buffer.clone())]).flat_map(|lines| match lines {
             Ok(lines) => {
-                serde_json::Deserializer::from_slice(&lines).into_iter().map(|row| Ok(row.expect(PACKED))).collect()
+                let widened = |mut row: Row| {
+                    row.resize(self.columns.len(), Default::default());
+                    Ok(row)
+                };
+                serde_json::Deserializer::from_slice(&lines)
+                    .into_iter()
+                    .map(|row| widened(row.expect(PACKED)))
+                    .collect()
             }
             Err(error) => vec![Err(error)],
         })

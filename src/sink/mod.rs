@@ -28,7 +28,7 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::job::Options;
 use crate::report::Report;
-pub(crate) use database::{Database, ForeignKey, PAGES, Rows, Table};
+pub(crate) use database::{Database, ForeignKey, PAGES, REPAIRS, Rows, Table};
 use folder::Staging;
 use view::{Limits, View};
 

@@ -56,10 +56,6 @@ pub(crate) fn telling_words(class: &str) -> Vec<String> {
     trimmed.filter(|word| is_field_word(word) || (is_word(word) && !STYLING.contains(word.as_str()))).collect()
 }
 
-pub(crate) fn is_meaningless(class: &str) -> bool {
-    telling_words(class).is_empty()
-}
-
 /// Whether sites commonly call a field by this word.
 pub(crate) fn is_field_word(word: &str) -> bool {
     FIELDS.contains(word) || word.strip_suffix('s').is_some_and(|singular| FIELDS.contains(singular))

@@ -82,7 +82,8 @@ fn check(template: &Template, table_names: &mut FxHashSet<String>) -> Result<(),
         if !is_file_name || table.name.is_empty() || table.name.len() > MAX_NAME_BYTES {
             return Err(at(format!("a name is 1 to {MAX_NAME_BYTES} bytes of letters, digits, spaces, _ and -")));
         }
-        if table.name.eq_ignore_ascii_case("pages") || !table_names.insert(table.name.to_lowercase()) {
+        if ["pages", "repairs"].contains(&&*table.name.to_lowercase()) || !table_names.insert(table.name.to_lowercase())
+        {
             return Err(at("another table has this name".to_owned()));
         }
         if table.lists.is_empty() != (table.role == TableRole::Page) {
@@ -115,11 +116,14 @@ fn check(template: &Template, table_names: &mut FxHashSet<String>) -> Result<(),
 /// Indents what people edit, and keeps each locator and slot on one line.
 fn print(value: &Value, key: &str, depth: usize, json: &mut String) {
     let (brackets, parts): (_, Vec<(Option<&String>, &Value)>) = match value {
-        Value::Array(items) if !items.is_empty() && !matches!(key, "lists" | "examples") => {
+        Value::Array(items) if !items.is_empty() && !matches!(key, "lists" | "clues" | "seen") => {
             (['[', ']'], items.iter().map(|item| (None, item)).collect())
         }
         Value::Object(entries)
-            if !matches!(key, "locators" | "derived" | "pattern" | "data" | "frame" | "values" | "repeated_lines") =>
+            if !matches!(
+                key,
+                "locators" | "derived" | "pattern" | "data" | "frame" | "cues" | "baseline" | "repeated_lines"
+            ) =>
         {
             (['{', '}'], entries.iter().map(|(key, value)| (Some(key), value)).collect())
         }

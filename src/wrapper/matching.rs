@@ -145,12 +145,15 @@ pub(crate) struct Match {
     pub records: Vec<Record>,
     /// For each slot, in page order. A list has one hit for each record.
     pub hits: Vec<Vec<Hit>>,
+    /// The slots that held a text which none of their children took.
+    pub surplus: Vec<SlotId>,
 }
 
 impl Match {
     pub fn new(pattern: &Pattern, content: &Content) -> Self {
         let page = Record { list: 0, parent: 0, end: 0, first: content.root };
-        let mut matched = Self { records: vec![page], hits: vec![Vec::new(); pattern.slots.len()] };
+        let mut matched =
+            Self { records: vec![page], hits: vec![Vec::new(); pattern.slots.len()], surplus: Vec::new() };
         matched.descend(pattern, content, 0, &[content.root], 0);
         matched.records[0].end = matched.records.len();
         matched
@@ -175,7 +178,14 @@ impl Match {
         let slots: Vec<&Slot> = slot.children.iter().map(|&child| &pattern.slots[child]).collect();
         if !slots.is_empty() {
             let inside = if slot.role == Role::One { content.inside(&nodes[0], slot.by_line) } else { nodes };
-            for filling in fill_slots(content, &slots, inside) {
+            let fillings = fill_slots(content, &slots, inside);
+            let shown = |nodes: &[NodeId]| {
+                nodes.iter().filter(|&&node| content[node].texts > 0 && content[node].kind != Kind::Data).count()
+            };
+            if fillings.iter().map(|filling| shown(&filling.nodes)).sum::<usize>() < shown(inside) {
+                self.surplus.push(slot.id);
+            }
+            for filling in fillings {
                 self.descend(pattern, content, slots[filling.slot].id, &filling.nodes, record);
             }
         }

@@ -1,6 +1,9 @@
 //! What was learnt, as `wrappers.json` holds it, and how it gives a page's rows.
 
 mod align;
+mod checks;
+mod cues;
+mod diff;
 mod file;
 mod locator;
 mod matching;
@@ -9,18 +12,25 @@ mod profile;
 mod recognise;
 mod rows;
 
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+
+use crate::content::Content;
 
 use crate::text::RepeatedLines;
 use crate::value::Derived;
 pub(crate) use align::align;
+pub(crate) use checks::{Alarm, Baseline, Symptom};
+pub(crate) use cues::{Cues, Values, examples, shape, short_hash};
 pub(crate) use locator::{Locator, Take};
 pub(crate) use matching::{Hit, MIN_FIT, Match, USUAL_BONUS, captioned_length, fill_slots};
 use pattern::is_default;
 pub(crate) use pattern::{Pattern, Role, Slot, SlotId};
 pub(crate) use profile::Profile;
 pub(crate) use recognise::{Recogniser, Signature};
-pub(crate) use rows::{Column, Row};
+pub(crate) use rows::{Column, Reader, Row};
 
 /// The templates of a site, each with the wrapper that turns its pages into rows.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +45,9 @@ pub(crate) struct Template {
     pub tables: Vec<Table>,
     /// The ways in which its pages have been marked up. Locators refer to them by place.
     pub designs: Vec<Design>,
+    /// Words that its pages' addresses and markup share.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clues: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,6 +60,27 @@ pub(crate) struct Design {
     pub pattern: Pattern,
     #[serde(default, skip_serializing_if = "is_default")]
     pub repeated_lines: RepeatedLines,
+    #[serde(default)]
+    pub baseline: Baseline,
+    /// Hashes of the places and captions of all values that its pages showed, also of those that are no field.
+    #[serde(default)]
+    pub seen: BTreeSet<u32>,
+}
+
+impl Design {
+    /// The design that `tables` know by the number `index`, as its `pages` show it.
+    pub fn new(index: usize, pattern: Pattern, seen: BTreeSet<u32>, tables: &[Table], pages: &[Content]) -> Self {
+        let baseline =
+            Baseline::new(pages.par_iter().map(|page| Reader::new(index, &pattern, page).alarms(tables)).collect());
+        Self {
+            round: 0,
+            signature: Signature::learn(pages),
+            pattern,
+            repeated_lines: RepeatedLines::learn(pages),
+            baseline,
+            seen,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,7 +118,7 @@ pub(crate) struct Place {
     pub core: Vec<Vec<SlotId>>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Field {
     pub name: String,
@@ -98,4 +132,17 @@ pub(crate) struct Field {
     /// The template whose pages its links lead to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub leads_to: Option<String>,
+    /// For each design that has the field.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cues: Vec<Cues>,
+}
+
+impl Field {
+    pub fn cues(&self, design: usize) -> Option<&Cues> {
+        self.cues.iter().find(|cues| cues.design == design)
+    }
+
+    pub fn locator(&self, design: usize) -> Option<&Locator> {
+        self.locators.iter().find(|locator| locator.design == design)
+    }
 }

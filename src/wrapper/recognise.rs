@@ -173,6 +173,11 @@ impl Recogniser {
 
     /// The template and design of a page.
     pub fn recognise(&self, content: &Content) -> Option<(usize, usize)> {
+        self.candidates(content).first().copied()
+    }
+
+    /// The likeliest template and design, and then those that only a look at the page's values can rule out.
+    pub fn candidates(&self, content: &Content) -> Vec<(usize, usize)> {
         let pairs = pairs_of(content);
         let mut holders: Vec<&Vec<usize>> = pairs.iter().filter_map(|pair| self.by_pair.get(pair)).collect();
         holders.sort_by_key(|holders| holders.len());
@@ -182,8 +187,10 @@ impl Recogniser {
         nominees.dedup();
         let fits =
             nominees.into_iter().map(|entry| &self.entries[entry]).map(|entry| (entry, entry.compiled.fit(&pairs)));
-        let accepted = fits.filter(|(entry, fit)| *fit >= entry.least_fit);
-        let best = accepted.min_by(|(a, fit_a), (b, fit_b)| a.round.cmp(&b.round).then(fit_b.total_cmp(fit_a)));
-        best.map(|(entry, _)| (entry.template, entry.design))
+        let mut accepted: Vec<(&Entry, f32)> = fits.filter(|(entry, fit)| *fit >= entry.least_fit).collect();
+        accepted.sort_by(|(a, fit_a), (b, fit_b)| a.round.cmp(&b.round).then(fit_b.total_cmp(fit_a)));
+        let Some(&(best, best_fit)) = accepted.first() else { return Vec::new() };
+        accepted.retain(|(entry, fit)| entry.template == best.template || (entry.design > 0 && *fit > best_fit));
+        accepted.into_iter().map(|(entry, _)| (entry.template, entry.design)).collect()
     }
 }

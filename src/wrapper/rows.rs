@@ -51,10 +51,14 @@ impl Template {
         columns
     }
 
+    /// The page, matched against one design.
+    pub fn reader<'a>(&'a self, design: usize, content: &'a Content) -> Reader<'a> {
+        Reader::new(design, &self.designs[design].pattern, content)
+    }
+
     /// The rows that a page gives to each table.
-    pub fn rows(&self, design: usize, page: &str, content: &Content) -> Vec<Vec<Row>> {
-        let pattern = &self.designs[design].pattern;
-        let reader = Reader { design, pattern, content, matched: Match::new(pattern, content) };
+    pub fn rows(&self, reader: &Reader<'_>, page: &str) -> Vec<Vec<Row>> {
+        let content = reader.content;
         let filled: Vec<Vec<(usize, Row)>> = self.tables.iter().map(|table| reader.filled_records(table)).collect();
         let number = |table: usize, record: usize| {
             filled[table].binary_search_by_key(&record, |(record, _)| *record).ok().map(|place| place + 1)
@@ -89,22 +93,46 @@ impl Template {
     }
 }
 
-struct Reader<'a> {
-    design: usize,
-    pattern: &'a Pattern,
-    content: &'a Content,
-    matched: Match,
+pub(crate) struct Reader<'a> {
+    pub design: usize,
+    pub(super) pattern: &'a Pattern,
+    pub(super) content: &'a Content,
+    pub(super) matched: Match,
 }
 
-impl Reader<'_> {
-    /// The table's records with their cells. A record that holds no value of its own is no row.
-    fn filled_records(&self, table: &Table) -> Vec<(usize, Row)> {
-        let records = match table.lists.iter().find(|place| place.design == self.design) {
+impl<'a> Reader<'a> {
+    pub fn new(design: usize, pattern: &'a Pattern, content: &'a Content) -> Self {
+        Self { design, pattern, content, matched: Match::new(pattern, content) }
+    }
+
+    pub(super) fn records(&self, table: &Table) -> Vec<usize> {
+        match table.lists.iter().find(|place| place.design == self.design) {
             Some(place) => self.matched.rows(self.pattern, place.slot, &place.core),
             None => Vec::from_iter((table.role == TableRole::Page).then_some(0)),
-        };
+        }
+    }
+
+    /// The filled cells of one field as text, each with the key of the page.
+    pub fn cells(&self, table: &Table, field: &Field) -> Vec<(u64, String)> {
+        let values = self.records(table).into_iter().filter_map(|record| self.values(field, record));
+        values.map(|(_, values)| (self.content.page_key, values.join("\n"))).collect()
+    }
+
+    /// The table's records with their cells. A record that holds no value of its own is no row.
+    fn filled_records(&self, table: &Table) -> Vec<(usize, Row)> {
         let mut rows = Vec::new();
-        for (index, record) in records.into_iter().map(|index| (index, &self.matched.records[index])) {
+        for (index, record) in self.records(table).into_iter().map(|index| (index, &self.matched.records[index])) {
+            // The core stays when a user drops its columns, and so do the rows.
+            let core = table
+                .lists
+                .iter()
+                .filter(|place| place.design == self.design)
+                .flat_map(|place| place.core.iter().flatten());
+            let has_core = || {
+                core.clone()
+                    .flat_map(|&slot| self.matched.hits_for(self.pattern, slot, index))
+                    .any(|hit| self.content[hit.first].texts > 0)
+            };
             let (mut cells, mut has_own) = (Row::new(), record.list == 0);
             for field in &table.fields {
                 let found = self.values(field, index);
@@ -119,14 +147,14 @@ impl Reader<'_> {
                 cells.push(cell);
                 cells.extend(derived);
             }
-            if has_own {
+            if has_own || has_core() {
                 rows.push((index, cells));
             }
         }
         rows
     }
 
-    fn values<'a>(&self, field: &'a Field, record: usize) -> Option<(&'a Locator, Vec<String>)> {
+    fn values<'f>(&self, field: &'f Field, record: usize) -> Option<(&'f Locator, Vec<String>)> {
         let list = self.matched.records[record].list;
         let applies = |locator: &&Locator| locator.design == self.design && self.pattern.reaches(list, locator.slot);
         field.locators.iter().filter(applies).find_map(|locator| {

@@ -1,0 +1,174 @@
+//! Weighs the evidence that a new column is an old field. Every weight stands in [`Witnesses::weigh`].
+
+use std::collections::BTreeSet;
+
+use super::Suspects;
+use crate::wrapper::{Alarm, Cues, Field, Symptom, Take, Template, Values, examples};
+
+/// What the wrappers, as they are, find on the suspect pages.
+pub(super) struct Past {
+    /// The share of the pages that were taken for this template.
+    pub recognised: f32,
+    /// The design that most of them were taken for.
+    pub design: Option<usize>,
+    /// By table and field.
+    pub fields: Vec<Vec<PastField>>,
+}
+
+#[derive(Default)]
+pub(super) struct PastField {
+    pub values: Values,
+    pub examples: Vec<String>,
+    pub symptom: Option<Symptom>,
+    /// How far its values can be believed, from 0 to 1.
+    trust: f32,
+}
+
+impl Past {
+    pub fn new(index: usize, template: &Template, suspects: &Suspects<'_>) -> Self {
+        let taken = suspects.pages.iter().zip(&suspects.taken_for);
+        let own = taken.filter_map(|(page, taken)| {
+            taken.filter(|taken| taken.0 == index).map(|(_, design)| template.reader(design, page))
+        });
+        let readers: Vec<_> = own.collect();
+        let count = |design: &usize| readers.iter().filter(|reader| reader.design == *design).count();
+        let design = readers.iter().map(|reader| reader.design).max_by_key(count);
+        let raised: BTreeSet<Alarm> = match suspects.drift.is_sure {
+            true => suspects
+                .drift
+                .alarms
+                .iter()
+                .filter(|key| (key.0, Some(key.1)) == (index, design))
+                .map(|key| key.2)
+                .collect(),
+            false => readers.iter().flat_map(|reader| reader.alarms(&template.tables)).collect(),
+        };
+        let field = |table, field: &Field| {
+            let Some((design, locator)) = design.and_then(|design| Some((design, field.locator(design)?))) else {
+                return PastField::default();
+            };
+            let cells: Vec<_> = readers.iter().flat_map(|reader| reader.cells(table, field)).collect();
+            let symptoms = [Symptom::Missing, Symptom::Discord, Symptom::Shape, Symptom::Lead];
+            let symptom = symptoms.into_iter().find(|&symptom| raised.contains(&locator.alarm(symptom)));
+            let mut above = template.designs[design].pattern.lineage(locator.slot);
+            let is_disturbed = above.any(|slot| raised.contains(&Alarm(Symptom::Surplus, slot.id, Take::Text)));
+            let trust = match symptom {
+                Some(Symptom::Lead | Symptom::Missing) => 0.25,
+                Some(_) => 0.0,
+                None if is_disturbed => 0.4,
+                None => 1.0,
+            };
+            PastField { values: Values::of(&cells), examples: examples(&cells), symptom, trust }
+        };
+        let fields =
+            template.tables.iter().map(|table| table.fields.iter().map(|own| field(table, own)).collect()).collect();
+        Self { recognised: readers.len() as f32 / suspects.pages.len() as f32, design, fields }
+    }
+}
+
+/// What speaks for one pair of a field and a column.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Evidence {
+    pub score: f32,
+    /// The cues that agree, in words.
+    pub reasons: Vec<&'static str>,
+    /// Whether more agrees than the looks of the values.
+    pub is_firm: bool,
+}
+
+/// What holds for all pairs between one old and one new table.
+pub(super) struct Witnesses<'a> {
+    /// The share of the known records that the new pages show again: anywhere, and on the same page.
+    pub recurrence: (f32, f32),
+    pub seen: &'a BTreeSet<u32>,
+}
+
+fn jaccard(a: &[String], b: &[String]) -> f32 {
+    let shared = a.iter().filter(|word| b.contains(word)).count();
+    shared as f32 / (a.len() + b.len() - shared).max(1) as f32
+}
+
+/// From 0 to 1: how much of the two paths is the same, counted from their ends.
+fn path_likeness(a: &str, b: &str) -> f32 {
+    let (a, b): (Vec<&str>, Vec<&str>) = (a.rsplit(' ').collect(), b.rsplit(' ').collect());
+    let aligned = crate::wrapper::align(a.len(), b.len(), |_| false, |i, j| if a[i] == b[j] { 1.0 } else { -1.0 });
+    let shared = aligned.iter().flatten().count() as f32 / a.len().max(b.len()) as f32;
+    0.7 * shared + 0.3 * f32::from(a[0] == b[0])
+}
+
+/// From 0 to 1: how alike the values look.
+fn profile(old: &Cues, new: &Cues) -> f32 {
+    let shared = |key: fn(&str) -> usize| {
+        let sum = |cues: &Cues, class: usize| {
+            cues.shapes.iter().filter(|(shape, _)| key(shape) == class).map(|(_, share)| share).sum::<f32>()
+        };
+        (0..3).map(|class| sum(old, class).min(sum(new, class))).sum::<f32>()
+    };
+    let same_class = shared(|shape| usize::from(shape.contains('9')) + 2 * usize::from(shape == "address"));
+    let same_shape: f32 =
+        old.shapes.iter().map(|(shape, share)| new.shapes.get(shape).map_or(0.0, |other| other.min(*share))).sum();
+    let ratio = |a: f32, b: f32| a.min(b) / a.max(b).max(f32::EPSILON);
+    let is_sample = new.values.count() >= 5;
+    let spread = if is_sample {
+        (1.0 - 0.5 * (old.variety - new.variety).abs()) * (1.0 - 0.6 * (old.fill - new.fill).abs())
+    } else {
+        0.9
+    };
+    (0.4 * same_class + 0.6 * same_shape).min(1.0) * ratio(old.length + 3.0, new.length + 3.0).powf(0.7) * spread
+}
+
+impl Witnesses<'_> {
+    pub fn weigh(&self, field: &Field, past: &PastField, column: &Field) -> Evidence {
+        let same_take = field.locators.iter().any(|own| column.locators.iter().any(|other| own.take == other.take));
+        let each = field.cues.iter().map(|old| self.weigh_cues(old, past, &column.cues[0]));
+        let mut best = each.max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or_default();
+        best.score -= 1.2 * f32::from(!same_take) + 0.4 * f32::from(field.multiple != column.multiple);
+        best
+    }
+
+    fn weigh_cues(&self, old: &Cues, past: &PastField, new: &Cues) -> Evidence {
+        let (anywhere, by_page) = old.known_in(&new.values);
+        let known = match self.recurrence {
+            (_, recurs) if recurs > 0.0 => {
+                0.7 * (by_page / recurs).min(1.0) + 0.3 * (anywhere / self.recurrence.0.max(recurs)).min(1.0)
+            }
+            // Small numbers recur in any column.
+            (recurs, _) => (anywhere / recurs.max(0.5)).min(1.0) * if old.length <= 3.0 { 0.3 } else { 0.8 },
+        };
+        let should_recur = self.recurrence.1.max(self.recurrence.0 * old.variety) * old.fill >= 0.3;
+        let agreement =
+            past.values.shared(&new.values) as f32 / past.values.count().max(new.values.count()).max(1) as f32;
+        let same_caption = old.captions.iter().any(|caption| new.captions.contains(caption))
+            || (old.lead.is_some() && old.lead == new.lead);
+        let same_place = !old.places.is_disjoint(&new.places);
+        let (classes, looks) = (jaccard(&old.classes, &new.classes), profile(old, new));
+        let was_there = |cues: &Cues| {
+            cues.captions.first().is_some_and(|caption| self.seen.contains(&crate::wrapper::short_hash(caption, 0)))
+        };
+        // What the old pages showed beside the field is not the field.
+        let is_neighbour = !same_place && !same_caption && (new.places.is_subset(self.seen) || was_there(new));
+        let cues = [
+            ("known values", 3.2, known),
+            ("its path", 2.6 * past.trust, agreement),
+            ("its caption or key", 1.6, f32::from(same_caption)),
+            ("its markup", 0.9, f32::from(same_place)),
+            ("its classes", 0.9, classes),
+            ("its tags", 0.7, path_likeness(&old.path, &new.path)),
+            ("the words of its values", 0.6, jaccard(&old.words, &new.words)),
+            ("the shape of its values", 2.6, looks),
+        ];
+        let against = 1.6
+            + 2.0 * f32::from(is_neighbour)
+            + 0.9 * f32::from(should_recur && known < 0.1)
+            + f32::from(looks < 0.15);
+        Evidence {
+            score: cues.iter().map(|(_, weight, agreement)| weight * agreement).sum::<f32>() - against,
+            reasons: cues
+                .iter()
+                .filter(|(_, weight, agreement)| *weight > 0.0 && *agreement >= 0.7)
+                .map(|cue| cue.0)
+                .collect(),
+            is_firm: known >= 0.5 || same_caption || same_place || classes >= 0.5 || agreement * past.trust > 0.3,
+        }
+    }
+}

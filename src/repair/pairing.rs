@@ -1,0 +1,178 @@
+//! Gives each old table one of the new tables, and each of its fields one column or none.
+
+use std::collections::BTreeSet;
+
+use super::evidence::{Evidence, Past, PastField, Witnesses};
+use crate::schema::Layout;
+use crate::wrapper::{Table, TableRole, Template};
+
+/// Below this score, null is better than the guess.
+const MIN_SCORE: f32 = 0.9;
+/// How far a column must lead the next one that holds other values.
+const MARGIN: f32 = 0.12;
+/// What a column gains by standing between the same neighbours as the field did.
+const ORDER_BONUS: f32 = 0.6;
+/// Pairs this good are settled first, and tell the others their neighbours.
+const SURE_SCORE: f32 = 2.5;
+const MIN_LIKENESS: f32 = 0.36;
+
+#[derive(Clone)]
+pub(super) struct Pair {
+    pub column: usize,
+    pub evidence: Evidence,
+}
+
+pub(super) struct TablePairing {
+    pub table: usize,
+    pub fields: Vec<Option<Pair>>,
+    /// From 0 to 1: how much of the old table was found.
+    found: f32,
+}
+
+pub(super) struct Pairing {
+    pub tables: Vec<Option<TablePairing>>,
+    /// How sure it is that the pages have this template.
+    pub likeness: f32,
+}
+
+impl Pairing {
+    pub fn new(template: &Template, past: &Past, layout: &Layout, clues: &[String]) -> Self {
+        let seen: BTreeSet<u32> = template.designs.iter().flat_map(|design| design.seen.iter().copied()).collect();
+        let mut options = Vec::new();
+        for (old, table) in template.tables.iter().enumerate() {
+            for (new, other) in layout.tables.iter().enumerate().filter(|(_, other)| other.role == table.role) {
+                let pairing = TablePairing::new(table, &past.fields[old], (new, other), &seen);
+                let rank = pairing.found + 0.15 * f32::from(table.main == other.main);
+                if table.role == TableRole::Page || rank >= if table.main { 0.35 } else { 0.55 } {
+                    options.push((rank, old, pairing));
+                }
+            }
+        }
+        options.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut tables: Vec<Option<TablePairing>> = template.tables.iter().map(|_| None).collect();
+        for (_, old, pairing) in options {
+            if tables[old].is_none() && tables.iter().flatten().all(|taken| taken.table != pairing.table) {
+                tables[old] = Some(pairing);
+            }
+        }
+        let weight = |table: &Table| {
+            let stake = if table.main || table.role == TableRole::Page { 1.0 } else { 0.2 };
+            stake
+                * table.fields.iter().take(8).map(|field| field.cues.first().map_or(0.0, |cues| cues.fill)).sum::<f32>()
+        };
+        let found = template
+            .tables
+            .iter()
+            .zip(&tables)
+            .map(|(table, paired)| weight(table) * paired.as_ref().map_or(0.0, |paired| paired.found));
+        // A template that was found in two columns may be any other.
+        let found = found.sum::<f32>() / (template.tables.iter().map(weight).sum::<f32>() + 0.7);
+        let shared = template.clues.iter().filter(|clue| clues.contains(clue)).count() as f32;
+        let by_clues = (shared + 0.25) / (template.clues.len().min(clues.len()) as f32 + 0.5) - 0.5;
+        Self { tables, likeness: found + 0.15 * by_clues + 0.15 * past.recognised }
+    }
+
+    pub fn is_convincing(&self) -> bool {
+        self.likeness >= crate::knob("LIKE", MIN_LIKENESS)
+    }
+
+    /// Whether the new design would give other cells than the wrappers do. Unless the change `is_sure`, only gains count.
+    pub fn changes_output(&self, past: &Past, layout: &Layout, is_sure: bool) -> bool {
+        let changes = |(fields, paired): (&Vec<PastField>, &Option<TablePairing>)| {
+            fields.iter().enumerate().any(|(place, old)| {
+                let found = paired.as_ref().and_then(|paired| Some((paired.table, paired.fields[place].as_ref()?)));
+                match found
+                    .map(|(table, pair)| (&layout.tables[table].fields[pair.column].cues[0].values, &pair.evidence))
+                {
+                    Some((new, evidence)) if is_sure || evidence.is_firm => {
+                        let is_gain = new.count() > old.values.count();
+                        (is_gain || is_sure) && old.values.shared(new) * 10 < new.count() * 9
+                    }
+                    Some(_) => false,
+                    None => is_sure && old.symptom.is_some() && old.values.count() > 0,
+                }
+            })
+        };
+        past.recognised < 1.0 || past.fields.iter().zip(&self.tables).any(changes)
+    }
+}
+
+impl TablePairing {
+    fn new(old: &Table, past: &[PastField], (table, new): (usize, &Table), seen: &BTreeSet<u32>) -> Self {
+        // Only a field that tells records apart shows whether they are the same records.
+        let telling = old
+            .fields
+            .iter()
+            .flat_map(|field| &field.cues)
+            .filter(|cues| cues.variety >= 0.7 && cues.length >= 6.0 && cues.fill >= 0.5);
+        let shares = telling.flat_map(|cues| new.fields.iter().map(|column| cues.known_in(&column.cues[0].values)));
+        let (anywhere, by_page) =
+            shares.fold((0.0f32, 0.0f32), |most, share| (most.0.max(share.0), most.1.max(share.1)));
+        let witnesses = Witnesses { recurrence: (anywhere, if by_page >= 0.15 { by_page } else { 0.0 }), seen };
+        let weigh = |(field, past)| new.fields.iter().map(|column| witnesses.weigh(field, past, column)).collect();
+        let mut evidence: Vec<Vec<Evidence>> = old.fields.iter().zip(past).map(weigh).collect();
+
+        let mut fields = vec![None; old.fields.len()];
+        settle(&evidence, new, SURE_SCORE, &mut fields);
+        let position = |table: &Table, field: usize| table.fields[field].cues.last().map_or(0, |cues| cues.position);
+        let anchors = fields.iter().enumerate().filter_map(|(field, pair): (usize, &Option<Pair>)| {
+            Some((position(old, field), position(new, pair.as_ref()?.column)))
+        });
+        let anchors: BTreeSet<(usize, usize)> = anchors.collect();
+        for (field, row) in evidence.iter_mut().enumerate() {
+            let own = position(old, field);
+            let before = anchors.range(..(own, 0)).next_back().map_or(0, |anchor| anchor.1);
+            let after = anchors.range((own + 1, 0)..).next().map_or(usize::MAX, |anchor| anchor.1);
+            for (_, evidence) in
+                row.iter_mut().enumerate().filter(|(column, _)| (before..=after).contains(&position(new, *column)))
+            {
+                evidence.score += ORDER_BONUS * (anchors.len() as f32 / 2.0).min(1.0);
+                evidence.reasons.extend((!anchors.is_empty()).then_some("its place among the other fields"));
+            }
+        }
+        settle(&evidence, new, MIN_SCORE, &mut fields);
+
+        // The first columns matter most.
+        let stake =
+            |field: usize| old.fields[field].cues.first().map_or(0.0, |cues| cues.fill) / (1.0 + field as f32 / 6.0);
+        let sureness =
+            |pair: &Pair| (0.2 + pair.evidence.score / 4.0).min(if pair.evidence.is_firm { 1.0 } else { 0.55 });
+        let found: f32 =
+            fields.iter().enumerate().map(|(field, pair)| stake(field) * pair.as_ref().map_or(0.0, sureness)).sum();
+        Self { table, found: found / (0..fields.len()).map(stake).sum::<f32>().max(f32::EPSILON), fields }
+    }
+}
+
+/// Takes the best pairs first, down to `least`. A field whose best columns are even gets none of them.
+fn settle(evidence: &[Vec<Evidence>], new: &Table, least: f32, fields: &mut [Option<Pair>]) {
+    let pairs = evidence
+        .iter()
+        .enumerate()
+        .flat_map(|(field, row)| row.iter().enumerate().map(move |(column, one)| (one.score, field, column)));
+    let mut pairs: Vec<_> = pairs.filter(|pair| pair.0 >= least).collect();
+    pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut undecided = BTreeSet::new();
+    for (score, field, column) in pairs {
+        let is_free = |column: usize| fields.iter().flatten().all(|pair| pair.column != column);
+        if fields[field].is_some() || !is_free(column) || undecided.contains(&field) {
+            continue;
+        }
+        let values = |column: usize| &new.fields[column].cues[0].values;
+        let is_rival = |(other, theirs): (usize, &Evidence)| {
+            let is_wanted_more = || {
+                (0..fields.len()).any(|rival| {
+                    fields[rival].is_none() && rival != field && evidence[rival][other].score >= theirs.score
+                })
+            };
+            theirs.score > score - MARGIN
+                && is_free(other)
+                && values(other).shared(values(column)) * 10 < values(other).count().min(values(column).count()) * 7
+                && !is_wanted_more()
+        };
+        if evidence[field].iter().enumerate().any(is_rival) {
+            undecided.insert(field);
+        } else {
+            fields[field] = Some(Pair { column, evidence: evidence[field][column].clone() });
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Decides which alarms mean that the site has changed, and which are the usual variety of its pages.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::wrapper::{Alarm, Symptom, Template};
+
+/// How unlikely by chance a count of alarms must be, as a negative natural logarithm. A page has many checks.
+const SURPRISE: f32 = 8.0;
+const MIN_PAGES: usize = 3;
+
+/// What a page was taken for, and the alarms that it raised there.
+#[derive(Clone, Debug)]
+pub(crate) struct Observation {
+    pub template: usize,
+    pub design: usize,
+    pub alarms: Vec<Alarm>,
+}
+
+type Key = (usize, usize, Alarm);
+
+impl Observation {
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.alarms.iter().map(|&alarm| (self.template, self.design, alarm))
+    }
+
+    pub fn surprises<'a>(&'a self, templates: &'a [Template]) -> impl Iterator<Item = Alarm> + 'a {
+        let baseline = &templates[self.template].designs[self.design].baseline;
+        self.alarms.iter().copied().filter(|&alarm| baseline.is_surprising(alarm))
+    }
+
+    /// Whether this page alone has lost a value and gained a node, both of which no teacher did.
+    pub fn is_striking(&self, templates: &[Template]) -> bool {
+        let baseline = &templates[self.template].designs[self.design].baseline;
+        let unheard_of =
+            || self.alarms.iter().filter(|&&alarm| baseline.rate(alarm) * (baseline.pages + 1) as f32 <= 0.5);
+        baseline.pages >= MIN_PAGES
+            && unheard_of().any(|alarm| alarm.0 == Symptom::Surplus)
+            && unheard_of().any(|alarm| alarm.0 != Symptom::Surplus)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Votes {
+    pages: FxHashMap<(usize, usize), usize>,
+    alarms: FxHashMap<Key, usize>,
+}
+
+/// The alarms that pages agree on.
+#[derive(Default)]
+pub(crate) struct Drift {
+    pub alarms: FxHashSet<Key>,
+    /// Unset where only single pages look odd. Those may gain values from a repair, but lose none.
+    pub is_sure: bool,
+}
+
+impl Votes {
+    pub fn add(&mut self, page: &Observation) {
+        *self.pages.entry((page.template, page.design)).or_default() += 1;
+        page.keys().for_each(|key| *self.alarms.entry(key).or_default() += 1);
+    }
+
+    pub fn pages(&self, template: usize, design: usize) -> usize {
+        self.pages.get(&(template, design)).copied().unwrap_or(0)
+    }
+
+    pub fn raised(&self, key: Key) -> usize {
+        self.alarms.get(&key).copied().unwrap_or(0)
+    }
+
+    pub fn drift(&self, templates: &[Template]) -> Drift {
+        let is_drift = |&(&(template, design, alarm), &count): &(&Key, &usize)| {
+            let (usual, pages) =
+                (templates[template].designs[design].baseline.rate(alarm), self.pages(template, design) as f32);
+            let share = count as f32 / pages;
+            // Chernoff's bound on the chance of so many.
+            let term = |seen: f32, expected: f32| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
+            let surprise = pages * (term(share, usual) + term(1.0 - share, 1.0 - usual));
+            let least = if alarm.0 == Symptom::Shape { 0.3 } else { 0.08 };
+            count >= MIN_PAGES && (share >= 2.0 * usual + least || share == 1.0) && surprise >= SURPRISE
+        };
+        Drift { alarms: self.alarms.iter().filter(is_drift).map(|(key, _)| *key).collect(), is_sure: true }
+    }
+}

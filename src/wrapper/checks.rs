@@ -1,0 +1,112 @@
+//! Cheap checks of a page against what its wrapper expects. One alarm proves nothing, since pages
+//! vary; a repair starts only where pages raise it far more often than those that taught the wrapper.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::rows::Reader;
+use super::{Field, Locator, SlotId, Table, Take, shape};
+
+/// The rows of a page that are looked at.
+const CHECKED_ROWS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Symptom {
+    /// A node inside the slot fits none of its child slots.
+    Surplus,
+    /// The field has no value, or the list no record.
+    Missing,
+    /// The value looks like none of the known ones.
+    Shape,
+    /// Other words than usual stand before the value.
+    Lead,
+    /// The field's locators find different values.
+    Discord,
+}
+
+/// A field is named by its first locator, so that users can rename and move it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct Alarm(pub Symptom, pub SlotId, pub Take);
+
+/// How many of the pages that taught a design raised each alarm.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Baseline {
+    pub pages: usize,
+    alarms: Vec<(Alarm, usize)>,
+}
+
+impl Baseline {
+    pub fn new(pages: Vec<Vec<Alarm>>) -> Self {
+        let mut counts = BTreeMap::new();
+        pages.iter().flatten().for_each(|&alarm| *counts.entry(alarm).or_default() += 1);
+        Self { pages: pages.len(), alarms: counts.into_iter().collect() }
+    }
+
+    /// The share of unchanged pages that are expected to raise it. A few teachers promise little.
+    pub fn rate(&self, alarm: Alarm) -> f32 {
+        let count = self.alarms.binary_search_by_key(&alarm, |(known, _)| *known).map_or(0, |at| self.alarms[at].1);
+        (count as f32 + 0.5) / (self.pages as f32 + 1.0)
+    }
+
+    pub fn is_surprising(&self, alarm: Alarm) -> bool {
+        self.rate(alarm) < 0.3
+    }
+}
+
+impl Locator {
+    pub fn alarm(&self, symptom: Symptom) -> Alarm {
+        Alarm(symptom, self.slot, self.take)
+    }
+}
+
+impl Reader<'_> {
+    /// Sorted, and each at most once.
+    pub fn alarms(&self, tables: &[Table]) -> Vec<Alarm> {
+        let mut alarms: Vec<Alarm> =
+            self.matched.surplus.iter().map(|&slot| Alarm(Symptom::Surplus, slot, Take::Text)).collect();
+        for table in tables {
+            let records = self.records(table);
+            let place = table.lists.iter().find(|place| place.design == self.design);
+            alarms.extend(
+                place.filter(|_| records.is_empty()).map(|place| Alarm(Symptom::Missing, place.slot, Take::Text)),
+            );
+            if !records.is_empty() {
+                table.fields.iter().for_each(|field| self.check(field, &records, &mut alarms));
+            }
+        }
+        alarms.sort_unstable();
+        alarms.dedup();
+        alarms
+    }
+
+    fn check(&self, field: &Field, records: &[usize], alarms: &mut Vec<Alarm>) {
+        let mut locators = field.locators.iter().filter(|locator| locator.design == self.design);
+        let (Some(first), Some(cues)) = (locators.next(), field.cues(self.design)) else { return };
+        let find = |locator: &Locator, record: usize| {
+            let hits = self.matched.hits_for(self.pattern, locator.slot, record).iter();
+            hits.map(|hit| (hit.first, locator.read(self.content, hit))).find(|(_, value)| !value.is_empty())
+        };
+        let (mut seen, mut counts) = (0, [0; 3]);
+        for (record, (node, value)) in
+            records.iter().filter_map(|&record| Some((record, find(first, record)?))).take(CHECKED_ROWS)
+        {
+            let is_strange = first.take == Take::Text && !field.multiple && !cues.shapes.contains_key(&shape(value));
+            let lead = || self.content.text_before(node).map(|leaf| self.content.text(leaf));
+            let is_displaced = cues.lead.as_deref().is_some_and(|usual| lead() != Some(usual));
+            let differs =
+                |(_, other): (_, &str)| other != value && !other.split_whitespace().eq(value.split_whitespace());
+            let is_disputed = locators.clone().filter_map(|other| find(other, record)).any(differs);
+            seen += 1;
+            counts
+                .iter_mut()
+                .zip([is_strange, is_displaced, is_disputed])
+                .for_each(|(count, is)| *count += usize::from(is));
+        }
+        alarms.extend((seen == 0).then(|| first.alarm(Symptom::Missing)));
+        let symptoms = [Symptom::Shape, Symptom::Lead, Symptom::Discord].into_iter().zip(counts);
+        alarms.extend(symptoms.filter(|(_, count)| count * 2 > seen).map(|(symptom, _)| first.alarm(symptom)));
+    }
+}
