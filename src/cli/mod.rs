@@ -36,6 +36,8 @@ enum Command {
     Crawl(crawl::Args),
     /// Turn an output folder into a static site with search, and Markdown files
     Publish(publish::Args),
+    /// Say how two wrapper files differ
+    Diff(extract::Diff),
     /// Print the weighted tree that a page is compared by
     Tree(tree::Args),
     /// Tree edit distances between pages, or between trees in bracket notation
@@ -63,6 +65,7 @@ pub fn main() -> ExitCode {
         #[cfg(feature = "crawl")]
         Command::Crawl(args) => crawl::run(args),
         Command::Publish(args) => publish::run(args).map(done),
+        Command::Diff(args) => extract::diff(args).map(done),
         Command::Tree(args) => tree::run(&args).map(done),
         Command::Distance(args) => distance::run(args).map(done),
         Command::Bench(args) => bench::run(args).map(done),

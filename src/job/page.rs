@@ -1,7 +1,8 @@
 //! Reads one page within the job's limits.
 
 use encoding_rs::Encoding;
-use url::Url;
+use url::{Position, Url};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Options;
 use crate::content::Content;
@@ -74,7 +75,11 @@ impl Reader {
         let known = known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html));
         let (digests, frame) = (Digests::new(&html, known.as_ref()), self.finds_reposts.then(|| Frame::of(&dom)));
         let (url, base) = dom.addresses(known);
-        let page = Page { url, content: Content::new(&dom, base), digests, frame };
+        let mut content = Content::new(&dom, base);
+        let name =
+            url.as_ref().map_or(file.path().rsplit('/').next().unwrap_or_default(), |url| &url[Position::BeforePath..]);
+        content.page_key = xxh3_64(name.as_bytes());
+        let page = Page { url, content, digests, frame };
         Ok((dom, page))
     }
 }

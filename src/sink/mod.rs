@@ -28,7 +28,7 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::job::Options;
 use crate::report::Report;
-pub(crate) use database::{Database, ForeignKey, PAGES, Rows, Table};
+pub(crate) use database::{Database, ForeignKey, PAGES, REPAIRS, Rows, Table};
 pub(crate) use folder::{PACKAGE, Staging};
 pub(crate) use package::VERSION as LAYOUT_VERSION;
 pub(crate) use text::would_run;
