@@ -85,6 +85,8 @@ pub(crate) enum Skip {
     UnreadArchive(&'static str),
     #[error("archive is nested more than {0} deep; unpack it")]
     NestedTooDeep(usize),
+    #[error("a fault in unrender; please report it with this page")]
+    Fault,
     #[error("larger than {0} bytes; raise --max-page-bytes")]
     TooLarge(u64),
     #[error("elements nest deeper than {0}; raise --max-depth")]

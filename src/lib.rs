@@ -19,7 +19,12 @@
 
 #![warn(missing_docs)]
 
+// The command line uses the library as any other program would.
+extern crate self as unrender;
+
 mod ccm;
+#[doc(hidden)]
+pub mod cli;
 mod cluster;
 mod content;
 pub mod distance;
@@ -40,7 +45,7 @@ mod wrapper;
 
 pub use ccm::{PageTree, Structure};
 pub use error::Error;
-pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, run};
+pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, read_pages, run};
 pub use sink::Format;
 pub use source::{Page, Pages};
 pub use wrapper::Wrappers;

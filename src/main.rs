@@ -1,9 +1,7 @@
-mod cli;
-
 /// A page is many small allocations, which the system allocator serves slowly.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    unrender::cli::main(std::env::args_os())
 }

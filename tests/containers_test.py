@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 import pytest
-from conftest import Site
+from sample_server import Site
 from harness import json_lines, run
 from playwright.sync_api import Browser
 

@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line. It is in the library so that the Python package can offer it too.
 
 mod bench;
 mod distance;
@@ -44,9 +44,10 @@ enum Command {
     },
 }
 
-pub fn main() -> ExitCode {
+/// The first argument is the name of the program.
+pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> ExitCode {
     let done = |()| ExitCode::SUCCESS;
-    let outcome = match Command::parse() {
+    let outcome = match Command::parse_from(arguments) {
         Command::Run(args) => extract::run(args),
         Command::Apply(args) => extract::apply(args),
         Command::Tree(args) => tree::run(&args).map(done),

@@ -99,3 +99,21 @@ pub fn page_trees<'a>(pages: impl Into<Pages<'a>>, options: &Options) -> Result<
         Ok(files.into_iter().zip(folded).map(tree).collect())
     })
 }
+
+/// Gives `visit` each file of `pages` in order: its id, the address that its container gives, and its
+/// text or the reason why it is no page.
+///
+/// # Errors
+/// If an input is missing, or as [`Error::Stopped`] if `visit` fails.
+pub fn read_pages<'a, E: Into<Box<dyn std::error::Error + Send + Sync>>>(
+    pages: impl Into<Pages<'a>>,
+    options: &Options,
+    mut visit: impl FnMut(&str, Option<&str>, Result<&str, &str>) -> Result<(), E>,
+) -> Result<(), Error> {
+    let reading = Reader::new(options)?.reading;
+    pages.into().read(reading, None, &options.pool()?, |file| {
+        let html = file.read(reading).map_err(|reason| reason.to_string());
+        visit(&file.id, file.url.as_deref(), html.as_deref().map_err(String::as_str))
+            .map_err(|error| Error::Stopped(error.into()))
+    })
+}

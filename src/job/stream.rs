@@ -3,6 +3,7 @@
 //! Memory depends on the number of templates: the first wrappers come from a bounded sample, and
 //! pages without a template wait in a bounded queue for a further round of learning.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -113,7 +114,9 @@ impl<'a> Job<'a> {
 
     pub fn take(&mut self, batch: Batch, bar: &ProgressBar) -> Result<(), Error> {
         let extractor = self.extractor();
-        let outcomes: Vec<_> = batch.files.par_iter().with_max_len(1).map(|file| extractor.extract(file)).collect();
+        // A job of hours must not be lost to a fault that one page brings out.
+        let extract = |file| catch_unwind(AssertUnwindSafe(|| extractor.extract(file))).unwrap_or(Err(Skip::Fault));
+        let outcomes: Vec<_> = batch.files.par_iter().with_max_len(1).map(extract).collect();
         bar.inc(batch.files.iter().filter(|file| file.may_be_page()).count() as u64);
         batch.files.into_iter().zip(outcomes).try_for_each(|(file, outcome)| self.record(file, outcome))?;
         if batch.is_checkpoint && self.waiting.len() >= ROUND_PAGES {

@@ -85,7 +85,7 @@ impl Copy<'_> {
         if self.style_bytes + sheet.len() <= MAX_STYLE_BYTES {
             self.style_bytes += sheet.len();
             let local = sheet.split_inclusive([';', '{', '}']).map(|part| match loads(part) {
-                true => &part[part.trim_end_matches([';', '{', '}']).len()..],
+                true => &part[part.trim_end_matches(['{', '}']).len()..],
                 false => part,
             });
             self.html.extend(["<style>", &local.collect::<String>().replace('<', "\\3c "), "</style>"]);

@@ -1,7 +1,8 @@
 //! Builds the output beside its place and swaps it in, and never replaces a file that it did not write.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
@@ -10,52 +11,112 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::error::Error;
+use crate::source::SCRATCH_PREFIX;
 
 pub(super) const PACKAGE: &str = "datapackage.json";
 pub(super) const WRAPPERS: &str = "wrappers.json";
 pub(super) const REPORT: &str = "report.html";
 /// What file managers leave in any folder that they show.
 const LITTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
+const OLD: &str = "old";
+/// A running job holds this file of its scratch folder locked.
+const LOCK: &str = "lock";
 
 pub(super) struct Staging {
     target: PathBuf,
     scratch: TempDir,
     new: PathBuf,
+    _lock: File,
 }
 
 impl Staging {
     pub fn new(folder: &Path) -> Result<Self, Error> {
         check_replaceable(folder)?;
         let target = folder.canonicalize().or_else(|_| std::path::absolute(folder)).map_err(Error::io(folder))?;
-        let parent = target.parent().unwrap_or(&target);
+        let parent = target.parent().filter(|parent| can_move(&target, parent)).unwrap_or(&target);
         fs::create_dir_all(parent).map_err(Error::io(parent))?;
-        let scratch = tempfile::Builder::new()
-            .prefix(crate::source::SCRATCH_PREFIX)
-            .tempdir_in(parent)
-            .map_err(Error::io(parent))?;
-        let new = scratch.path().join("new");
+        remove_abandoned(parent);
+        let scratch = tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(parent).map_err(Error::io(parent))?;
+        let (new, unlocked) = (scratch.path().join("new"), scratch.path().join("unlocked"));
+        let lock = File::create(&unlocked).map_err(Error::io(&unlocked))?;
+        // On a file system without locks, the folder is just never taken for abandoned.
+        if lock.lock().is_ok() {
+            fs::rename(&unlocked, scratch.path().join(LOCK)).map_err(Error::io(&unlocked))?;
+        }
         fs::create_dir(&new).map_err(Error::io(&new))?;
-        Ok(Self { target, scratch, new })
+        Ok(Self { target, scratch, new, _lock: lock })
     }
 
     pub fn path(&self) -> &Path {
         &self.new
     }
 
-    /// The folder that holds the output folder.
+    /// The folder that holds the scratch folder.
     pub fn parent(&self) -> &Path {
         self.scratch.path().parent().unwrap_or(&self.target)
     }
 
     pub fn publish(self) -> Result<(), Error> {
         check_replaceable(&self.target)?;
-        let old = self.scratch.path().join("old");
-        if self.target.exists() {
-            fs::rename(&self.target, &old).map_err(Error::io(&self.target))?;
+        let old = self.scratch.path().join(OLD);
+        let outcome = if self.parent() == self.target {
+            fs::create_dir(&old)
+                .and_then(|()| move_files(&self.target, &old))
+                .and_then(|()| move_files(&self.new, &self.target))
+        } else if self.target.exists() {
+            swap(&self.new, &self.target, &old)
+        } else {
+            fs::rename(&self.new, &self.target)
+        };
+        outcome.map_err(Error::io(&self.target))
+    }
+}
+
+/// The working folder, a mounted one and one in a read-only parent must stay where they are.
+fn can_move(target: &Path, parent: &Path) -> bool {
+    let Ok(metadata) = target.metadata() else { return true };
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        if parent.metadata().is_ok_and(|parent| parent.dev() != metadata.dev()) {
+            return false;
         }
-        fs::rename(&self.new, &self.target)
-            .or_else(|error| fs::rename(&old, &self.target).and(Err(error)))
-            .map_err(Error::io(&self.target))
+    }
+    let is_working_folder = Path::new(".").canonicalize().is_ok_and(|working| working == target);
+    metadata.is_dir() && !is_working_folder && tempfile::tempfile_in(parent).is_ok()
+}
+
+/// In one step where the system can, so that a kill finds one output or the other.
+fn swap(new: &Path, target: &Path, old: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, new, CWD, target, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    fs::rename(target, old)?;
+    fs::rename(new, target).or_else(|error| fs::rename(old, target).and(Err(error)))
+}
+
+fn move_files(from: &Path, to: &Path) -> io::Result<()> {
+    let names: Vec<_> = fs::read_dir(from)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
+    names.iter().filter(|name| !is_litter(name)).try_for_each(|name| fs::rename(from.join(name), to.join(name)))
+}
+
+fn is_litter(name: &OsStr) -> bool {
+    LITTER.iter().any(|litter| name == *litter) || name.to_string_lossy().starts_with(SCRATCH_PREFIX)
+}
+
+/// Removes the scratch folders of killed jobs, unless one holds an earlier output.
+fn remove_abandoned(parent: &Path) {
+    let entries = fs::read_dir(parent).into_iter().flatten().flatten();
+    for folder in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX)) {
+        let is_free = File::open(folder.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok());
+        if is_free && !folder.path().join(OLD).exists() {
+            // What cannot be removed does no harm.
+            let _ = fs::remove_dir_all(folder.path());
+        }
     }
 }
 
@@ -65,10 +126,15 @@ fn check_replaceable(folder: &Path) -> Result<(), Error> {
         other => other.map_err(Error::io(folder))?,
     };
     let written = written_files(folder);
-    for entry in WalkDir::new(folder).min_depth(1).sort_by_file_name() {
+    for entry in WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| !is_litter(entry.file_name()))
+    {
         let entry = entry.map_err(Error::io(folder))?;
         let file = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-        if !written.contains(file) && !LITTER.iter().any(|litter| entry.file_name() == *litter) {
+        if !written.contains(file) {
             return Err(Error::ForeignFile { folder: folder.to_owned(), file: file.to_owned() });
         }
     }

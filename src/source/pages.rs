@@ -10,9 +10,10 @@ use crate::error::{Error, Skip};
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
-/// A page that the caller has at hand. Its address is also its id in the output.
+/// A page that the caller has at hand. Its address is also its id in the output, unless it is given one.
 #[derive(Clone, Debug)]
 pub struct Page {
+    id: Option<String>,
     url: String,
     bytes: Vec<u8>,
     charset: Charset,
@@ -21,12 +22,18 @@ pub struct Page {
 impl Page {
     /// A page that is text already, whatever its meta tag says.
     pub fn from_text(url: impl Into<String>, html: impl Into<String>) -> Self {
-        Self { url: url.into(), bytes: html.into().into_bytes(), charset: Charset::Decoded }
+        Self { id: None, url: url.into(), bytes: html.into().into_bytes(), charset: Charset::Decoded }
     }
 
     /// A page as the server sent it, after decompression. It is decoded as a file would be.
     pub fn from_bytes(url: impl Into<String>, html: impl Into<Vec<u8>>) -> Self {
-        Self { url: url.into(), bytes: html.into(), charset: Charset::Unknown }
+        Self { id: None, url: url.into(), bytes: html.into(), charset: Charset::Unknown }
+    }
+
+    /// Sets what the `page` and `_page` columns call it.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { id: Some(id.into()), ..self }
     }
 }
 
@@ -99,9 +106,11 @@ impl<'a> Pages<'a> {
         match &mut self.origin {
             Origin::Paths(paths) => paths.iter().try_for_each(|path| walk::read(path, output, pool, &mut outlet)),
             Origin::Caller(pages) => pages.try_for_each(|page| {
-                let Page { url, bytes, charset } = page.map_err(Error::Stopped)?;
+                let Page { id, url, bytes, charset } = page.map_err(Error::Stopped)?;
                 let mut file = PageFile::skipped(String::new(), Skip::Empty).at(&url);
-                file.id = file.url.clone().unwrap_or_else(|| "page".to_owned());
+                file.id = id.or_else(|| file.url.clone()).unwrap_or_else(|| "page".to_owned());
+                // An address is no path, and names a template only once.
+                file.container_len = if file.url.is_some() { usize::MAX } else { 0 };
                 (file.charset, file.is_declared_html) = (charset, true);
                 outlet.send(file.holding(bytes, reading))
             }),

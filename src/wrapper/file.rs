@@ -40,6 +40,14 @@ impl Wrappers {
             .map_err(|problem| Error::BadWrappers { path: path.to_owned(), problem })
     }
 
+    /// Reads the text of a `wrappers.json`.
+    ///
+    /// # Errors
+    /// As for [`Wrappers::load`].
+    pub fn from_json(json: &str) -> Result<Self, Error> {
+        Self::parse(json).map_err(|problem| Error::BadWrappers { path: "wrappers".into(), problem })
+    }
+
     fn parse(json: &str) -> Result<Self, String> {
         let header: Header = serde_json::from_str(json).map_err(|error| error.to_string())?;
         match (header.format.as_deref(), header.version) {

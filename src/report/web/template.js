@@ -1,6 +1,7 @@
 // One template: its tables, beside a sample page that shows where a cell came from.
 
 const FRAME_STYLE = `
+  html { padding: 0.5em; }
   a[data-names] { color: #1460c4; }
   img { display: inline-block; min-width: 1.5em; min-height: 1.5em; max-width: 100%; background: #e6e9ed; }
   .unrender-mark { background: #ffe680 !important; color: black !important; outline: 2px solid #e0a800 !important; }`;

@@ -1,4 +1,4 @@
-"""The sample site on a local server, and a browser."""
+"""Fixtures: the sample site on a local server, and a browser."""
 
 import gzip
 import shutil

@@ -1,0 +1,93 @@
+//! `unrender._native`. The typed interface that users see is the Python beside it.
+
+mod distance;
+mod errors;
+mod input;
+mod options;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use errors::raise;
+use input::Input;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pyclass(frozen, module = "unrender._native")]
+struct Wrappers(unrender::Wrappers);
+
+#[pymethods]
+impl Wrappers {
+    #[new]
+    fn new(py: Python<'_>, json: &str) -> PyResult<Self> {
+        py.detach(|| unrender::Wrappers::from_json(json)).map(Self).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| unrender::Wrappers::load(path)).map(Self).map_err(raise)
+    }
+
+    fn to_json(&self, py: Python<'_>) -> String {
+        py.detach(|| self.0.to_json())
+    }
+}
+
+#[pyfunction]
+fn learn(py: Python<'_>, input: Input, options: &Bound<'_, PyDict>) -> PyResult<Wrappers> {
+    let options = options::from(options)?;
+    py.detach(|| unrender::learn(input.into_pages(), &options)).map(Wrappers).map_err(raise)
+}
+
+/// Returns the fields of a `Summary`. Without wrappers, it learns them.
+#[pyfunction]
+fn write(
+    py: Python<'_>,
+    wrappers: Option<&Wrappers>,
+    input: Input,
+    output: PathBuf,
+    options: &Bound<'_, PyDict>,
+) -> PyResult<(usize, usize, usize, usize, Vec<String>, String)> {
+    let options = options::from(options)?;
+    let job = || match wrappers {
+        Some(wrappers) => wrappers.0.apply(input.into_pages(), output, &options),
+        None => unrender::run(input.into_pages(), output, &options),
+    };
+    let summary = py.detach(job).map_err(raise)?;
+    let text = summary.to_string();
+    Ok((summary.pages, summary.skipped, summary.unmatched, summary.duplicates, summary.notes, text))
+}
+
+/// Calls `visit` with each file's id and address, and then its text or the reason why it has none.
+#[pyfunction]
+fn read(py: Python<'_>, input: Input, options: &Bound<'_, PyDict>, visit: Py<PyAny>) -> PyResult<()> {
+    let options = options::from(options)?;
+    let visit = |id: &str, url: Option<&str>, html: Result<&str, &str>| {
+        Python::attach(|py| visit.call1(py, (id, url, html.ok(), html.err())).map(drop))
+    };
+    py.detach(|| unrender::read_pages(input.into_pages(), &options, visit)).map_err(raise)
+}
+
+#[pyfunction]
+fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    let status = py.detach(|| unrender::cli::main(arguments));
+    (0..=u8::MAX).find(|&number| ExitCode::from(number) == status).unwrap_or(1)
+}
+
+#[pymodule(name = "_native")]
+mod native {
+    #[pymodule_export]
+    use super::distance::{distance, distance_matrix, page_distances};
+    #[pymodule_export]
+    use super::errors::Error;
+    #[pymodule_export]
+    use super::{Wrappers, command, learn, read, write};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

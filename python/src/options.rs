@@ -1,0 +1,32 @@
+//! Keyword arguments as the library's options.
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use unrender::Options;
+
+use crate::errors::raise;
+
+pub fn from(keywords: &Bound<'_, PyDict>) -> PyResult<Options> {
+    let mut options = Options::default();
+    for (name, value) in keywords {
+        match name.extract()? {
+            "format" => options.format = value.extract::<&str>()?.parse().map_err(raise)?,
+            "postgres" => options.postgres = value.extract()?,
+            "postgres_schema" => options.postgres_schema = value.extract()?,
+            "text" => options.text = value.extract()?,
+            "all_columns" => options.all_columns = value.extract()?,
+            "drop_duplicates" => options.drop_duplicates = value.extract()?,
+            "raw_csv" => options.raw_csv = value.extract()?,
+            "encoding" => options.encoding = value.extract()?,
+            "threads" => options.threads = value.extract()?,
+            "progress" => options.progress = value.extract()?,
+            "max_page_bytes" => options.max_page_bytes = value.extract()?,
+            "max_depth" => options.max_depth = value.extract()?,
+            "max_attributes" => options.max_attributes = value.extract()?,
+            "max_extra_nodes" => options.max_extra_nodes = value.extract()?,
+            other => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{other}'"))),
+        }
+    }
+    Ok(options)
+}

@@ -1,0 +1,126 @@
+"""The package, as its users call it."""
+
+import os
+import pickle
+import re
+import signal
+import sqlite3
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import numpy
+import pandas
+import polars
+import pytest
+from harness import ROOT, SAMPLE, lot_page, run
+from sample_server import Site
+
+import unrender
+
+EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
+
+
+def lots(numbers: Iterator[int] | range) -> Iterator[tuple[str, str]]:
+    return ((f"http://sale.example/lot/{number}", lot_page(number)) for number in numbers)
+
+
+def test_tables_are_the_commands_and_open_in_pandas_and_polars(tmp_path: Path) -> None:
+    tables, written = unrender.extract(SAMPLE, text=True), run(tmp_path, SAMPLE, "--text")
+    assert list(tables) == list(written.resources)
+    assert tables["product"].to_pylist() == written.rows("product")
+    assert tables["product"].to_pandas()["price_amount"].dtype == "float64"
+    assert polars.DataFrame(tables["product"])["tags"].dtype == polars.List(polars.String)
+    assert tables.wrappers == unrender.learn([SAMPLE]) == unrender.Wrappers.load(tmp_path / "wrappers.json")
+    assert str(tables.summary).startswith("27 pages, 3 templates")
+
+
+def test_pairs_of_text_or_bytes_give_the_rows_of_files(site: Site) -> None:
+    wrappers = pickle.loads(pickle.dumps(unrender.learn(site.pages)))
+    as_bytes = ((url, html.replace("utf-8", "latin1").encode("cp1252")) for url, html in site.pages.items())
+    for tables in (unrender.extract(site.pages.items()), unrender.apply(wrappers, as_bytes)):
+        assert tables["category_records"].to_pylist() == site.data["category_records"]
+
+
+def test_pairs_are_taken_on_the_calling_thread() -> None:
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE TABLE pages (url, html)")
+    database.executemany("INSERT INTO pages VALUES (?, ?)", [*lots(range(600)), ("http://sale.example/", None)])
+    tables = unrender.extract(database.execute("SELECT * FROM pages"))
+    assert (tables["lot"].num_rows, tables.summary.skipped) == (600, 1)
+    database.close()
+
+
+def test_failures_are_real_exceptions_and_write_nothing(tmp_path: Path) -> None:
+    def failing() -> Iterator[tuple[str, str]]:
+        yield from lots(range(300))
+        raise KeyError("mine")
+
+    with pytest.raises(KeyError, match="mine"):
+        unrender.run(failing(), tmp_path / "out")
+    assert list(tmp_path.iterdir()) == []
+    with pytest.raises(FileNotFoundError, match="nowhere"):
+        unrender.extract(tmp_path / "nowhere")
+    with pytest.raises(unrender.Error, match="no HTML pages"):
+        unrender.learn([])
+    with pytest.raises(ValueError, match="no known encoding"):
+        unrender.learn(SAMPLE, encoding="klingon")
+    with pytest.raises(ValueError, match="not a wrapper file"):
+        unrender.Wrappers("{}")
+    with pytest.raises(TypeError, match="txet"):
+        unrender.learn(SAMPLE, txet=True)  # type: ignore[call-arg]
+    with pytest.raises(TypeError, match="pairs"):
+        unrender.learn([lot_page(1)])
+
+
+def test_other_threads_run_while_a_job_waits_for_them(tmp_path: Path) -> None:
+    """The job blocks on a pipe that only Python can fill, so it ends only if it has released the GIL."""
+    os.mkfifo(pipe := tmp_path / "pipe")
+    script = f"""
+import threading, time, unrender
+threading.Timer(0.2, lambda: open({str(pipe)!r}, "w").write({lot_page(1)!r})).start()
+print(unrender.run({str(pipe)!r}, {str(tmp_path / "out")!r}).pages)"""
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=60) == b"1\n"
+
+
+def test_ctrl_c_ends_an_endless_job() -> None:
+    wrappers = unrender.learn(lots(range(5)))
+    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        unrender.apply(wrappers, lots(count()))
+
+
+def test_distances_are_numpy_arrays() -> None:
+    assert unrender.distance("{f{d{a}{c{b}}}{e}}", "{f{c{d{a}{b}}}{e}}") == 2
+    assert unrender.distance_matrix(["{a}", "{a{b}}", "{c{d}{e}}"]).tolist() == [[0, 1, 3], [1, 0, 3], [3, 3, 0]]
+    assert unrender.distance_matrix([]).shape == (0, 0)
+    with pytest.raises(ValueError, match="tree 1"):
+        unrender.distance("{a}", "{a")
+    ids, matrix = unrender.page_distances(SAMPLE)
+    nearest = numpy.where(numpy.eye(len(ids)), numpy.inf, matrix).argmin(axis=1)
+    assert [ids[other].split("/")[0] for other in nearest] == [page.split("/")[0] for page in ids]
+
+
+def test_the_command_has_the_programs_output_and_statuses(tmp_path: Path) -> None:
+    def status(*arguments: str | Path) -> int:
+        return subprocess.run([sys.executable, "-m", "unrender", *arguments], check=False).returncode
+
+    assert status("run", SAMPLE, "-o", tmp_path) == 0
+    assert len(pandas.read_csv(tmp_path / "tables/product.csv")) == 18
+    assert [status("run", tmp_path / "nowhere", "-o", tmp_path), status("run")] == [1, 2]
+
+
+def test_the_first_example_of_the_manual() -> None:
+    assert b"27 pages" in subprocess.check_output([sys.executable, "-c", EXAMPLES[0]], cwd=ROOT)
+
+
+def test_the_scrapy_pipeline_of_the_manual(site: Site, tmp_path: Path) -> None:
+    (tmp_path / "spider.py").write_text(EXAMPLES[1])
+    flags = ["-a", f"start={site.origin}/category/herbs.html", "-a", "domain=127.0.0.1", "-L", "ERROR"]
+    command = [sys.executable, "-m", "scrapy", "runspider", "spider.py", "--set=TELNETCONSOLE_ENABLED=0", *flags]
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
+    species = pandas.read_parquet(tmp_path / "out/tables/product.parquet")["species"]
+    assert sorted(species) == sorted(row["species"] for row in site.data["product"])

@@ -1,0 +1,123 @@
+"""Learning and extracting. Every job runs without the GIL."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from . import _native
+from ._input import NativeInput, Options, Pages, PathLike, native_input
+
+if TYPE_CHECKING:
+    import pyarrow
+    from typing_extensions import Unpack
+
+
+class Wrappers:
+    """The templates of a site, as `wrappers.json` holds them. They pickle."""
+
+    def __init__(self, json: str) -> None:
+        """Raises ValueError if `json` is not the text of a wrapper file."""
+        self._native = _native.Wrappers(json)
+
+    @classmethod
+    def _of(cls, native: _native.Wrappers) -> Wrappers:
+        wrappers = cls.__new__(cls)
+        wrappers._native = native
+        return wrappers
+
+    @classmethod
+    def load(cls, path: PathLike) -> Wrappers:
+        return cls._of(_native.Wrappers.load(path))
+
+    def save(self, path: PathLike) -> None:
+        Path(path).write_bytes(self.to_json().encode())
+
+    def to_json(self) -> str:
+        return self._native.to_json()
+
+    def __reduce__(self) -> tuple[type[Wrappers], tuple[str]]:
+        return Wrappers, (self.to_json(),)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Wrappers) and self.to_json() == other.to_json()
+
+    def __repr__(self) -> str:
+        names = [template["name"] for template in json.loads(self.to_json())["templates"]]
+        return f"<Wrappers for {', '.join(names)}>"
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a job read. It prints as the command's closing summary."""
+
+    pages: int
+    skipped: int
+    unmatched: int
+    duplicates: int
+    notes: list[str]
+    _text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self._text
+
+
+class Tables(dict[str, "pyarrow.Table"]):
+    """Arrow tables by name. `pages` has a row for every input page, and says why one gave no rows."""
+
+    wrappers: Wrappers
+    summary: Summary
+
+
+def learn(pages: Pages, **options: Unpack[Options]) -> Wrappers:
+    """Finds the templates of `pages`, and learns a wrapper for each."""
+    return Wrappers._of(_native.learn(native_input(pages), options))
+
+
+def extract(pages: Pages, **options: Unpack[Options]) -> Tables:
+    """Finds the templates of `pages`, and returns their data."""
+    return tables_of(None, native_input(pages), options)
+
+
+def apply(wrappers: Wrappers, pages: Pages, **options: Unpack[Options]) -> Tables:
+    """Returns the data of `pages`, in the tables that `wrappers` name."""
+    return tables_of(wrappers, native_input(pages), options)
+
+
+def run(
+    pages: Pages,
+    output: PathLike,
+    *,
+    wrappers: Wrappers | None = None,
+    format: Literal["csv", "jsonl", "parquet", "sqlite", "xlsx"] = "csv",
+    raw_csv: bool = False,
+    postgres: str | None = None,
+    postgres_schema: str | None = None,
+    **options: Unpack[Options],
+) -> Summary:
+    """Writes the command's output folder, and holds no table in memory. Without `wrappers`, it learns them."""
+    writing = {"format": format, "raw_csv": raw_csv, "postgres": postgres, "postgres_schema": postgres_schema}
+    return Summary(*_native.write(_unwrap(wrappers), native_input(pages), output, {**options, **writing}))
+
+
+def _unwrap(wrappers: Wrappers | None) -> _native.Wrappers | None:
+    if not isinstance(wrappers, Wrappers | None):
+        raise TypeError(f"expected Wrappers, not {type(wrappers).__name__}; read a file with Wrappers.load")
+    return None if wrappers is None else wrappers._native
+
+
+def tables_of(wrappers: Wrappers | None, pages: NativeInput, options: Options) -> Tables:
+    # Not at the top, where it would slow down every start of the command.
+    from pyarrow.parquet import ParquetFile
+
+    with tempfile.TemporaryDirectory(prefix="unrender-") as scratch:
+        folder, tables = Path(scratch, "out"), Tables()
+        tables.summary = Summary(*_native.write(_unwrap(wrappers), pages, folder, {**options, "format": "parquet"}))
+        tables.wrappers = Wrappers.load(folder / "wrappers.json")
+        for resource in json.loads((folder / "datapackage.json").read_bytes())["resources"]:
+            with ParquetFile(folder / resource["path"]) as file:
+                tables[resource.get("title", resource["name"])] = file.read()
+        return tables

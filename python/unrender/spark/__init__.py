@@ -1,0 +1,70 @@
+"""Learns and extracts on Spark, for crawls that are beyond one machine. Each site has wrappers of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pyarrow
+from pyspark.sql import Window, functions
+
+from .. import _native
+from .._input import Options, PathLike
+from .._jobs import Wrappers
+from ._output import Output
+from ._source import Source, Task, partitions
+from ._tasks import SAMPLE_SCHEMA, extract_partition, sample_partition
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["Source", "apply", "extract", "learn"]
+
+
+def learn(source: Source, *, sample_pages: int = 1000, **options: Unpack[Options]) -> dict[str, Wrappers]:
+    """Learns from up to `sample_pages` pages of each site. A site is a host, with its port if the address has one."""
+    options = {"threads": 1, **options}
+    frame, read = partitions(source, options)
+
+    def learn_site(sample: pyarrow.Table) -> pyarrow.Table:
+        ordered = sample.sort_by("rank")
+        pages = zip(*(ordered[name].to_pylist() for name in ("url", "html", "id")), strict=True)
+        try:
+            learnt = _native.learn(((url or "", html, id) for url, html, id in pages), options).to_json()
+        except _native.Error:  # None of its pages is readable, and `apply` says why.
+            return pyarrow.table({"site": [], "json": []}, pyarrow.schema({"site": "string", "json": "string"}))
+        return pyarrow.table({"site": sample["site"][:1], "json": [learnt]})
+
+    place = functions.row_number().over(Window.partitionBy("site").orderBy("rank", "id"))
+    samples = frame.mapInArrow(Task(read, partial(sample_partition, sample_pages)), SAMPLE_SCHEMA)
+    samples = samples.withColumn("place", place).where(functions.col("place") <= sample_pages)
+    sites = samples.groupBy("site").applyInArrow(learn_site, "site string, json string")
+    return {site: Wrappers(json) for site, json in sorted(sites.collect())}
+
+
+def apply(wrappers: Mapping[str, Wrappers], source: Source, output: PathLike, **options: Unpack[Options]) -> None:
+    """Writes Parquet into `output`, which must be new or empty, and which every executor must reach."""
+    options = {"threads": 1, **options}
+    if options.get("drop_duplicates"):
+        raise ValueError("drop_duplicates needs all pages on one machine; use dropDuplicates on the DataFrame")
+    frame, read = partitions(source, options)
+    texts = {site: learnt.to_json() for site, learnt in wrappers.items()}
+    shared = frame.sparkSession.sparkContext.broadcast(texts)
+    folder = Output(output)
+
+    with folder.staging():
+        task = Task(read, lambda pages: extract_partition(shared.value, folder, options, pages))
+        written = frame.mapInArrow(task, "attempt string, file string").collect()
+        folder.commit([(row.attempt, row.file) for row in written], texts)
+    shared.destroy()
+
+
+def extract(
+    source: Source, output: PathLike, *, sample_pages: int = 1000, **options: Unpack[Options]
+) -> dict[str, Wrappers]:
+    """`learn`, then `apply`."""
+    Output(output).check_unused()
+    wrappers = learn(source, sample_pages=sample_pages, **options)
+    apply(wrappers, source, output, **options)
+    return wrappers
