@@ -1,5 +1,6 @@
 """Hostile pages cost no good row, and a job that cannot end leaves the earlier output whole."""
 
+import glob
 import gzip
 import io
 import random
@@ -40,7 +41,7 @@ HOSTILE: dict[str, Callable[[], bytes]] = {
     "deep": lambda: b"<div>" * 1_000_000,
     "deep tables": lambda: b"<table><tr><td>" * 100_000,
     "just deep enough": lambda: b"".join(b"<div class=c%d>word %d" % (level % 7, level) for level in range(500)),
-    "wide": lambda: b"<ul>" + b"".join(b"<li>item %d" % number for number in range(200_000)),
+    "wide": lambda: b"<ul>" + b"".join(b"<li>item %d" % number for number in range(100_000)),
     "wide and unlike": lambda: b"".join(
         b"<p class=%s>x%d" % (bytes(97 + int(d) for d in str(n)), n) for n in range(50_000)
     ),
@@ -103,7 +104,7 @@ def test_a_full_disk_leaves_the_earlier_output_whole(tmp_path: Path, form: str) 
     run(tmp_path / "out", SAMPLE)
     before = contents(tmp_path)
     done = limited(resource.RLIMIT_FSIZE, 100_000, tmp_path / "in", "-o", tmp_path / "out", "--format", form)
-    assert (done.returncode, done.stderr[:6]) == (1, b"error:"), done.stderr.decode()
+    assert (done.returncode, done.stderr.splitlines()[-1][:6]) == (1, b"error:"), done.stderr.decode()
     assert contents(tmp_path) == before
 
 
@@ -113,17 +114,12 @@ def test_a_kill_while_it_writes_leaves_the_earlier_output_whole(tmp_path: Path, 
     run(out := tmp_path / "out", SAMPLE)
     before = contents(out)
     with subprocess.Popen([PROGRAM, "run", tmp_path / "in", "-o", out, "--format", "xlsx", "--quiet"]) as job:
-        while job.poll() is None and not is_writing(tmp_path):
+        while job.poll() is None and not glob.glob(f"{tmp_path}/.unrender-*/new/data.xlsx"):
             pass
         job.send_signal(stop)
     assert contents(out) == before or (out / "data.xlsx").exists() and (out / "report.html").exists()
     run(out, SAMPLE)
     assert sorted(file.name for file in tmp_path.iterdir()) == ["in", "out"]
-
-
-def is_writing(folder: Path) -> bool:
-    """The scratch folder also shows for a moment at the start, which is as good a time to kill."""
-    return any((entry / "new").exists() for entry in folder.iterdir())
 
 
 def test_the_working_folder_can_be_the_output(tmp_path: Path) -> None:

@@ -1,5 +1,6 @@
 //! All tables in one Excel workbook. Every text is a string cell, so none is run as a formula.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
@@ -26,6 +27,12 @@ const IN_MEMORY_CELLS: usize = 2000;
 const COLUMN_WIDTH: u8 = 22;
 
 pub(super) fn write(views: &[View<'_>], path: &Path, notes: &mut Notes) -> Result<(), Failure> {
+    // The crate panics where it cannot write a sheet.
+    let outcome = catch_unwind(AssertUnwindSafe(|| write_workbook(views, path, notes)));
+    outcome.unwrap_or_else(|panic| Err(panic.downcast_ref::<String>().map_or("cannot be written", String::as_str).into()))
+}
+
+fn write_workbook(views: &[View<'_>], path: &Path, notes: &mut Notes) -> Result<(), Failure> {
     let mut workbook = Workbook::new();
     // A fixed time, so that the same input gives the same bytes.
     workbook.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));

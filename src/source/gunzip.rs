@@ -28,7 +28,7 @@ impl<'a> Gunzip<'a> {
         let has_more = if has_failed {
             // The decoder may have run into the next member before it noticed.
             stream.rewind();
-            stream.skip(1).is_ok() && stream.skip_to(GZIP.len(), |bytes| bytes == GZIP)
+            stream.skip(1).is_ok() && stream.skip_to(GZIP.len(), (0, GZIP), |_| true)
         } else {
             // Tape drives and some tar programs pad with zeros.
             while let zeros @ 1.. = stream.peek(1).iter().take_while(|&&byte| byte == 0).count() {

@@ -10,6 +10,8 @@ pub(super) const HEAD_BYTES: usize = 16 * 1024;
 const OPENING_BYTES: usize = 512;
 pub(super) const GZIP: &[u8] = &[0x1f, 0x8b, 0x08];
 pub(super) const ZSTD: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
+/// With its place in the header.
+pub(super) const TAR_MAGIC: (usize, &[u8]) = (257, b"ustar");
 pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const UNREAD_ARCHIVES: [(&[u8], &str); 5] =
     [(ZSTD, "zstd"), (b"\xfd7zXZ\0", "xz"), (b"BZh9", "bzip2"), (b"7z\xbc\xaf", "7z"), (b"Rar!\x1a", "RAR")];
@@ -48,7 +50,9 @@ pub(super) fn container(head: &[u8]) -> Option<Container> {
 }
 
 pub(super) fn is_tar_header(block: &[u8]) -> bool {
-    matches!(block.get(257..263), Some(b"ustar\0" | b"ustar "))
+    let (offset, magic) = TAR_MAGIC;
+    // With the zero byte, so that no word in a page is taken for it.
+    matches!(block.get(offset..).and_then(|rest| rest.strip_prefix(magic)), Some([0, ..] | [b' ', b' ', 0, ..]))
 }
 
 fn is_mime(text: &[u8]) -> bool {

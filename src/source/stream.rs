@@ -91,10 +91,12 @@ impl<'a> Stream<'a> {
     }
 
     /// Skips bytes and errors up to the first place where the next `width` bytes are `wanted`.
-    pub fn skip_to(&mut self, width: usize, wanted: impl Fn(&[u8]) -> bool) -> bool {
+    /// Those must hold `clue` at `offset`, which is what makes the search quick.
+    pub fn skip_to(&mut self, width: usize, (offset, clue): (usize, &[u8]), wanted: impl Fn(&[u8]) -> bool) -> bool {
         loop {
             let ahead = self.peek(width);
-            let (found, length) = (ahead.windows(width).position(&wanted), ahead.len());
+            let mut starts = memchr::memmem::find_iter(ahead, clue).filter_map(|at| at.checked_sub(offset));
+            let (found, length) = (starts.find(|&at| ahead.get(at..at + width).is_some_and(&wanted)), ahead.len());
             match found {
                 Some(at) => break self.at += at,
                 None if length >= width => self.at += length - width + 1,

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Read};
 
 use super::archive::{self, Place};
-use super::sniff::is_tar_header;
+use super::sniff::{TAR_MAGIC, is_tar_header};
 use super::stream::{Exactly, Stream, malformed};
 use super::{Flow, Outlet};
 use crate::error::{Error, Skip};
@@ -18,7 +18,7 @@ pub(super) fn read(stream: &mut Stream<'_>, place: &Place, outlet: &mut Outlet<'
             outlet.send_damage(&place.id, format_args!("{} bytes into its contents", stream.position()), &error)?;
         }
         // Another header may follow damage, or the end of a first archive.
-        if !stream.skip_to(BLOCK_BYTES, is_tar_header) {
+        if !stream.skip_to(BLOCK_BYTES, TAR_MAGIC, is_tar_header) {
             return Ok(());
         }
     }

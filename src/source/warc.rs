@@ -145,10 +145,10 @@ fn arc_header(stream: &mut Stream<'_>) -> io::Result<Record> {
 impl Dialect {
     fn find_record(self, stream: &mut Stream<'_>) {
         match self {
-            Self::Warc => stream.skip_to(9, |next| next.starts_with(b"WARC/1.") && next[8].is_ascii_whitespace()),
+            Self::Warc => stream.skip_to(9, (0, b"WARC/1."), |next| next[8].is_ascii_whitespace()),
             Self::Arc => {
                 let is_address = |next: &[u8]| next.starts_with(b"http://") || next.starts_with(b"https://");
-                is_address(stream.peek(8)) || stream.skip_to(9, |next| next[0] == b'\n' && is_address(&next[1..]))
+                is_address(stream.peek(8)) || stream.skip_to(9, (0, b"\nhttp"), |next| is_address(&next[1..]))
             }
         };
     }

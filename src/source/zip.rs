@@ -66,7 +66,7 @@ pub(super) fn each_member(
         }
         if !is_sound {
             stream.rewind();
-            if stream.skip(1).is_err() || !stream.skip_to(4, is_signature) {
+            if stream.skip(1).is_err() || !stream.skip_to(4, (0, b"PK"), is_signature) {
                 return outlet.send_damage(id, place, &ErrorKind::UnexpectedEof.into());
             }
             outlet.send_damage(id, place, &malformed("a member does not end where it should"))?;
