@@ -19,7 +19,12 @@
 
 #![warn(missing_docs)]
 
+// The command line uses the library as any other program would.
+extern crate self as unrender;
+
 mod ccm;
+#[doc(hidden)]
+pub mod cli;
 mod cluster;
 mod content;
 #[cfg(feature = "crawl")]
@@ -48,7 +53,7 @@ pub use ccm::{PageTree, Structure};
 #[cfg(feature = "crawl")]
 pub use crawl::{CrawlOptions, CrawlSummary, crawl};
 pub use error::Error;
-pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, run};
+pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, read_pages, run};
 pub use publish::{PublishOptions, PublishSummary, publish};
 #[cfg(all(feature = "scripts", unix))]
 pub use script::serve_script;

@@ -7,7 +7,7 @@ from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from conftest import Site, handler
+from sample_server import Site, handler
 from harness import SAMPLE, call, run
 from warcio.archiveiterator import ArchiveIterator
 

@@ -101,6 +101,9 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
     let summary = unrender::crawl(&args.seeds, &args.output, &options)?;
     if !args.quiet {
         eprintln!("{summary}\nwritten to {}", args.output.display());
+        if summary.new_pages == 0 && summary.queued == 0 && options.frontier.is_none() {
+            eprintln!("that crawl was complete; delete the file to crawl anew");
+        }
     }
     Ok(ExitCode::from(if args.strict && summary.failed > 0 { 3 } else { 0 }))
 }

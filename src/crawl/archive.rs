@@ -25,8 +25,10 @@ impl Archive {
             TryLockError::WouldBlock => super::fault(path.display(), "another crawl is writing to this file"),
             TryLockError::Error(error) => Error::io(path)(error),
         })?;
-        let length = file.metadata().map_err(Error::io(path))?.len();
-        Ok(Self { path: path.to_owned(), file, length })
+        match file.metadata().map_err(Error::io(path))? {
+            metadata if metadata.is_file() => Ok(Self { path: path.to_owned(), file, length: metadata.len() }),
+            _ => Err(super::fault(path.display(), "is no regular file, which a crawl needs in order to resume")),
+        }
     }
 
     /// The id of the first record, if the file opens with one.
@@ -68,7 +70,7 @@ impl Archive {
 impl Drop for Archive {
     /// A crawl that could not start leaves no file.
     fn drop(&mut self) {
-        if self.length == 0 && self.path.is_file() {
+        if self.length == 0 {
             let _ = fs::remove_file(&self.path);
         }
     }

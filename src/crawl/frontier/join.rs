@@ -122,8 +122,8 @@ impl<'a> Frontier<'a> {
     /// What ran out of retries gets another chance in a later run, but not from a worker that joins a running one.
     fn retry_failures(&mut self) -> Result<(), Error> {
         let retry =
-            "UPDATE urls SET state = 'queued', attempts = 0, reason = NULL WHERE state = 'failed' AND attempts > 0
-            AND NOT EXISTS (SELECT 1 FROM urls WHERE due > $1 AND state = 'held') RETURNING origin";
+            "UPDATE urls SET state = 'queued', attempts = 0, reason = NULL, archive_end = NULL
+            WHERE state = 'failed' AND attempts > 0 AND NOT EXISTS (SELECT 1 FROM urls WHERE due > $1 AND state = 'held') RETURNING origin";
         let queued = sql!(self.database, retry, self.now)?;
         self.note_changed(&queued);
         Ok(())
