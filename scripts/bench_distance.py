@@ -11,6 +11,7 @@ import importlib
 import os
 import random
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -93,8 +94,10 @@ def race(program: str, file: Path, scratch: Path, with_peers: bool) -> None:
     portable = best(program, "--pairs", file, "--kernel", "portable")
     scratch.write_text(LABEL.sub(lambda label: f"{label[0]}:{1 + zlib.crc32(label[1].encode()) % 8}", text))
     weighted = best(program, "--pairs", scratch, "--weighted")
-    scratch.write_text(text * 20)
-    gain = best(program, "--pairs", scratch).wall / best(program, "--pairs", scratch, threads=2).wall
+    scratch.write_text(text * 10)
+    # In turns, since a machine's speed drifts.
+    turns = [[best(program, "--pairs", scratch, threads=threads).wall for threads in (1, 2)] for _ in range(3)]
+    gain = statistics.median(one / two for one, two in turns)
     print(f"{file.name}: {unit.cpu:.4f} s, portable {portable.cpu:.4f} s", end=", ")
     print(f"weighted {weighted.cpu / unit.cpu:.2f} times the time, two threads {gain:.2f} times the speed")
     if with_peers:

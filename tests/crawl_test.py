@@ -7,8 +7,8 @@ from http.server import ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from sample_server import Site, handler
 from harness import SAMPLE, call, run
+from sample_server import Site, handler
 from warcio.archiveiterator import ArchiveIterator
 
 

@@ -29,9 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    let mut options = PublishOptions::default();
-    options.title = args.title;
-    options.topics = args.topic;
+    let options = PublishOptions { title: args.title, topics: args.topic };
     let summary = unrender::publish(&args.tables, &args.output, &options)?;
     if !args.quiet {
         eprintln!("{summary}\nopen {}", args.output.join("index.html").display());

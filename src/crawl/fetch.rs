@@ -1,5 +1,6 @@
 //! One HTTP request, within the limits on time, size and address.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use url::Url;
 use super::CrawlOptions;
 use super::guard::{Guard, PrivateAddress};
 use super::task::Outcome;
+use crate::source::coding::{self, Coding};
 
 /// The name that robots.txt knows this crawler by.
 pub(super) const PRODUCT: &str = "unrender";
@@ -48,6 +50,7 @@ impl Client {
             .proxy(None)
             .user_agent(USER_AGENT)
             .accept("text/html,application/xhtml+xml,*/*;q=0.5")
+            .accept_encoding("gzip, br, zstd")
             .timeout_global(Some(options.timeout))
             .max_idle_connections(options.threads * 4)
             .max_idle_connections_per_host(options.connections)
@@ -90,9 +93,14 @@ impl Response {
 
     /// The decompressed body, of which one byte more than `limit` is read at most.
     pub fn read(&mut self, limit: u64) -> Result<Vec<u8>, Outcome> {
-        let mut bytes = Vec::new();
-        let read = self.body.as_reader().take(limit.saturating_add(1)).read_to_end(&mut bytes);
-        read.map(|_| bytes).map_err(|error| failure(error.into()))
+        let (mut bytes, limit) = (Vec::new(), limit.saturating_add(1));
+        self.body.as_reader().take(limit).read_to_end(&mut bytes).map_err(|error| failure(error.into()))?;
+        if bytes.len() as u64 == limit {
+            return Ok(bytes);
+        }
+        let undo = |body, coding| coding::undo(coding, body, limit, false);
+        let plain = self.header("content-encoding").rsplit(',').filter_map(Coding::named).try_fold(bytes.into(), undo);
+        plain.map(Cow::into_owned).map_err(|error| Outcome::Failed(format!("damaged in its compression: {error}")))
     }
 
     pub fn redirect(&self, from: &Url) -> Option<Url> {

@@ -13,8 +13,8 @@ use uuid::Uuid;
 
 use super::fetch::USER_AGENT;
 
-/// The body is stored whole and without gzip, so the first two would be untrue; a cookie is a secret.
-const DROPPED_HEADERS: [&str; 3] = ["content-length", "transfer-encoding", "set-cookie"];
+/// The body is stored whole and decompressed, so the first three would be untrue; a cookie is a secret.
+const DROPPED_HEADERS: [&str; 4] = ["content-encoding", "content-length", "transfer-encoding", "set-cookie"];
 
 pub(super) fn new_id() -> String {
     format!("<{}>", Uuid::new_v4().urn())

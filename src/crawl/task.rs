@@ -60,7 +60,7 @@ pub(super) enum Outcome {
     /// The rules of a robots.txt, which are empty if there is none.
     Rules(String),
     /// A redirect to another spelling of the same address.
-    Respelled(Link),
+    Respelled(Box<Link>),
     /// A redirect or a sitemap, which has nothing but links.
     Followed,
     Skipped(String),

@@ -95,7 +95,7 @@ impl Visitor<'_> {
 
     fn redirect(&self, link: &Link, target: Link) -> Visit {
         if canonical(&target.url) == canonical(&link.url) {
-            return Outcome::Respelled(target).into();
+            return Outcome::Respelled(target.into()).into();
         }
         let mut visit = Visit::from(Outcome::Followed);
         self.offer(target, &mut visit);

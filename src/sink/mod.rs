@@ -9,7 +9,7 @@ mod package;
 #[cfg(feature = "parquet")]
 mod parquet;
 #[cfg(feature = "postgres")]
-mod postgres;
+pub(crate) mod postgres;
 #[cfg(any(feature = "postgres", feature = "sqlite"))]
 mod sql;
 #[cfg(feature = "sqlite")]

@@ -33,7 +33,11 @@ fn explain(error: Failure) -> Error {
 }
 
 pub(super) fn connect(url: &str) -> Result<Client, Error> {
-    let malformed = |_| Error::BadOption("--postgres needs an address like postgresql://user@host/database".to_owned());
+    connect_for("--postgres", url)
+}
+
+pub(crate) fn connect_for(flag: &str, url: &str) -> Result<Client, Error> {
+    let malformed = |_| Error::BadOption(format!("{flag} needs an address like postgresql://user@host/database"));
     let mut config: Config = url.parse().map_err(malformed)?;
     if config.get_connect_timeout().is_none() {
         config.connect_timeout(CONNECT_TIMEOUT);

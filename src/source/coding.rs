@@ -10,7 +10,7 @@ use super::sniff::{BYTE_ORDER_MARK, GZIP, ZSTD};
 use super::stream::malformed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Coding {
+pub(crate) enum Coding {
     Chunked,
     Gzip,
     /// A gzipped file, which may have several members.
@@ -48,7 +48,7 @@ impl Coding {
 }
 
 /// At most `limit` bytes of the decoded body. If it is known to be cut, the part that decodes.
-pub(super) fn undo(coding: Coding, body: Cow<'_, [u8]>, limit: u64, is_cut: bool) -> io::Result<Cow<'_, [u8]>> {
+pub(crate) fn undo(coding: Coding, body: Cow<'_, [u8]>, limit: u64, is_cut: bool) -> io::Result<Cow<'_, [u8]>> {
     if !coding.shows_in(&body) {
         return Ok(body);
     }

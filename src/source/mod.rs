@@ -4,7 +4,7 @@
 //! and decoding text wait for [`PageFile::read`], which runs on all threads.
 
 mod archive;
-mod coding;
+pub(crate) mod coding;
 mod decode;
 mod file;
 mod gunzip;

@@ -61,6 +61,6 @@ fn a_failed_connection_keeps_the_password_secret() {
     let (site, folder) = (Site::new(|_, _| leaf("home")), tempfile::tempdir().unwrap());
     let nowhere = format!("postgres://me:secret@/crawl?host={}", folder.path().display());
     let message = crawl_to(&site.url("/"), &folder.path().join("a"), &["--frontier", &nowhere], 1);
-    assert!(message.contains("--frontier") && !message.contains("secret"), "{message}");
+    assert!(message.contains("PostgreSQL") && !message.contains("secret"), "{message}");
     assert!(!folder.path().join("a").exists());
 }

@@ -1,16 +1,16 @@
 //! The state of a crawl that several processes share.
 
 use std::error::Error as _;
-use std::time::Duration;
 
 use postgres::types::{ToSql, Type};
-use postgres::{Client, Config, NoTls, Statement};
+use postgres::{Client, Statement};
 use rustc_hash::FxHashMap;
 
 use super::database::{Database, Row, Value};
 use crate::crawl::fault;
 use crate::error::Error;
 
+const NAME: &str = "the PostgreSQL schema unrender_crawl";
 /// A worker that stalls inside a transaction is cut off, so that it cannot hold up the others. Tables that start
 /// empty and grow fast would otherwise keep plans that scan them.
 const SESSION: &str = "SET search_path = unrender_crawl; SET idle_in_transaction_session_timeout = '60s';
@@ -19,7 +19,6 @@ const SESSION: &str = "SET search_path = unrender_crawl; SET idle_in_transaction
 const LOCK: &str = "BEGIN; SELECT pg_advisory_xact_lock(8461819134207419762)";
 
 pub(super) struct Postgres {
-    name: String,
     client: Client,
     prepared: FxHashMap<&'static str, Statement>,
 }
@@ -30,18 +29,8 @@ fn explain(error: &postgres::Error) -> String {
 
 impl Postgres {
     pub fn connect(address: &str) -> Result<Self, Error> {
-        // The address may hold a password, so no message repeats it.
-        let mut config: Config =
-            address.parse().map_err(|error| Error::BadOption(format!("--frontier: {}", explain(&error))))?;
-        if config.get_connect_timeout().is_none() {
-            config.connect_timeout(Duration::from_secs(30));
-        }
-        if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
-            config.password(password);
-        }
-        let name = format!("the schema unrender_crawl of database {}", config.get_dbname().unwrap_or("(default)"));
-        let client = config.connect(NoTls).map_err(|error| fault("--frontier", explain(&error)))?;
-        let mut database = Self { name, client, prepared: FxHashMap::default() };
+        let client = crate::sink::postgres::connect_for("--frontier", address)?;
+        let mut database = Self { client, prepared: FxHashMap::default() };
         database.batch(SESSION).map(|()| database)
     }
 
@@ -69,7 +58,7 @@ impl Postgres {
 
 impl Database for Postgres {
     fn name(&self) -> &str {
-        &self.name
+        NAME
     }
 
     fn is_shared(&self) -> bool {
@@ -89,10 +78,10 @@ impl Database for Postgres {
     }
 
     fn batch(&mut self, statements: &str) -> Result<(), Error> {
-        self.client.batch_execute(statements).map_err(|error| fault(&self.name, explain(&error)))
+        self.client.batch_execute(statements).map_err(|error| fault(NAME, explain(&error)))
     }
 
     fn query(&mut self, statement: &'static str, parameters: &[Value]) -> Result<Vec<Row>, Error> {
-        self.run(statement, parameters).map_err(|error| fault(&self.name, explain(&error)))
+        self.run(statement, parameters).map_err(|error| fault(NAME, explain(&error)))
     }
 }
