@@ -46,6 +46,8 @@ mod wrapper;
 pub use ccm::{PageTree, Structure};
 pub use error::Error;
 pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, read_pages, run};
+#[cfg(all(feature = "scripts", unix))]
+pub use script::serve_script;
 pub use sink::Format;
 pub use source::{Page, Pages};
 pub use wrapper::Wrappers;
