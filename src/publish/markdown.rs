@@ -8,7 +8,10 @@ use super::rows::Cell;
 /// One line, in which nothing is markup.
 fn escaped(text: &str) -> String {
     let (mut line, mut may_open_block) = (String::new(), true);
-    for c in text.trim().chars() {
+    let mut chars = text.trim().chars().peekable();
+    while let Some(c) = chars.next() {
+        // A decimal point opens no list.
+        may_open_block &= !(c == '.' && chars.peek().is_some_and(char::is_ascii_digit));
         if "\\`*_[]<>&|~#${".contains(c) || (may_open_block && "-+=.)".contains(c)) {
             line.push('\\');
         }
@@ -64,6 +67,7 @@ mod tests {
     #[test]
     fn markup_is_escaped_and_prose_is_left_readable() {
         assert_eq!(escaped("  12. ![a](b) <i>|\nend."), r"12\. !\[a\](b) \<i\>\| end.");
+        assert_eq!(escaped("4.75"), "4.75");
         assert_eq!(escaped("- well-kept (2.5 m)"), r"\- well-kept (2.5 m)");
     }
 }

@@ -15,7 +15,7 @@ const KEYWORDS_AN_ITEM: usize = 5;
 /// A word of the title counts as this many of the text.
 pub(super) const TITLE_WEIGHT: u32 = 4;
 /// The fields in which a site names an item's topics itself.
-const TOPIC_FIELDS: [&str; 8] = ["category", "categories", "tag", "tags", "section", "topic", "genre", "keywords"];
+const TOPIC_FIELDS: [&str; 7] = ["category", "categories", "tag", "tags", "section", "topic", "genre"];
 
 pub(super) struct Shelf {
     pub name: String,
@@ -63,7 +63,9 @@ pub(super) fn found_topics(items: &[Item]) -> Vec<Shelf> {
         let own =
             item.fields.iter().filter(|(name, _)| TOPIC_FIELDS.contains(&name.as_str())).flat_map(|(_, cell)| cell);
         let own = own.flat_map(|text| text.split(',')).map(str::trim).filter(|name| (1..60).contains(&name.len()));
-        own.filter(|name| !is_address(name)).chain(keywords.iter().map(String::as_str)).map(move |name| (place, name))
+        own.filter(|name| !is_address(name) && name.contains(char::is_alphabetic))
+            .chain(keywords.iter().map(String::as_str))
+            .map(move |name| (place, name))
     });
     shelve(labels).into_iter().filter(|shelf| shelf.items.len() > 1).take(MAX_FOUND_TOPICS).collect()
 }
