@@ -22,6 +22,7 @@ struct Draft {
     children: Vec<usize>,
     texts: Vec<u64>,
     script_rank: usize,
+    count: usize,
 }
 
 struct Folder<'a> {
@@ -96,6 +97,7 @@ impl Folder<'_> {
         }
         let transparent = self.structure == Structure::Scripts || is_prose_markup(element);
         let draft = if transparent { parent } else { self.child(parent, element_label(element)) };
+        self.drafts[draft].count += usize::from(!transparent);
         if let Some(source) = element.attribute("src") {
             self.show(draft, source);
         }
@@ -158,12 +160,12 @@ impl Folder<'_> {
         let mut nodes: Vec<FoldedNode> = Vec::with_capacity(self.drafts.len());
         let mut stack = vec![(ROOT, 0, 0)];
         while let Some((draft, parent, depth)) = stack.pop() {
-            let Draft { label, children, texts, script_rank } = std::mem::take(&mut self.drafts[draft]);
+            let Draft { label, children, texts, script_rank, count } = std::mem::take(&mut self.drafts[draft]);
             stack.extend(children.iter().rev().map(|&child| (child, nodes.len(), depth + 1)));
             // The body's classes often name the page itself, which would part all paths below it.
             let step = if label.starts_with("body") { "body" } else { &label };
             let path = xxh3_64_with_seed(step.as_bytes(), nodes.get(parent).map_or(0, |parent| parent.path));
-            nodes.push(FoldedNode { label, parent, depth, path, texts, script_rank });
+            nodes.push(FoldedNode { label, parent, depth, path, texts, script_rank, count });
         }
         Folded { nodes, fingerprint: self.fingerprint }
     }

@@ -42,7 +42,9 @@ pub(crate) struct FoldedNode {
     pub parent: usize,
     pub depth: usize,
     /// Hash of the labels from the root to here.
-    path: u64,
+    pub path: u64,
+    /// How many elements were merged into it.
+    pub count: usize,
     /// Hashes of the first texts that the merged elements show themselves.
     texts: Vec<u64>,
     /// For a part of a script, its rank there from 1, breadth first. Otherwise 0.

@@ -1,5 +1,6 @@
 //! Groups pages whose weighted trees are close in edit distance.
 
+mod indexes;
 mod names;
 mod variants;
 
@@ -31,6 +32,8 @@ pub(crate) fn cluster(pages: &[&Folded], weights: &Weights) -> Vec<Vec<usize>> {
     let mut clusters = vec![Vec::new(); shapes.len()];
     page_shapes.iter().enumerate().for_each(|(page, &shape)| clusters[components[shape]].push(page));
     clusters.retain(|cluster| !cluster.is_empty());
+    let mut clusters: Vec<_> =
+        clusters.into_par_iter().flat_map_iter(|cluster| indexes::split(cluster, pages, weights)).collect();
     clusters.sort_by_key(|cluster| (std::cmp::Reverse(cluster.len()), cluster[0]));
     clusters
 }

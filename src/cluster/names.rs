@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use url::Url;
 
-use crate::content::{Content, Kind, LINKED_DATA, META};
+use crate::content::{Content, Kind, LINKED_DATA, META, NodeId};
 use crate::words::{Names, identifier, telling_words};
 
 /// Types that describe the site or a part of any page.
@@ -52,7 +52,7 @@ pub(crate) fn shared_clues<'a>(
     shared.into_iter().map(|((_, name), _)| name).filter(|name| seen.insert(name.clone())).collect()
 }
 
-fn clues(id: &str, url: Option<&Url>, content: &Content) -> [Vec<String>; 6] {
+fn clues(id: &str, url: Option<&Url>, content: &Content) -> [Vec<String>; 7] {
     let steps = |path: &str| {
         let steps = path.split('/').filter_map(|step| step.split(['.', '?']).next());
         steps.filter(|step| !matches!(*step, "index" | "pages" | "html" | "www")).map(str::to_owned).collect()
@@ -80,8 +80,35 @@ fn clues(id: &str, url: Option<&Url>, content: &Content) -> [Vec<String>; 6] {
         steps(id),
         types(declared.collect()),
         classes.filter(|class| !is_state(class)).map(|class| telling_words(class).join("_")).collect(),
-        content.first_heading().map(str::to_owned).into_iter().collect(),
+        around_heading(content),
+        content.first_heading().map(|heading| content.text(heading).to_owned()).into_iter().collect(),
     ]
+}
+
+/// The first telling word of each class around the page's heading, the nearest first.
+fn around_heading(content: &Content) -> Vec<String> {
+    let Some(heading) = content.first_heading().map(|heading| content[heading].text) else { return Vec::new() };
+    let holds = |&node: &NodeId| {
+        content[node].kind == Kind::Block
+            && content[node].text.start <= heading.start
+            && heading.end <= content[node].text.end
+    };
+    let above: Vec<NodeId> =
+        std::iter::successors(Some(content.root), |&node| content[node].children.iter().copied().find(holds)).collect();
+    let classes = above
+        .into_iter()
+        .rev()
+        .skip(1)
+        .take(3)
+        .flat_map(|node| content.attributes(node))
+        .filter(|mark| mark.starts_with('.'));
+    classes
+        .filter_map(|class| {
+            telling_words(class)
+                .into_iter()
+                .find(|word| !["content", "title", "heading", "body"].contains(&word.as_str()))
+        })
+        .collect()
 }
 
 /// A name for each template, given its clues and a fallback for when no clue is the template's alone.
@@ -90,7 +117,8 @@ pub(crate) fn name_templates(templates: &[(&[String], &str)], taken: &mut Names)
     templates.iter().flat_map(|(clues, _)| *clues).for_each(|clue| *holders.entry(clue).or_default() += 1);
     let name = |(clues, fallback): &(&[String], &str)| {
         let own = clues.iter().find(|clue| holders[clue.as_str()] == 1 && !taken.has(clue));
-        taken.claim(own.map_or(fallback, String::as_str))
+        let shared = clues.first().filter(|clue| holders[clue.as_str()] < 4).map(|clue| format!("{clue}_{fallback}"));
+        taken.claim(own.or(shared.as_ref()).map_or(fallback, String::as_str))
     };
     templates.iter().map(name).collect()
 }

@@ -16,6 +16,8 @@ use crate::distance::{Tree, bounded_distance};
 const PART_SLACK: f32 = 0.12;
 /// How light a part may be beside the whole.
 const MIN_PART: f32 = 0.3;
+/// The same, where the bodies have one class.
+const MIN_NAMED_PART: f32 = 0.15;
 /// A few stray pages join a component at up to this share of their joint weight.
 const STRAY_THRESHOLD: f32 = 0.28;
 const STRAY_RATIO: usize = 4;
@@ -64,9 +66,10 @@ fn remoteness(trees: &[Tree], variant: &Component<'_>, other: &Component<'_>) ->
         variant.pages * crate::knob("SR", STRAY_RATIO as f32) as usize <= other.pages
             || variant.pages <= crate::knob("TINY", 2.0) as usize,
     );
+    let is_named_alike = variant.body == other.body && variant.body.is_some_and(|body| body.contains('.'));
     let rate = |whole: &Tree| {
         let (light, heavy) = (part.weight() as f32, whole.weight() as f32);
-        let is_part = light < heavy && light >= crate::knob("MP", MIN_PART) * heavy;
+        let is_part = light < heavy && light >= if is_named_alike { MIN_NAMED_PART } else { MIN_PART } * heavy;
         let as_part = if is_part { heavy - light + 2.0 * crate::knob("PS", PART_SLACK) * light } else { 0.0 };
         let as_stray = if is_stray { crate::knob("ST", STRAY_THRESHOLD) * (light + heavy) } else { 0.0 };
         Some(bounded_distance(part, whole, as_part.max(as_stray) as u64).ok()?? as f32 / (light + heavy))

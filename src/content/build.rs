@@ -157,6 +157,7 @@ impl Builder<'_> {
         let outside = (self.in_pre, self.in_frame, self.in_article);
         self.in_pre |= tag == "pre";
         self.in_frame |= !self.in_article && (tags::is_frame(element) || tag == "footer");
+        self.in_frame |= tag == "button";
         self.in_article |= tag == "article";
         if tags::is_block(tag) {
             self.end_line();

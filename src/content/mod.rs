@@ -210,8 +210,8 @@ impl Content {
         link.is_some_and(|link| self[link].text.start.saturating_sub(self[node].text.start) <= LEAD_BYTES)
     }
 
-    pub fn first_heading(&self) -> Option<&str> {
-        self.ids().find(|&node| &*self[node].tag == "h1").map(|node| self.text(node))
+    pub fn first_heading(&self) -> Option<NodeId> {
+        self.ids().find(|&node| &*self[node].tag == "h1" && self[node].linked == 0 && self[node].texts > 0)
     }
 
     /// The text node that is read just before `node`.

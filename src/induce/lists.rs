@@ -197,12 +197,14 @@ fn is_positional(level: &Level<'_>, cut: &Cut) -> bool {
     if are_cells && !is_rich {
         return true;
     }
+    // Stripes and depths give records other classes in other places, which says little beside their build.
+    let compared = if is_rich && steadiness < 0.8 && !are_cells { &COMPARED[1..] } else { &COMPARED[..] };
     let (mut beside, mut across) = (Vec::new(), Vec::new());
     for (index, (items, records)) in rows.iter().enumerate().take(40) {
         let (other_items, others) = rows[(index + 1) % rows.len()];
         for (place, record) in records.iter().enumerate().take(12) {
             let profile = Profile::new(&items[record.start].marks);
-            let fit = |item: &Item<'_>| profile.fit_on(&item.marks, &COMPARED);
+            let fit = |item: &Item<'_>| profile.fit_on(&item.marks, compared);
             beside.extend(records.get(place + 1).map(|next| fit(&items[next.start])));
             across.extend(others.get(place).filter(|_| rows.len() > 1).map(|other| fit(&other_items[other.start])));
         }

@@ -12,8 +12,10 @@ use crate::induce::{induce, spread};
 use crate::schema::{Keep, Layout, lay_out};
 use crate::source::PageFile;
 use crate::words::Names;
-use crate::wrapper::{Design, TableRole, Template};
+use crate::wrapper::{Design, Table, TableRole, Template};
 
+/// A page with this many fields of its own is about one thing, whatever it lists.
+const DETAIL_FIELDS: usize = 8;
 const SAVED_CLUES: usize = 12;
 /// A wrapper is learnt from at most this many pages, and bytes of them.
 const TEACHING_PAGES: usize = 200;
@@ -69,8 +71,23 @@ impl Learner<'_> {
         let mut taught: Vec<_> = large.iter().filter_map(teach).collect();
         taught.par_extend(small.par_iter().filter_map(teach));
 
-        let fallback =
-            |template: &Template| if template.tables.iter().any(|table| table.main) { "list" } else { "detail" };
+        let fallback = |template: &Template| {
+            let filled = |table: &Table| {
+                table
+                    .fields
+                    .iter()
+                    .flat_map(|field| &field.cues)
+                    .filter(|cues| cues.fill > 0.5 && cues.variety > 0.5)
+                    .count()
+            };
+            let page_fields: usize =
+                template.tables.iter().filter(|table| table.role == TableRole::Page).map(filled).sum();
+            if template.tables.iter().any(|table| table.main) && page_fields < DETAIL_FIELDS {
+                "list"
+            } else {
+                "detail"
+            }
+        };
         let clues: Vec<_> =
             taught.iter().map(|learnt| (&learnt.template.clues[..], fallback(&learnt.template))).collect();
         for (name, Learnt { template, .. }) in name_templates(&clues, names).into_iter().zip(&mut taught) {

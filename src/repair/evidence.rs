@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Suspects;
-use crate::wrapper::{Alarm, Cues, Field, Symptom, Take, Template, Values, examples};
+use crate::wrapper::{Alarm, Cues, Field, Symptom, Take, Template, Values, examples, short_hash};
 
 /// What the wrappers, as they are, find on the suspect pages.
 pub(super) struct Past {
@@ -142,11 +142,15 @@ impl Witnesses<'_> {
             || (old.lead.is_some() && old.lead == new.lead);
         let same_place = !old.places.is_disjoint(&new.places);
         let (classes, looks) = (jaccard(&old.classes, &new.classes), profile(old, new));
-        let was_there = |cues: &Cues| {
-            cues.captions.first().is_some_and(|caption| self.seen.contains(&crate::wrapper::short_hash(caption, 0)))
-        };
+        let was_there =
+            |cues: &Cues| cues.captions.first().is_some_and(|caption| self.seen.contains(&short_hash(caption, 0)));
         // What the old pages showed beside the field is not the field.
-        let is_neighbour = !same_place && !same_caption && (new.places.is_subset(self.seen) || was_there(new));
+        let is_template_text = new
+            .examples
+            .first()
+            .is_some_and(|text| !old.examples.contains(text) && self.seen.contains(&short_hash(text, 1)));
+        let is_neighbour =
+            is_template_text || (!same_place && !same_caption && (new.places.is_subset(self.seen) || was_there(new)));
         let cues = [
             ("known values", 3.2, known),
             ("its path", 2.6 * past.trust, agreement),

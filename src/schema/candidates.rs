@@ -37,6 +37,8 @@ pub(super) struct Candidate<'a> {
     /// The share of its text that stands in links.
     pub linked: f32,
     pub in_frame: bool,
+    /// Whether its nodes always read the same, as a link to an action does.
+    pub has_fixed_text: bool,
 }
 
 pub(super) fn find<'a>(sample: &Sample<'a>) -> Vec<Candidate<'a>> {
@@ -155,6 +157,9 @@ fn measure<'a>(
         mass: mass as f32,
         novel_mass: novel_mass as f32,
         linked: if is_in_link { 1.0 } else { linked as f32 / bytes.max(1) as f32 },
+        has_fixed_text: filled
+            .iter()
+            .all(|(content, hit)| content.text(hit.first) == filled[0].0.text(filled[0].1.first)),
         in_frame: framed * 2 > filled.len() || hints.in_frame,
         hints,
         locator,

@@ -8,7 +8,7 @@ use super::hints::Source;
 use super::{Keep, Sample};
 use crate::content::Group;
 use crate::words::words;
-use crate::wrapper::{Cues, Pattern, Role, Slot, Values, short_hash};
+use crate::wrapper::{Cues, Pattern, Role, Slot, Take, Values, short_hash};
 
 /// How many elements above a value belong to its place.
 const NEAR_LEVELS: usize = 3;
@@ -36,6 +36,19 @@ fn place(pattern: &Pattern, candidate: &Candidate<'_>) -> u32 {
 /// What a design remembers of a value, so that it is taken neither for new nor for another field.
 pub(super) fn marks(pattern: &Pattern, candidate: &Candidate<'_>) -> Vec<u32> {
     captions(candidate).take(1).map(|caption| short_hash(caption, 0)).chain([place(pattern, candidate)]).collect()
+}
+
+/// The template's own words near the data, which no field must be filled with.
+pub(super) fn constant(sample: &Sample<'_>, candidate: &Candidate<'_>) -> Option<u32> {
+    let is_near = candidate.is_constant
+        && candidate.origin == Origin::Visible
+        && candidate.linked < 0.5
+        && candidate.locator.take == Take::Text;
+    let mut hits = sample.pages.iter().zip(&sample.matches).filter(|_| is_near);
+    let value = hits.find_map(|(content, matched)| {
+        Some(candidate.locator.read(content, matched.hits[candidate.slot.id].first()?))
+    })?;
+    Some(short_hash(value, 1))
 }
 
 pub(super) fn of(sample: &Sample<'_>, columns: &[Column<'_>], rows: &[(usize, usize)], keep: Keep) -> Vec<Cues> {

@@ -62,7 +62,7 @@ impl Hints {
         if let Some(property) = ["[itemprop=", "[property="].iter().find_map(|prefix| attribute.strip_prefix(prefix)) {
             let name = property.rsplit([':', '/']).next().unwrap_or(property);
             self.add(if is_near { Source::Schema } else { Source::Section }, name);
-        } else if attribute.starts_with(['.', '#'])
+        } else if (attribute.starts_with(['.', '#']) && !attribute.starts_with(".js-"))
             || attribute.starts_with("[data-")
             || attribute == "[rel=author]"
             || attribute == "[rel=tag]"

@@ -187,8 +187,7 @@ fn table_name(sample: &Sample<'_>, list: SlotId, is_main: bool) -> String {
             .map(identifier)
             .or_else(|| class.map(|words| identifier(&words[..words.len().min(2)].join("_"))))
     });
-    names
-        .into_iter()
-        .find(|name| !name.is_empty() && !is_main)
-        .unwrap_or_else(|| if is_main { "records" } else { "list" }.to_owned())
+    // What a main list holds is better told by one plain word than by a class such as `col_inner`.
+    let is_fit = |name: &String| !name.is_empty() && (!is_main || crate::words::is_field_word(name) || name == "post");
+    names.into_iter().find(is_fit).unwrap_or_else(|| if is_main { "records" } else { "list" }.to_owned())
 }

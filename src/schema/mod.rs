@@ -11,6 +11,8 @@ mod merge;
 mod names;
 mod rank;
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 use crate::content::Content;
@@ -38,7 +40,7 @@ pub(crate) struct Layout {
     /// Columns that hold something, and that `all_columns` would have kept.
     pub left_out: usize,
     /// See [`crate::wrapper::Design::seen`].
-    pub seen: std::collections::BTreeSet<u32>,
+    pub seen: BTreeSet<u32>,
 }
 
 /// Which columns to make.
@@ -105,7 +107,8 @@ pub(crate) fn lay_out(pattern: &Pattern, pages: &[Content], keep: Keep) -> Layou
     let is_used = |candidate: &Candidate<'_>| locators().any(|locator| *locator == candidate.locator);
     let left_out = candidates.iter().filter(|candidate| !candidate.is_constant && !is_used(candidate)).count();
     let varying = candidates.iter().filter(|candidate| !candidate.is_constant || is_used(candidate));
-    let seen = varying.flat_map(|candidate| cues::marks(pattern, candidate)).collect();
+    let mut seen: BTreeSet<u32> = varying.flat_map(|candidate| cues::marks(pattern, candidate)).collect();
+    seen.extend(candidates.iter().filter_map(|candidate| cues::constant(&sample, candidate)));
     Layout { pattern: prune(pattern, &mut tables), tables, left_out, seen }
 }
 

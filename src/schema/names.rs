@@ -10,6 +10,11 @@ const LONG_TEXT_BYTES: usize = 80;
 pub(super) fn name(columns: &[Column<'_>], role: TableRole) -> Vec<String> {
     let title = (role == TableRole::Records).then(|| title(columns)).flatten();
     let text_name = |place: usize| match hinted(&columns[place]) {
+        Some((source, name))
+            if source >= Source::FieldClass && !names_time(name) && by_values(&columns[place]) == Some("date") =>
+        {
+            "date".to_owned()
+        }
         Some((source, name)) if source <= Source::FieldClass => name.to_owned(),
         _ if Some(place) == title => "title".to_owned(),
         hint => {
@@ -26,12 +31,13 @@ pub(super) fn name(columns: &[Column<'_>], role: TableRole) -> Vec<String> {
                     .iter()
                     .any(|a| column.sources.iter().any(|b| a.slot.id == b.slot.id && a.locator.take == Take::Text))
         };
-        let text = columns.iter().position(shares_slot);
+        let text = title.filter(|&title| shares_slot(&columns[title])).or_else(|| columns.iter().position(shares_slot));
         let stem = text.map(text_name).or_else(|| {
             hinted(column).filter(|(source, _)| *source <= Source::FieldClass).map(|(_, name)| name.to_owned())
         });
         let with = |ending: &str| match &stem {
             Some(stem) if stem.contains(ending) => stem.clone(),
+            Some(stem) if ending.starts_with(stem) => ending.to_owned(),
             Some(stem) if stem != "text" && stem != "title" => format!("{stem}_{ending}"),
             _ => ending.to_owned(),
         };
@@ -48,6 +54,11 @@ pub(super) fn name(columns: &[Column<'_>], role: TableRole) -> Vec<String> {
         }
     };
     columns.iter().enumerate().map(name).collect()
+}
+
+/// A class may name the line that a date stands in, and not the date.
+fn names_time(name: &str) -> bool {
+    name.contains("date") || name.contains("time") || name.ends_with("ed")
 }
 
 fn hinted<'a>(column: &Column<'a>) -> Option<(Source, &'a str)> {

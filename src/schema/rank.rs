@@ -28,11 +28,17 @@ pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
     let names_itself = || {
         source.hints.names.iter().any(|(_, name)| column.share(|value| crate::words::identifier(value) == *name) > 0.8)
     };
+    // A button or a heading has its class from what it says.
+    let is_plain_value = |name: &str| {
+        let words = crate::words::words(column.values().next().unwrap_or_default());
+        let echoes = |word: &String| name.split('_').any(|part| word.starts_with(part));
+        source.hints.heading.is_none() && words.len() <= 4 && !words.iter().any(echoes)
+    };
     let is_field = match source.origin {
         Origin::Visible if column.take() != Take::Text || source.in_frame => false,
         Origin::Visible => {
             (source.hints.is_declared()
-                || source.hints.from(Source::FieldClass).is_some()
+                || source.hints.from(Source::FieldClass).is_some_and(|name| is_plain_value(name))
                 || source.hints.heading == Some(1))
                 && !names_itself()
         }
@@ -45,6 +51,8 @@ pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
 
 fn importance(column: &Column<'_>, role: TableRole) -> f32 {
     let leads_away = leads_away(column);
+    let is_action =
+        column.take() == Take::Href && column.first().has_fixed_text && column.share(crate::words::names_action) > 0.8;
     let weigh = |source: &&Candidate<'_>| {
         let origin = match source.origin {
             Origin::Script if role == TableRole::Records => 1.0,
@@ -59,6 +67,7 @@ fn importance(column: &Column<'_>, role: TableRole) -> f32 {
         let take = match (source.locator.take, role) {
             (Take::Text, _) => 1.0,
             (Take::Href, _) if leads_away => 1.0,
+            (Take::Href, _) if is_action => 0.05,
             (Take::Href, TableRole::Records) | (Take::Datetime, _) => 0.7,
             (Take::Src, _) => 0.55,
             (Take::Href, _) => 0.35,
@@ -139,7 +148,8 @@ pub(super) fn select(columns: Vec<Column<'_>>, role: TableRole, all_columns: boo
         columns.into_iter().map(|column| (importance(&column, role), column)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.position().cmp(&b.1.position())));
     if !all_columns {
-        let least = MIN_IMPORTANCE.min(ranked.first().map_or(0.0, |best| best.0 / 3.0));
+        let least = (if role == TableRole::Page { MIN_IMPORTANCE } else { crate::knob("RMIN", 0.2) })
+            .min(ranked.first().map_or(0.0, |best| best.0 / 3.0));
         ranked
             .retain(|(importance, column)| *importance >= least || column.first().hints.from(Source::Header).is_some());
         let headed = ranked.iter().filter(|(_, column)| column.first().hints.from(Source::Header).is_some()).count();

@@ -93,8 +93,13 @@ impl<'a> Part<'a> {
         };
         let pieces = lines().or_else(|| self.at_date(is_short)).or_else(|| is_short.then(short)?);
         let mut pieces = pieces.unwrap_or_default();
-        // What is always the same is the template's, unless it is a date.
-        let is_data = |piece: &Self| distinct(&piece.values) > 1 || piece.cuts.last() == Some(&Cut::Date);
+        // What is always the same is the template's, unless it is a date or a part of an address.
+        let is_data = |piece: &Self| {
+            distinct(&piece.values) > 1
+                || piece.cuts.last().is_some_and(|cut| {
+                    matches!(cut, Cut::Date) || matches!(cut, Cut::After(mark) | Cut::AfterLast(mark) if mark == ", ")
+                })
+        };
         pieces.retain(|piece| is_data(piece) && piece.values.len() * 5 >= self.values.len());
         pieces
     }

@@ -20,6 +20,7 @@ static FIELDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str
 static CODES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("codes.txt")));
 static FURNITURE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("furniture.txt")));
 static JOINTS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("joints.txt")));
+static ACTIONS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("actions.txt")));
 static FRAME: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("frame.txt")));
 
 /// The lower-case words of a caption, class or key: `listPrice` and `list-price` have the same.
@@ -71,6 +72,12 @@ pub(crate) fn names_furniture(class: &str) -> bool {
     let words = words(class);
     let is_state = words.iter().any(|word| matches!(word.as_str(), "has" | "with" | "no" | "tag" | "category"));
     !is_state && words.iter().any(|word| FRAME.contains(word.as_str()) || FURNITURE.contains(word.as_str()))
+}
+
+pub(crate) fn names_action(href: &str) -> bool {
+    href == "#"
+        || href.starts_with("javascript:void(0")
+        || words(href).iter().any(|word| ACTIONS.contains(word.as_str()))
 }
 
 pub(crate) fn joins_fields(word: &str) -> bool {

@@ -72,6 +72,7 @@ pub(crate) fn short_hash(text: &str, seed: u64) -> u32 {
 /// Such as `words`, or `$9.9` for a short text with digits.
 pub(crate) fn shape(value: &str) -> String {
     match TextClass::of(value) {
+        _ if value.starts_with('/') => TextClass::Address.name().to_owned(),
         TextClass::Number | TextClass::Mixed if value.len() <= 30 => outline(value),
         class => class.name().to_owned(),
     }
@@ -90,9 +91,16 @@ impl Values {
     pub fn of(cells: &[(u64, String)]) -> Self {
         let mut values = Self::default();
         for (page, cell) in cells {
-            let letters = cell.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
-            let gist: String =
-                if cell.starts_with("http") { letters.collect() } else { letters.take(HASHED_CHARS).collect() };
+            // A link is absolute only where the page's address is known.
+            let path = cell.split_once("://").and_then(|(_, rest)| rest.find('/').map(|at| &rest[at..]));
+            let is_link = cell.starts_with('/') || (path.is_some() && cell.starts_with("http"));
+            let letters = path
+                .filter(|path| is_link && path.len() > 1)
+                .unwrap_or(cell)
+                .chars()
+                .filter(|c| c.is_alphanumeric())
+                .flat_map(char::to_lowercase);
+            let gist: String = if is_link { letters.collect() } else { letters.take(HASHED_CHARS).collect() };
             values.plain.insert(short_hash(&gist, 0));
             values.by_page.insert(short_hash(&gist, *page));
             values.exact.insert(short_hash(cell, *page));
