@@ -10,8 +10,8 @@ use crate::ccm::{Folded, Weights};
 
 /// The share of a page's weight that the repeated block must have.
 const MAIN_SHARE: f32 = 0.5;
-/// A part this heavy shows something else on most pages.
-const TELLING_WEIGHT: u8 = 6;
+/// A part this heavy shows data, and not the template's words.
+const TELLING_WEIGHT: u8 = 2;
 const MIN_PAGES: usize = 3;
 
 /// The cluster as it is, or its posts and its indexes.

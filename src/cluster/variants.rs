@@ -19,7 +19,7 @@ const MIN_PART: f32 = 0.3;
 /// The same, where the bodies have one class.
 const MIN_NAMED_PART: f32 = 0.15;
 /// A few stray pages join a component at up to this share of their joint weight.
-const STRAY_THRESHOLD: f32 = 0.28;
+const STRAY_THRESHOLD: f32 = 0.34;
 const STRAY_RATIO: usize = 4;
 
 struct Component<'a> {

@@ -2,7 +2,7 @@
 //! column and header. Header rows name the others and are no records themselves.
 
 use super::build::{Builder, Siblings};
-use super::{Content, Kind, NodeId, Span};
+use super::{Content, Kind, NodeId, Span, TextClass};
 use crate::dom;
 
 /// Spans past these are sloppy ways to say "all", and must not make a small page large.
@@ -113,7 +113,12 @@ impl Content {
             return false;
         }
         if row.in_head || cells.iter().all(|&cell| &*self[cell].tag == "th") {
-            return cells.iter().all(|&cell| self[cell].text.len() <= 4 * MAX_HEADER_BYTES);
+            // Some lists set each record's title in header cells.
+            let is_numbered = cells
+                .iter()
+                .any(|&cell| TextClass::of(self.text(cell)) == TextClass::Number && self[cell].text.len() > 1);
+            let is_record = !row.in_head && is_numbered && cells.iter().any(|&cell| self[cell].linked > 0);
+            return !is_record && cells.iter().all(|&cell| self[cell].text.len() <= 4 * MAX_HEADER_BYTES);
         }
         let has_digits = |cell: &NodeId| self.text(*cell).contains(|c: char| c.is_ascii_digit());
         let is_bold = |cell: &NodeId| self.path_to_text(*cell).any(|step| matches!(&*self[step].tag, "b" | "strong"));

@@ -102,7 +102,9 @@ fn caption_of<'a>(item: &Item<'a>, next: Option<&Item<'a>>) -> Option<Caption<'a
         node.children.first().is_some_and(|&cell| !content.header(cell).is_empty()) && node.children.len() > 2;
     let is_link = content.opens_with_link(item.id) && !(caption.has_colon && content.opens_with_bare_caption(item.id));
     let is_title = content.path_to_text(item.id).any(|step| &*content[step].tag == "h1");
-    if is_link || is_title || is_cell_of_column || !content.header(item.id).is_empty() {
+    let opens_list = |step: NodeId| matches!(&*content[step].tag, "ul" | "ol") && content[step].children.len() != 2;
+    let is_item = !caption.has_colon && content.path_to_text(item.id).any(opens_list);
+    if is_link || is_item || is_title || is_cell_of_column || !content.header(item.id).is_empty() {
         return None;
     }
     // A box of facts opens with the caption of its first fact, which is not the box's own.

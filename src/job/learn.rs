@@ -82,18 +82,19 @@ impl Learner<'_> {
             };
             let page_fields: usize =
                 template.tables.iter().filter(|table| table.role == TableRole::Page).map(filled).sum();
-            if template.tables.iter().any(|table| table.main) && page_fields < DETAIL_FIELDS {
-                "list"
-            } else {
-                "detail"
-            }
+            let is_detail = page_fields >= DETAIL_FIELDS && template.designs[0].baseline.pages >= 3;
+            if template.tables.iter().any(|table| table.main) && !is_detail { "list" } else { "detail" }
         };
         let clues: Vec<_> =
             taught.iter().map(|learnt| (&learnt.template.clues[..], fallback(&learnt.template))).collect();
         for (name, Learnt { template, .. }) in name_templates(&clues, names).into_iter().zip(&mut taught) {
             for table in &mut template.tables {
                 let is_page = table.role == TableRole::Page;
-                table.name = if is_page { name.clone() } else { names.claim(&format!("{name}_{}", table.name)) };
+                table.name = if is_page {
+                    name.clone()
+                } else {
+                    names.claim(&format!("{}_{}", name.trim_end_matches("_list"), table.name))
+                };
             }
             template.name = name;
             template.clues.truncate(SAVED_CLUES);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Sample;
 use super::candidates::{Candidate, Origin};
 use super::hints::Source;
-use crate::words::{identifier, telling_words};
+use crate::words::{identifier, names_record, telling_words};
 use crate::wrapper::{Role, SlotId, Take};
 
 /// The pages exist to show a list that has this share of what is new on them.
@@ -49,6 +49,7 @@ fn worth(candidate: &Candidate<'_>, is_shell: bool) -> f32 {
         Origin::Script if is_shell => 0.5,
         Origin::Meta | Origin::Script => 0.02,
     };
+    let origin = origin * if candidate.hints.from(Source::Header).is_some() { crate::knob("HEAD", 2.0) } else { 1.0 };
     let frame = if candidate.in_frame { crate::knob("FRAME", 0.12) } else { 1.0 };
     let mean_length = candidate.mass / candidate.values as f32;
     let is_menu_item = candidate.linked > 0.9 && mean_length < crate::knob("ML", 26.0);
@@ -94,7 +95,7 @@ fn main_score(list: &List) -> f32 {
     let length = list.records as f32 / list.pages.max(1) as f32;
     let breadth = match list.fields {
         0 => 0.15,
-        1 if list.has_links => crate::knob("ONELINK", 0.4),
+        1 if list.has_links => crate::knob("ONELINK", 0.25),
         1 => crate::knob("ONE", 0.25),
         2 => 0.85,
         _ => 1.0,
@@ -106,10 +107,12 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
     let is_shell = is_shell(sample, candidates);
     let (pattern, lists) = (sample.pattern, survey(sample, candidates, is_shell));
     let total: f32 = candidates.iter().map(|candidate| worth(candidate, is_shell)).sum();
-    let best = lists
-        .iter()
-        .filter(|(_, list)| list.records > list.pages)
-        .max_by(|a, b| main_score(a.1).total_cmp(&main_score(b.1)));
+    // The quotes in posts are no rivals of the posts.
+    let score = |&(&slot, list): &(&SlotId, &List)| {
+        let is_record = |outer: SlotId| lists[&outer].fields >= 4 && lists[&outer].records >= 3 * lists[&outer].pages;
+        main_score(list) * if pattern.lists_around(slot).any(is_record) { crate::knob("INREC", 0.3) } else { 1.0 }
+    };
+    let best = lists.iter().filter(|(_, list)| list.records > list.pages).max_by(|a, b| score(a).total_cmp(&score(b)));
     let is_main = |(_, list): &(&SlotId, &List)| {
         list.worth + list.inner_worth >= total * if sample.pages.len() <= 2 { 0.02 } else { MAIN_SHARE }
             && list.worth > 0.0
@@ -187,7 +190,13 @@ fn table_name(sample: &Sample<'_>, list: SlotId, is_main: bool) -> String {
             .map(identifier)
             .or_else(|| class.map(|words| identifier(&words[..words.len().min(2)].join("_"))))
     });
-    // What a main list holds is better told by one plain word than by a class such as `col_inner`.
-    let is_fit = |name: &String| !name.is_empty() && (!is_main || crate::words::is_field_word(name) || name == "post");
-    names.into_iter().find(is_fit).unwrap_or_else(|| if is_main { "records" } else { "list" }.to_owned())
+    let names: Vec<String> = names.filter(|name| !name.is_empty()).collect();
+    let known = names.iter().flat_map(|name| name.split('_')).find(|word| names_record(word));
+    // A main list is better called by no name than by one such as `col_inner`.
+    let other = names.first().filter(|_| !is_main).map_or(if is_main { "records" } else { "list" }, String::as_str);
+    match known {
+        Some(word) if word.ends_with('y') => format!("{}ies", word.trim_end_matches('y')),
+        Some(word) => format!("{}s", word.trim_end_matches('s')),
+        None => other.to_owned(),
+    }
 }

@@ -23,7 +23,8 @@ pub(super) fn is_plumbing(candidate: &Candidate<'_>) -> bool {
 /// Whether the column holds the template's own words. A constant is data only where the page calls it a field.
 pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
     let source = column.first();
-    let is_caption = column.share(|value| value.ends_with([':', '：'])) > 0.8;
+    let is_caption = column.share(|value| value.ends_with([':', '：'])) > 0.8
+        && !(role == TableRole::Records && source.linked > 0.9);
     let is_constant = column.is_constant() || (source.is_constant && role == TableRole::Page);
     let names_itself = || {
         source.hints.names.iter().any(|(_, name)| column.share(|value| crate::words::identifier(value) == *name) > 0.8)
@@ -32,7 +33,7 @@ pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
     let is_plain_value = |name: &str| {
         let words = crate::words::words(column.values().next().unwrap_or_default());
         let echoes = |word: &String| name.split('_').any(|part| word.starts_with(part));
-        source.hints.heading.is_none() && words.len() <= 4 && !words.iter().any(echoes)
+        (source.hints.heading.is_none() || role == TableRole::Records) && words.len() <= 4 && !words.iter().any(echoes)
     };
     let is_field = match source.origin {
         Origin::Visible if column.take() != Take::Text || source.in_frame => false,
@@ -153,7 +154,11 @@ pub(super) fn select(columns: Vec<Column<'_>>, role: TableRole, all_columns: boo
         ranked
             .retain(|(importance, column)| *importance >= least || column.first().hints.from(Source::Header).is_some());
         let headed = ranked.iter().filter(|(_, column)| column.first().hints.from(Source::Header).is_some()).count();
-        ranked.truncate(if role == TableRole::Page { MAX_PAGE_COLUMNS } else { MAX_RECORD_COLUMNS + headed });
+        ranked.truncate(if role == TableRole::Page {
+            crate::knob("CAP", 40.0) as usize
+        } else {
+            MAX_RECORD_COLUMNS + headed
+        });
     }
     if role == TableRole::Records {
         ranked.sort_by_key(|(importance, column)| {

@@ -191,14 +191,15 @@ impl<'a> Part<'a> {
         let last = words.split_whitespace().next_back()?;
         let rest = self.cut(Cut::After(words.to_owned()), joins_fields(last).then(|| last.to_lowercase()));
         let is_lead = joins_fields(last) || last.ends_with(['.', ':', '#']);
-        let leads_to_number =
-            self.cuts.is_empty() && rest.share(|value| TextClass::of(value) != TextClass::Words) > 0.9;
+        let leads_to_number = self.cuts.is_empty()
+            && rest.share(|value| !value.contains(' ')) > 0.9
+            && rest.share(|value| TextClass::of(value) != TextClass::Words) > 0.9;
         ((is_lead || leads_to_number) && !last.contains(char::is_numeric)).then(|| vec![rest])
     }
 
     fn at_closing_words(&self) -> Option<Vec<Self>> {
         let words = self.edge(true)?;
-        let is_templates = joins_fields(words.trim()) || (self.cuts.is_empty() && words.trim().contains(' '));
+        let is_templates = joins_fields(words.trim()) || words.trim_start().starts_with(['(', '-', '|']);
         is_templates.then(|| vec![self.cut(Cut::BeforeLast(words.to_owned()), self.label.clone())])
     }
 

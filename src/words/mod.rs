@@ -21,6 +21,7 @@ static CODES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!
 static FURNITURE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("furniture.txt")));
 static JOINTS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("joints.txt")));
 static ACTIONS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("actions.txt")));
+static RECORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("records.txt")));
 static FRAME: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("frame.txt")));
 
 /// The lower-case words of a caption, class or key: `listPrice` and `list-price` have the same.
@@ -78,6 +79,10 @@ pub(crate) fn names_action(href: &str) -> bool {
     href == "#"
         || href.starts_with("javascript:void(0")
         || words(href).iter().any(|word| ACTIONS.contains(word.as_str()))
+}
+
+pub(crate) fn names_record(word: &str) -> bool {
+    RECORDS.contains(word.strip_suffix('s').unwrap_or(word))
 }
 
 pub(crate) fn joins_fields(word: &str) -> bool {
