@@ -3,5 +3,6 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    unrender::cli::main(std::env::args_os())
+    let itself = std::env::current_exe().into_iter().map(Into::into).collect();
+    unrender::cli::main(std::env::args_os(), itself)
 }

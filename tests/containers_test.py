@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Literal
 
 import pytest
-from sample_server import Site
 from harness import json_lines, run
 from playwright.sync_api import Browser
+from sample_server import Site
 
 SPIDER = """
 import scrapy

@@ -74,8 +74,8 @@ fn read(py: Python<'_>, input: Input, options: &Bound<'_, PyDict>, visit: Py<PyA
 }
 
 #[pyfunction]
-fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    let status = py.detach(|| unrender::cli::main(arguments));
+fn command(py: Python<'_>, arguments: Vec<OsString>, itself: Vec<OsString>) -> u8 {
+    let status = py.detach(|| unrender::cli::main(arguments, itself));
     (0..=u8::MAX).find(|&number| ExitCode::from(number) == status).unwrap_or(1)
 }
 

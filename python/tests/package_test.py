@@ -16,7 +16,7 @@ import numpy
 import pandas
 import polars
 import pytest
-from harness import ROOT, SAMPLE, lot_page, run
+from harness import ROOT, SAMPLE, json_lines, lot_page, run
 from sample_server import Site
 
 import unrender
@@ -43,6 +43,15 @@ def test_pairs_of_text_or_bytes_give_the_rows_of_files(site: Site) -> None:
     as_bytes = ((url, html.replace("utf-8", "latin1").encode("cp1252")) for url, html in site.pages.items())
     for tables in (unrender.extract(site.pages.items()), unrender.apply(wrappers, as_bytes)):
         assert tables["category_records"].to_pylist() == site.data["category_records"]
+
+
+def test_scripts_run_from_the_package_and_from_its_command(tmp_path: Path) -> None:
+    written = "<script>document.write('mraF'.split('').reverse().join(''))</script>"
+    pages = {url: html.replace("Farm", written) for url, html in lots(range(4))}
+    assert unrender.extract(pages)["lot"]["seller"][3].as_py() == "Farm 3"
+    assert "Farm" not in str(unrender.extract(pages, scripts=False)["lot"].to_pylist())
+    subprocess.run([sys.executable, "-m", "unrender", "run", "-", "-o", tmp_path], input=json_lines(pages), check=True)
+    assert pandas.read_csv(tmp_path / "tables/lot.csv")["seller"][3] == "Farm 3"
 
 
 def test_pairs_are_taken_on_the_calling_thread() -> None:

@@ -1,6 +1,7 @@
 """What the functions take: pages and options."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import TypeAlias, TypedDict
@@ -11,13 +12,19 @@ Pages: TypeAlias = PathLike | Iterable[PathLike] | Iterable[tuple[str, str | byt
 
 NativeInput: TypeAlias = Iterator[tuple[str, str | bytes, str | None]] | list[str]
 
+ITSELF = [sys.executable, "-I", "-S", os.path.join(os.path.dirname(os.path.abspath(__file__)), "_child.py")]
+
 
 class Options(TypedDict, total=False):
-    """Each means what the command's flag of the same name does."""
+    """Each means what the command's flag of the same name does. `scripts` and `repair` are on by default."""
 
     text: bool
     all_columns: bool
     drop_duplicates: bool
+    scripts: bool
+    repair: bool
+    learn_new: bool
+    add_fields: bool
     encoding: str | None
     threads: int
     progress: bool
@@ -25,6 +32,12 @@ class Options(TypedDict, total=False):
     max_depth: int
     max_attributes: int
     max_extra_nodes: int
+
+
+def native_options(options: Options, **more: object) -> dict[str, object]:
+    native = {**options, **more}
+    runs_scripts = native.pop("scripts", True) and os.name == "posix"
+    return {**native, "script_command": [*ITSELF, "serve-script"] if runs_scripts else []}
 
 
 def native_input(pages: Pages) -> NativeInput:

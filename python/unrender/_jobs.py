@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from . import _native
-from ._input import NativeInput, Options, Pages, PathLike, native_input
+from ._input import NativeInput, Options, Pages, PathLike, native_input, native_options
 
 if TYPE_CHECKING:
     import pyarrow
@@ -74,7 +74,7 @@ class Tables(dict[str, "pyarrow.Table"]):
 
 def learn(pages: Pages, **options: Unpack[Options]) -> Wrappers:
     """Finds the templates of `pages`, and learns a wrapper for each."""
-    return Wrappers._of(_native.learn(native_input(pages), options))
+    return Wrappers._of(_native.learn(native_input(pages), native_options(options)))
 
 
 def extract(pages: Pages, **options: Unpack[Options]) -> Tables:
@@ -100,7 +100,7 @@ def run(
 ) -> Summary:
     """Writes the command's output folder, and holds no table in memory. Without `wrappers`, it learns them."""
     writing = {"format": format, "raw_csv": raw_csv, "postgres": postgres, "postgres_schema": postgres_schema}
-    return Summary(*_native.write(_unwrap(wrappers), native_input(pages), output, {**options, **writing}))
+    return Summary(*_native.write(_unwrap(wrappers), native_input(pages), output, native_options(options, **writing)))
 
 
 def _unwrap(wrappers: Wrappers | None) -> _native.Wrappers | None:
@@ -115,7 +115,9 @@ def tables_of(wrappers: Wrappers | None, pages: NativeInput, options: Options) -
 
     with tempfile.TemporaryDirectory(prefix="unrender-") as scratch:
         folder, tables = Path(scratch, "out"), Tables()
-        tables.summary = Summary(*_native.write(_unwrap(wrappers), pages, folder, {**options, "format": "parquet"}))
+        tables.summary = Summary(
+            *_native.write(_unwrap(wrappers), pages, folder, native_options(options, format="parquet"))
+        )
         tables.wrappers = Wrappers.load(folder / "wrappers.json")
         for resource in json.loads((folder / "datapackage.json").read_bytes())["resources"]:
             with ParquetFile(folder / resource["path"]) as file:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from . import _native
-from ._input import Options, Pages, native_input
+from ._input import Options, Pages, native_input, native_options
 
 if TYPE_CHECKING:
     import numpy
@@ -28,7 +28,7 @@ def distance_matrix(trees: Iterable[str]) -> NDArray[numpy.int64]:
 
 def page_distances(pages: Pages, **options: Unpack[Options]) -> tuple[list[str], NDArray[numpy.int64]]:
     """The ids of `pages`, and the distances among their weighted trees. It warns of files that are no pages."""
-    ids, cells, skipped = _native.page_distances(native_input(pages), options)
+    ids, cells, skipped = _native.page_distances(native_input(pages), native_options(options))
     if skipped:
         warnings.warn(f"skipped {len(skipped)} of the files, such as {skipped[0]}", stacklevel=2)
     return ids, _square(cells, len(ids))

@@ -104,10 +104,9 @@ impl Common {
         options.postgres.clone_from(&self.postgres);
         options.postgres_schema.clone_from(&self.postgres_schema);
         options.text = self.text;
-        if let Some(program) =
-            std::env::current_exe().ok().filter(|_| cfg!(all(feature = "scripts", unix)) && !self.no_scripts)
-        {
-            options.script_command = vec![program.into(), "serve-script".into()];
+        let runs_scripts = cfg!(all(feature = "scripts", unix)) && !self.no_scripts;
+        if let Some(itself) = super::ITSELF.get().filter(|itself| runs_scripts && !itself.is_empty()) {
+            options.script_command = [itself, &["serve-script".into()][..]].concat();
         }
         options.all_columns = self.all_columns;
         options.drop_duplicates = self.drop_duplicates;

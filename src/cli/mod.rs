@@ -6,8 +6,10 @@ mod extract;
 mod tree;
 
 use std::error::Error;
+use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use clap::{CommandFactory, Parser};
 use tree::page_trees;
@@ -47,8 +49,12 @@ enum Command {
     },
 }
 
-/// The first argument is the name of the program.
-pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> ExitCode {
+/// The words that start this program again.
+static ITSELF: OnceLock<Vec<OsString>> = OnceLock::new();
+
+/// The first of `arguments` is the name of the program. `itself` starts it again, as a child process.
+pub fn main(arguments: impl IntoIterator<Item = OsString>, itself: Vec<OsString>) -> ExitCode {
+    ITSELF.get_or_init(|| itself);
     let done = |()| ExitCode::SUCCESS;
     let outcome = match Command::parse_from(arguments) {
         Command::Run(args) => extract::run(args),

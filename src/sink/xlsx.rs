@@ -29,7 +29,8 @@ const COLUMN_WIDTH: u8 = 22;
 pub(super) fn write(views: &[View<'_>], path: &Path, notes: &mut Notes) -> Result<(), Failure> {
     // The crate panics where it cannot write a sheet.
     let outcome = catch_unwind(AssertUnwindSafe(|| write_workbook(views, path, notes)));
-    outcome.unwrap_or_else(|panic| Err(panic.downcast_ref::<String>().map_or("cannot be written", String::as_str).into()))
+    outcome
+        .unwrap_or_else(|panic| Err(panic.downcast_ref::<String>().map_or("cannot be written", String::as_str).into()))
 }
 
 fn write_workbook(views: &[View<'_>], path: &Path, notes: &mut Notes) -> Result<(), Failure> {

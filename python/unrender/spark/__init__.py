@@ -10,7 +10,7 @@ import pyarrow
 from pyspark.sql import Window, functions
 
 from .. import _native
-from .._input import Options, PathLike
+from .._input import Options, PathLike, native_options
 from .._jobs import Wrappers
 from ._output import Output
 from ._source import Source, Task, partitions
@@ -31,7 +31,9 @@ def learn(source: Source, *, sample_pages: int = 1000, **options: Unpack[Options
         ordered = sample.sort_by("rank")
         pages = zip(*(ordered[name].to_pylist() for name in ("url", "html", "id")), strict=True)
         try:
-            learnt = _native.learn(((url or "", html, id) for url, html, id in pages), options).to_json()
+            learnt = _native.learn(
+                ((url or "", html, id) for url, html, id in pages), native_options(options)
+            ).to_json()
         except _native.Error:  # None of its pages is readable, and `apply` says why.
             return pyarrow.table({"site": [], "json": []}, pyarrow.schema({"site": "string", "json": "string"}))
         return pyarrow.table({"site": sample["site"][:1], "json": [learnt]})
@@ -45,9 +47,10 @@ def learn(source: Source, *, sample_pages: int = 1000, **options: Unpack[Options
 
 def apply(wrappers: Mapping[str, Wrappers], source: Source, output: PathLike, **options: Unpack[Options]) -> None:
     """Writes Parquet into `output`, which must be new or empty, and which every executor must reach."""
-    options = {"threads": 1, **options}
-    if options.get("drop_duplicates"):
-        raise ValueError("drop_duplicates needs all pages on one machine; use dropDuplicates on the DataFrame")
+    for name in ("drop_duplicates", "repair", "learn_new", "add_fields"):
+        if options.get(name):
+            raise ValueError(f"{name} needs all pages of a site on one machine; use unrender.apply")
+    options = {"threads": 1, **options, "repair": False}
     frame, read = partitions(source, options)
     texts = {site: learnt.to_json() for site, learnt in wrappers.items()}
     shared = frame.sparkSession.sparkContext.broadcast(texts)

@@ -22,6 +22,7 @@ class Output:
     def __init__(self, place: PathLike) -> None:
         place = os.fspath(place)
         self.system: FileSystem
+        self.root: str
         self.system, self.root = (
             FileSystem.from_uri(place) if "://" in place else (LocalFileSystem(), os.path.abspath(place))
         )

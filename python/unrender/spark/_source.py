@@ -18,7 +18,7 @@ import pyarrow.fs
 from pyspark.sql import DataFrame, SparkSession
 
 from .. import _native
-from .._input import Options, PathLike
+from .._input import Options, PathLike, native_options
 
 Source: TypeAlias = DataFrame | PathLike | Sequence[PathLike]
 """A DataFrame with the columns `url` and `html`, or archives that every executor can reach."""
@@ -90,7 +90,7 @@ def _read_file(path: str, options: Options) -> Iterator[Page]:
 
     def read() -> None:
         try:
-            _native.read([path], options, lambda *page: ready.put(Page(*page)))
+            _native.read([path], native_options(options), lambda *page: ready.put(Page(*page)))
             ready.put(None)
         except BaseException as error:
             ready.put(error)
