@@ -32,6 +32,7 @@ mod dom;
 mod error;
 mod induce;
 mod job;
+mod repair;
 mod report;
 mod schema;
 mod script;

@@ -30,6 +30,8 @@ enum Command {
     Run(extract::Run),
     /// Write the tables of saved wrappers from new pages
     Apply(extract::Apply),
+    /// Say how two wrapper files differ
+    Diff(extract::Diff),
     /// Print the weighted tree that a page is compared by
     Tree(tree::Args),
     /// Tree edit distances between pages, or between trees in bracket notation
@@ -59,6 +61,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, itself: Vec<OsString>
     let outcome = match Command::parse_from(arguments) {
         Command::Run(args) => extract::run(args),
         Command::Apply(args) => extract::apply(args),
+        Command::Diff(args) => extract::diff(args).map(done),
         Command::Tree(args) => tree::run(&args).map(done),
         Command::Distance(args) => distance::run(args).map(done),
         Command::Bench(args) => bench::run(args).map(done),

@@ -20,7 +20,7 @@ use url::Url;
 
 pub(crate) use caption::{Caption, caption_key, split_caption};
 pub(crate) use embedded::{LINKED_DATA, META, SCRIPT};
-pub(crate) use marks::{GROUPS, Group, Marks, TextClass, mark_hash};
+pub(crate) use marks::{GROUPS, Group, Marks, TextClass, mark_hash, outline};
 pub(crate) use tags::{is_emphasis, is_heading};
 
 pub(crate) type NodeId = u32;
@@ -114,6 +114,8 @@ pub(crate) struct Content {
     /// Where each text node of the DOM went, for the report.
     pub origins: Vec<(crate::dom::NodeId, Span)>,
     pub root: NodeId,
+    /// Equal for the same page in two crawls.
+    pub page_key: u64,
     /// What links are relative to.
     pub base: Option<Url>,
 }
@@ -208,8 +210,8 @@ impl Content {
         link.is_some_and(|link| self[link].text.start.saturating_sub(self[node].text.start) <= LEAD_BYTES)
     }
 
-    pub fn first_heading(&self) -> Option<&str> {
-        self.ids().find(|&node| &*self[node].tag == "h1").map(|node| self.text(node))
+    pub fn first_heading(&self) -> Option<NodeId> {
+        self.ids().find(|&node| &*self[node].tag == "h1" && self[node].linked == 0 && self[node].texts > 0)
     }
 
     /// The text node that is read just before `node`.
