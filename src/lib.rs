@@ -19,7 +19,12 @@
 
 #![warn(missing_docs)]
 
+// The command line uses the library as any other program would.
+extern crate self as unrender;
+
 mod ccm;
+#[doc(hidden)]
+pub mod cli;
 mod cluster;
 mod content;
 pub mod distance;
@@ -41,7 +46,7 @@ mod wrapper;
 
 pub use ccm::{PageTree, Structure};
 pub use error::Error;
-pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, run};
+pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, read_pages, run};
 #[cfg(all(feature = "scripts", unix))]
 pub use script::serve_script;
 pub use sink::Format;

@@ -1,9 +1,8 @@
-mod cli;
-
 /// A page is many small allocations, which the system allocator serves slowly.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    let itself = std::env::current_exe().into_iter().map(Into::into).collect();
+    unrender::cli::main(std::env::args_os(), itself)
 }

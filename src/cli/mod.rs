@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line. It is in the library so that the Python package can offer it too.
 
 mod bench;
 mod distance;
@@ -6,8 +6,10 @@ mod extract;
 mod tree;
 
 use std::error::Error;
+use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use clap::{CommandFactory, Parser};
 use tree::page_trees;
@@ -49,9 +51,14 @@ enum Command {
     },
 }
 
-pub fn main() -> ExitCode {
+/// The words that start this program again.
+static ITSELF: OnceLock<Vec<OsString>> = OnceLock::new();
+
+/// The first of `arguments` is the name of the program. `itself` starts it again, as a child process.
+pub fn main(arguments: impl IntoIterator<Item = OsString>, itself: Vec<OsString>) -> ExitCode {
+    ITSELF.get_or_init(|| itself);
     let done = |()| ExitCode::SUCCESS;
-    let outcome = match Command::parse() {
+    let outcome = match Command::parse_from(arguments) {
         Command::Run(args) => extract::run(args),
         Command::Apply(args) => extract::apply(args),
         Command::Diff(args) => extract::diff(args).map(done),
