@@ -27,11 +27,15 @@ mod ccm;
 pub mod cli;
 mod cluster;
 mod content;
+#[cfg(feature = "crawl")]
+mod crawl;
 pub mod distance;
 mod dom;
+mod duplicates;
 mod error;
 mod induce;
 mod job;
+mod publish;
 mod repair;
 mod report;
 mod schema;
@@ -40,13 +44,17 @@ mod sink;
 mod source;
 mod store;
 mod text;
+mod topic;
 mod value;
 mod words;
 mod wrapper;
 
 pub use ccm::{PageTree, Structure};
+#[cfg(feature = "crawl")]
+pub use crawl::{CrawlOptions, CrawlSummary, crawl};
 pub use error::Error;
 pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, read_pages, run};
+pub use publish::{PublishOptions, PublishSummary, publish};
 #[cfg(all(feature = "scripts", unix))]
 pub use script::serve_script;
 pub use sink::Format;

@@ -14,6 +14,7 @@ use super::tree::Comparing;
 #[command(after_help = "Examples:
   unrender run pages/ -o out/
   unrender run shop/ blog/ -o out/ --format jsonl --text
+  unrender run https://shop.example/ -o out/ --max-pages 200
   unrender run crawl.warc.gz -o out/ --format sqlite
   unrender run crawl.wacz -o out/ --postgres postgresql://me@localhost/shop
   zstdcat pages.jsonl.zst | unrender run - -o out/ --format parquet
@@ -24,6 +25,9 @@ pub struct Run {
     common: Common,
     #[command(flatten)]
     comparing: Comparing,
+    #[cfg(feature = "crawl")]
+    #[command(flatten)]
+    fetching: super::crawl::Fetching,
 }
 
 #[derive(clap::Args)]
@@ -78,6 +82,12 @@ struct Common {
     /// Keep the columns that are left out as menus, template text or noise
     #[arg(long)]
     all_columns: bool,
+    /// Take rows only from pages about these words; a crawl fetches such pages first
+    #[arg(long, value_name = "WORDS")]
+    topic: Option<String>,
+    /// Also count nearly the same main text in another template as a copy
+    #[arg(long)]
+    reposts: bool,
     /// Do not run the scripts that write or decode a page's data
     #[arg(long)]
     no_scripts: bool,
@@ -129,6 +139,8 @@ impl Common {
             options.script_command = [itself, &["serve-script".into()][..]].concat();
         }
         options.all_columns = self.all_columns;
+        options.topic.clone_from(&self.topic);
+        options.reposts = self.reposts;
         options.drop_duplicates = self.drop_duplicates;
         options.raw_csv = self.raw_csv;
         options.encoding.clone_from(&self.encoding);
@@ -151,10 +163,14 @@ impl Common {
     }
 }
 
-pub fn run(Run { common, comparing }: Run) -> Result<ExitCode, Failure> {
-    let mut options = common.options();
-    comparing.set(&mut options);
-    Ok(common.close(&unrender::run(&common.inputs, &common.output, &options)?))
+pub fn run(args: Run) -> Result<ExitCode, Failure> {
+    let (common, mut options) = (&args.common, args.common.options());
+    args.comparing.set(&mut options);
+    #[cfg(feature = "crawl")]
+    let summary = args.fetching.run(&common.inputs, &common.output, &options)?;
+    #[cfg(not(feature = "crawl"))]
+    let summary = unrender::run(&common.inputs, &common.output, &options)?;
+    Ok(common.close(&summary))
 }
 
 pub fn apply(Apply { wrappers, common, learn_new, add_fields, no_repair }: Apply) -> Result<ExitCode, Failure> {

@@ -1,8 +1,11 @@
 //! The command line. It is in the library so that the Python package can offer it too.
 
 mod bench;
+#[cfg(feature = "crawl")]
+mod crawl;
 mod distance;
 mod extract;
+mod publish;
 mod tree;
 
 use std::error::Error;
@@ -30,6 +33,11 @@ enum Command {
     Run(extract::Run),
     /// Write the tables of saved wrappers from new pages
     Apply(extract::Apply),
+    /// Fetch a site, or the pages on a topic, into a WARC file
+    #[cfg(feature = "crawl")]
+    Crawl(crawl::Args),
+    /// Turn an output folder into a static site with search, and Markdown files
+    Publish(publish::Args),
     /// Say how two wrapper files differ
     Diff(extract::Diff),
     /// Print the weighted tree that a page is compared by
@@ -61,6 +69,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, itself: Vec<OsString>
     let outcome = match Command::parse_from(arguments) {
         Command::Run(args) => extract::run(args),
         Command::Apply(args) => extract::apply(args),
+        #[cfg(feature = "crawl")]
+        Command::Crawl(args) => crawl::run(args),
+        Command::Publish(args) => publish::run(args).map(done),
         Command::Diff(args) => extract::diff(args).map(done),
         Command::Tree(args) => tree::run(&args).map(done),
         Command::Distance(args) => distance::run(args).map(done),

@@ -1,7 +1,10 @@
 //! Takes one page from its file to its packed rows. This is the work that runs on all threads.
 
+use std::cell::LazyCell;
+
 use super::page::{Page, Reader};
 use crate::content::Content;
+use crate::duplicates::{Digests, Sketch};
 use crate::error::Skip;
 use crate::repair::Observation;
 use crate::sink::Rows;
@@ -12,7 +15,9 @@ use crate::wrapper::{self, Recogniser, Wrappers};
 /// What is known of a readable page.
 pub(super) struct Extracted {
     pub url: Option<String>,
-    pub digest: u128,
+    pub digests: Digests,
+    pub sketch: Option<Sketch>,
+    pub relevance: Option<f32>,
     /// Its title and main text, if they were asked for.
     pub text: Option<(String, String)>,
     pub template: Option<usize>,
@@ -34,16 +39,22 @@ pub(super) struct Extractor<'a> {
 
 impl<'a> Extractor<'a> {
     pub fn extract(&self, file: &PageFile) -> Result<Extracted, Skip> {
-        let Page { url, content, digest } = self.reader.page(file)?;
+        let Page { url, content, digests, frame } = self.reader.page(file)?;
         let (observation, reader) = self.choose(&content).unzip();
         let template = observation.as_ref().map(|found| found.template);
         let found = template.map(|template| &self.wrappers.templates[template]).zip(reader.as_ref());
         let tables = found.map(|(template, reader)| template.rows(reader, &file.id)).unwrap_or_default();
         let repeated = found.map(|(template, reader)| &template.designs[reader.design].repeated_lines);
+        let read = LazyCell::new(|| title_and_text(&content, repeated.unwrap_or(&RepeatedLines::default())));
+        let sketch = |text: &str| Sketch::new(text, content.text(content.root), frame.as_ref()?, url.as_ref());
+        // A much reposted text looks like part of a template.
+        let alone = || sketch(&title_and_text(&content, &RepeatedLines::default()).1);
         Ok(Extracted {
+            sketch: frame.as_ref().and_then(|_| sketch(&read.1).or_else(alone)),
+            relevance: self.reader.topic.as_ref().map(|topic| topic.relevance(&read.0, &read.1)),
+            text: self.wants_text.then(|| read.clone()),
             url: url.map(String::from),
-            digest,
-            text: self.wants_text.then(|| title_and_text(&content, repeated.unwrap_or(&RepeatedLines::default()))),
+            digests,
             template,
             rows: tables.iter().map(|rows| Rows::pack(rows)).collect(),
             observation,

@@ -2,25 +2,30 @@
 
 use encoding_rs::Encoding;
 use url::{Position, Url};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Options;
 use crate::content::Content;
 use crate::dom::{self, Dom, Limits};
+use crate::duplicates::{Digests, Frame};
 use crate::error::{Error, Skip};
 use crate::script::Evaluator;
 use crate::source::{PageFile, Reading, mirrored_from};
+use crate::topic::Topic;
 
 pub(super) struct Page {
     pub url: Option<Url>,
     pub content: Content,
-    /// Equal for copies.
-    pub digest: u128,
+    pub digests: Digests,
+    /// Only if reposts are looked for.
+    pub frame: Option<Frame>,
 }
 
 pub(super) struct Reader {
     pub reading: Reading,
     limits: Limits,
+    pub topic: Option<Topic>,
+    finds_reposts: bool,
     evaluator: Evaluator,
 }
 
@@ -44,6 +49,8 @@ impl Reader {
                 attributes: options.max_attributes,
                 extra_nodes: options.max_extra_nodes,
             },
+            topic: options.topic.as_deref().map(Topic::new).transpose()?,
+            finds_reposts: options.reposts,
         })
     }
 
@@ -65,12 +72,14 @@ impl Reader {
         }
         // A browser that saves a local file gives it an address that says nothing of the site.
         let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
-        let (url, base) = dom.addresses(known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html)));
+        let known = known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html));
+        let (digests, frame) = (Digests::new(&html, known.as_ref()), self.finds_reposts.then(|| Frame::of(&dom)));
+        let (url, base) = dom.addresses(known);
         let mut content = Content::new(&dom, base);
         let name =
             url.as_ref().map_or(file.path().rsplit('/').next().unwrap_or_default(), |url| &url[Position::BeforePath..]);
         content.page_key = xxh3_64(name.as_bytes());
-        let page = Page { url, content, digest: xxh3_128(html.as_bytes()) };
+        let page = Page { url, content, digests, frame };
         Ok((dom, page))
     }
 }

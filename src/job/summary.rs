@@ -20,6 +20,8 @@ pub struct Summary {
     pub unmatched: usize,
     /// How many pages copy an earlier one.
     pub duplicates: usize,
+    /// How many pages gave no rows because they are not about the topic.
+    pub off_topic: usize,
     /// How many fields `apply` had to find in a new way.
     pub repaired: usize,
     /// The fields that `apply` no longer finds on some pages, as `table.field`.
@@ -153,6 +155,13 @@ impl fmt::Display for Summary {
                 out,
                 "{} copied from earlier ones; see duplicate_of in the pages table",
                 count(self.duplicates, "page")
+            )?;
+        }
+        if self.off_topic > 0 {
+            writeln!(
+                out,
+                "{} off the topic, and so without rows; see relevance in the pages table",
+                count(self.off_topic, "page")
             )?;
         }
         if self.unmatched > 0 {

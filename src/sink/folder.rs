@@ -13,7 +13,7 @@ use walkdir::WalkDir;
 use crate::error::Error;
 use crate::source::SCRATCH_PREFIX;
 
-pub(super) const PACKAGE: &str = "datapackage.json";
+pub(crate) const PACKAGE: &str = "datapackage.json";
 pub(super) const WRAPPERS: &str = "wrappers.json";
 pub(super) const REPORT: &str = "report.html";
 /// What file managers leave in any folder that they show.
@@ -22,7 +22,11 @@ const OLD: &str = "old";
 /// A running job holds this file of its scratch folder locked.
 const LOCK: &str = "lock";
 
-pub(super) struct Staging {
+/// Lists what an earlier run wrote into a folder, which is all that may be replaced.
+type Inventory = fn(&Path) -> FxHashSet<PathBuf>;
+
+pub(crate) struct Staging {
+    inventory: Inventory,
     target: PathBuf,
     scratch: TempDir,
     new: PathBuf,
@@ -31,7 +35,11 @@ pub(super) struct Staging {
 
 impl Staging {
     pub fn new(folder: &Path) -> Result<Self, Error> {
-        check_replaceable(folder)?;
+        Self::with_inventory(folder, written_files)
+    }
+
+    pub fn with_inventory(folder: &Path, inventory: Inventory) -> Result<Self, Error> {
+        check_replaceable(folder, inventory)?;
         let target = folder.canonicalize().or_else(|_| std::path::absolute(folder)).map_err(Error::io(folder))?;
         let parent = target.parent().filter(|parent| can_move(&target, parent)).unwrap_or(&target);
         fs::create_dir_all(parent).map_err(Error::io(parent))?;
@@ -44,7 +52,7 @@ impl Staging {
             fs::rename(&unlocked, scratch.path().join(LOCK)).map_err(Error::io(&unlocked))?;
         }
         fs::create_dir(&new).map_err(Error::io(&new))?;
-        Ok(Self { target, scratch, new, _lock: lock })
+        Ok(Self { inventory, target, scratch, new, _lock: lock })
     }
 
     pub fn path(&self) -> &Path {
@@ -57,7 +65,7 @@ impl Staging {
     }
 
     pub fn publish(self) -> Result<(), Error> {
-        check_replaceable(&self.target)?;
+        check_replaceable(&self.target, self.inventory)?;
         let old = self.scratch.path().join(OLD);
         let outcome = if self.parent() == self.target {
             fs::create_dir(&old)
@@ -120,12 +128,12 @@ fn remove_abandoned(parent: &Path) {
     }
 }
 
-fn check_replaceable(folder: &Path) -> Result<(), Error> {
+fn check_replaceable(folder: &Path, inventory: Inventory) -> Result<(), Error> {
     match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
         other => other.map_err(Error::io(folder))?,
     };
-    let written = written_files(folder);
+    let written = inventory(folder);
     for entry in WalkDir::new(folder)
         .min_depth(1)
         .sort_by_file_name()

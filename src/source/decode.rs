@@ -9,7 +9,7 @@ use crate::dom;
 const META_SEARCH_BYTES: usize = 32 * 1024;
 const ESCAPE: u8 = 0x1b;
 
-pub(super) fn decode(bytes: &[u8], forced: Option<&'static Encoding>, by_header: Option<&'static Encoding>) -> String {
+pub(crate) fn decode(bytes: &[u8], forced: Option<&'static Encoding>, by_header: Option<&'static Encoding>) -> String {
     let by_mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
     let encoding = forced.or(by_mark).or(by_header).unwrap_or_else(|| encoding_of(bytes));
     encoding.decode_with_bom_removal(bytes).0.into_owned()

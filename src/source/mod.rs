@@ -4,7 +4,7 @@
 //! and decoding text wait for [`PageFile::read`], which runs on all threads.
 
 mod archive;
-mod coding;
+pub(crate) mod coding;
 mod decode;
 mod file;
 mod gunzip;
@@ -27,6 +27,8 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Skip};
+#[cfg(feature = "crawl")]
+pub(crate) use decode::decode;
 pub(crate) use file::PageFile;
 pub(crate) use httrack::mirrored_from;
 pub use pages::{Page, Pages};
