@@ -12,8 +12,10 @@ use crate::induce::{induce, spread};
 use crate::schema::{Keep, Layout, lay_out};
 use crate::source::PageFile;
 use crate::words::Names;
-use crate::wrapper::{Design, TableRole, Template};
+use crate::wrapper::{Design, Table, TableRole, Template};
 
+/// A page with this many fields of its own is about one thing, whatever it lists.
+const DETAIL_FIELDS: usize = 8;
 const SAVED_CLUES: usize = 12;
 /// A wrapper is learnt from at most this many pages, and bytes of them.
 const TEACHING_PAGES: usize = 200;
@@ -69,14 +71,30 @@ impl Learner<'_> {
         let mut taught: Vec<_> = large.iter().filter_map(teach).collect();
         taught.par_extend(small.par_iter().filter_map(teach));
 
-        let fallback =
-            |template: &Template| if template.tables.iter().any(|table| table.main) { "list" } else { "detail" };
+        let fallback = |template: &Template| {
+            let filled = |table: &Table| {
+                table
+                    .fields
+                    .iter()
+                    .flat_map(|field| &field.cues)
+                    .filter(|cues| cues.fill > 0.5 && cues.variety > 0.5)
+                    .count()
+            };
+            let page_fields: usize =
+                template.tables.iter().filter(|table| table.role == TableRole::Page).map(filled).sum();
+            let is_detail = page_fields >= DETAIL_FIELDS && template.designs[0].baseline.pages >= 3;
+            if template.tables.iter().any(|table| table.main) && !is_detail { "list" } else { "detail" }
+        };
         let clues: Vec<_> =
             taught.iter().map(|learnt| (&learnt.template.clues[..], fallback(&learnt.template))).collect();
         for (name, Learnt { template, .. }) in name_templates(&clues, names).into_iter().zip(&mut taught) {
             for table in &mut template.tables {
                 let is_page = table.role == TableRole::Page;
-                table.name = if is_page { name.clone() } else { names.claim(&format!("{name}_{}", table.name)) };
+                table.name = if is_page {
+                    name.clone()
+                } else {
+                    names.claim(&format!("{}_{}", name.trim_end_matches("_list"), table.name))
+                };
             }
             template.name = name;
             template.clues.truncate(SAVED_CLUES);

@@ -93,8 +93,13 @@ impl<'a> Part<'a> {
         };
         let pieces = lines().or_else(|| self.at_date(is_short)).or_else(|| is_short.then(short)?);
         let mut pieces = pieces.unwrap_or_default();
-        // What is always the same is the template's, unless it is a date.
-        let is_data = |piece: &Self| distinct(&piece.values) > 1 || piece.cuts.last() == Some(&Cut::Date);
+        // What is always the same is the template's, unless it is a date or a part of an address.
+        let is_data = |piece: &Self| {
+            distinct(&piece.values) > 1
+                || piece.cuts.last().is_some_and(|cut| {
+                    matches!(cut, Cut::Date) || matches!(cut, Cut::After(mark) | Cut::AfterLast(mark) if mark == ", ")
+                })
+        };
         pieces.retain(|piece| is_data(piece) && piece.values.len() * 5 >= self.values.len());
         pieces
     }
@@ -186,14 +191,15 @@ impl<'a> Part<'a> {
         let last = words.split_whitespace().next_back()?;
         let rest = self.cut(Cut::After(words.to_owned()), joins_fields(last).then(|| last.to_lowercase()));
         let is_lead = joins_fields(last) || last.ends_with(['.', ':', '#']);
-        let leads_to_number =
-            self.cuts.is_empty() && rest.share(|value| TextClass::of(value) != TextClass::Words) > 0.9;
+        let leads_to_number = self.cuts.is_empty()
+            && rest.share(|value| !value.contains(' ')) > 0.9
+            && rest.share(|value| TextClass::of(value) != TextClass::Words) > 0.9;
         ((is_lead || leads_to_number) && !last.contains(char::is_numeric)).then(|| vec![rest])
     }
 
     fn at_closing_words(&self) -> Option<Vec<Self>> {
         let words = self.edge(true)?;
-        let is_templates = joins_fields(words.trim()) || (self.cuts.is_empty() && words.trim().contains(' '));
+        let is_templates = joins_fields(words.trim()) || words.trim_start().starts_with(['(', '-', '|']);
         is_templates.then(|| vec![self.cut(Cut::BeforeLast(words.to_owned()), self.label.clone())])
     }
 
