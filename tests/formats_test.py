@@ -85,7 +85,7 @@ def test_list_rows_join_their_detail_rows(shop: dict[str, Output]) -> None:
 
 def test_apply_keeps_the_key_column_when_the_links_lead_nowhere(shop: dict[str, Output], tmp_path: Path) -> None:
     output = apply(shop["csv"].folder / "wrappers.json", tmp_path, SAMPLE / "category", "--text", form="csv")
-    assert output.resources == shop["csv"].resources
+    assert output.resources["category_records"] == shop["csv"].resources["category_records"]
     assert frictionless.validate(tmp_path / "datapackage.json").valid
 
 

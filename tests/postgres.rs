@@ -5,6 +5,9 @@
 mod server;
 
 use std::fs;
+use std::net::TcpListener;
+use std::os::unix::fs::{PermissionsExt, chown};
+use std::process::Command;
 
 use serde_json::{Value, json};
 use server::Server;
@@ -68,7 +71,7 @@ fn a_load_that_fails_changes_nothing() {
 fn odd_text_and_names_and_very_wide_tables_load_and_are_told() {
     let (server, scratch) = (Server::start(), tempfile::tempdir().unwrap());
     let name = |number| format!("'); DROP TABLE pages; -- \\N \\. \"{number}\"");
-    let page = |number| Page::from_text(format!("lot\0{number}"), format!("<h1>{}</h1>", name(number)));
+    let page = |number| Page::from_text(format!("lot\0{number}"), format!("<h1>{}</h1><p>For sale</p>", name(number)));
     let learnt = unrender::learn(Pages::new((0..5).map(page)), &Options::default()).unwrap();
     let mut wrappers: Value = serde_json::from_str(&learnt.to_json()).unwrap();
     let table = &mut wrappers["templates"][0]["tables"][0];
@@ -96,4 +99,40 @@ fn odd_text_and_names_and_very_wide_tables_load_and_are_told() {
     let query = r#"SELECT unnest(ARRAY[site_xmin, "a""; --", c0[1], c1699]) FROM "select" JOIN select_6 USING (_page)
         WHERE _page = U&'lot\FFFD3'"#;
     assert_eq!(texts(&server, query), vec![name(3); 4]);
+}
+
+#[test]
+fn tls_checks_the_servers_certificate() {
+    let folder = tempfile::tempdir_in("/tmp").unwrap();
+    fs::set_permissions(&folder, fs::Permissions::from_mode(0o755)).unwrap();
+    for name in ["server", "other"] {
+        let request = format!(
+            "req -x509 -newkey rsa:2048 -nodes -subj /CN={name} -keyout {name}.key -out {name}.crt \
+             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+        );
+        assert!(
+            Command::new("openssl")
+                .args(request.split_whitespace())
+                .current_dir(&folder)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+    }
+    // Only root can do this, and only under root is the server another user.
+    let _ = chown(folder.path().join("server.key"), Some(65534), None);
+    let (path, port) =
+        (folder.path().display(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
+    let _server = Server::start_with(&format!(
+        "-h 127.0.0.1 -p {port} -c ssl=on -c ssl_cert_file={path}/server.crt -c ssl_key_file={path}/server.key"
+    ));
+    let load = |trusted: &str| {
+        let url = format!("postgresql://tester@127.0.0.1:{port}/postgres?sslmode=verify-full");
+        let mut command = Command::new(env!("CARGO_BIN_EXE_unrender"));
+        command.args(["run", SHOP[0], "--postgres", &url, "-o", &format!("{path}/out")]);
+        command.env("SSL_CERT_FILE", format!("{path}/{trusted}.crt")).output().unwrap()
+    };
+    assert!(String::from_utf8_lossy(&load("other").stderr).contains("invalid peer certificate"));
+    assert!(load("server").status.success());
 }

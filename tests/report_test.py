@@ -109,6 +109,21 @@ def test_nothing_in_a_page_runs_or_loads(page: Page, tmp_path: Path) -> None:
     assert not re.search(r"<script|onerror=\"|href=|src=\"|url\(", page.locator("iframe").get_attribute("srcdoc") or "")
 
 
+def test_repairs_show_values_from_before_and_after(page: Page, shop: Output, tmp_path: Path) -> None:
+    def redesigned(file: Path) -> str:
+        html = file.read_text(encoding="utf-8")
+        return re.sub("<tr><th>Species</th><td>(.*?)</td></tr>(.*?</table>)", r"\2<em>\1</em>", html, flags=re.DOTALL)
+
+    pages = {
+        f"https://seed-shop.example/product/{file.name}": redesigned(file) for file in (SAMPLE / "product").iterdir()
+    }
+    (tmp_path / "in").write_bytes(json_lines(dict(sorted(pages.items()))))
+    visit(page, apply(shop.folder / "wrappers.json", tmp_path / "out", tmp_path / "in"), "Repairs")
+    *_, before, after = page.get_by_role("row").filter(has_text="species").get_by_role("cell").all_inner_texts()
+    species = {row["species"] for row in shop.rows("product")}
+    assert before.splitlines()[0] in species and after.splitlines()[0] in species
+
+
 def test_its_size_does_not_grow_with_the_pages(tmp_path: Path) -> None:
     def size(pages: int) -> int:
         lines = json_lines({f"http://sale.example/lot/{n}": lot_page(n) for n in range(pages)})

@@ -6,11 +6,12 @@ mod input;
 mod options;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyTuple};
 
 use errors::raise;
 use input::Input;
@@ -46,13 +47,13 @@ fn learn(py: Python<'_>, input: Input, options: &Bound<'_, PyDict>) -> PyResult<
 
 /// Returns the fields of a `Summary`. Without wrappers, it learns them.
 #[pyfunction]
-fn write(
-    py: Python<'_>,
+fn write<'py>(
+    py: Python<'py>,
     wrappers: Option<&Wrappers>,
     input: Input,
     output: PathBuf,
     options: &Bound<'_, PyDict>,
-) -> PyResult<(usize, usize, usize, usize, Vec<String>, String)> {
+) -> PyResult<Bound<'py, PyTuple>> {
     let options = options::from(options)?;
     let job = || match wrappers {
         Some(wrappers) => wrappers.0.apply(input.into_pages(), output, &options),
@@ -60,7 +61,8 @@ fn write(
     };
     let summary = py.detach(job).map_err(raise)?;
     let text = summary.to_string();
-    Ok((summary.pages, summary.skipped, summary.unmatched, summary.duplicates, summary.notes, text))
+    let unrender::Summary { pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, .. } = summary;
+    (pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, text).into_pyobject(py)
 }
 
 /// Calls `visit` with each file's id and address, and then its text or the reason why it has none.
@@ -76,6 +78,8 @@ fn read(py: Python<'_>, input: Input, options: &Bound<'_, PyDict>, visit: Py<PyA
 #[pyfunction]
 fn command(py: Python<'_>, arguments: Vec<OsString>, itself: Vec<OsString>) -> u8 {
     let status = py.detach(|| unrender::cli::main(arguments, itself));
+    // A Rust program does this at its end, and Python does not know of the buffer.
+    let _ = std::io::stdout().flush();
     (0..=u8::MAX).find(|&number| ExitCode::from(number) == status).unwrap_or(1)
 }
 

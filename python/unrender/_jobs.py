@@ -58,6 +58,9 @@ class Summary:
     skipped: int
     unmatched: int
     duplicates: int
+    repaired: int
+    lost: list[str]
+    new_fields: list[str]
     notes: list[str]
     _text: str = field(repr=False)
 

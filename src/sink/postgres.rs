@@ -4,8 +4,10 @@ use std::error::Error as _;
 use std::io::{BufWriter, Write};
 use std::time::Duration;
 
+use postgres::config::SslMode;
 use postgres::{Client, Config, NoTls, Transaction};
 use serde_json::Value;
+use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::text::as_text;
 use super::{Database, Failure, Limits, Notes, View, package, sql};
@@ -34,14 +36,22 @@ fn explain(error: Failure) -> Error {
 
 pub(super) fn connect(url: &str) -> Result<Client, Error> {
     let malformed = |_| Error::BadOption("--postgres needs an address like postgresql://user@host/database".to_owned());
-    let mut config: Config = url.parse().map_err(malformed)?;
+    // The crate does not know the mode, but here TLS always checks the certificate and the name.
+    let mut config: Config = url.replace("sslmode=verify-full", "sslmode=require").parse().map_err(malformed)?;
     if config.get_connect_timeout().is_none() {
         config.connect_timeout(CONNECT_TIMEOUT);
     }
     if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
         config.password(password);
     }
-    config.connect(NoTls).map_err(|error| explain(error.into()))
+    let client = if config.get_ssl_mode() == SslMode::Require {
+        let no_roots =
+            |_| Error::Postgres("found no trusted certificates; name a file of them in SSL_CERT_FILE".to_owned());
+        config.connect(MakeRustlsConnect::with_native_certs().map_err(no_roots)?.0)
+    } else {
+        config.connect(NoTls)
+    };
+    client.map_err(|error| explain(error.into()))
 }
 
 /// Nothing shows in the database until the transaction is committed.

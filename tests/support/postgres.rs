@@ -14,10 +14,15 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
+        Self::start_with("")
+    }
+
+    /// `flags` are those of the `postgres` program.
+    pub fn start_with(flags: &str) -> Self {
         // Not below the checkout: a socket's path is short, and the server's user must reach it.
         let server = Self { folder: tempfile::tempdir_in("/tmp").unwrap() };
         fs::set_permissions(server.folder.path(), fs::Permissions::from_mode(0o777)).unwrap();
-        let settings = format!("-c listen_addresses= -c fsync=off -k {}", server.folder.path().display());
+        let settings = format!("-c listen_addresses= -c fsync=off -k {} {flags}", server.folder.path().display());
         succeed(server.tool("initdb").args(["--username=tester", "--auth=trust", "--encoding=UTF8", "--no-sync"]));
         succeed(server.tool("pg_ctl").args(["start", "--wait", "--log=server.log", "-o", &settings]));
         server
