@@ -60,12 +60,3 @@ pub use script::serve_script;
 pub use sink::Format;
 pub use source::{Page, Pages};
 pub use wrapper::Wrappers;
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(key, value)| Some((key.strip_prefix("K_")?.to_owned(), value.parse().ok()?)))
-            .collect()
-    });
-    KNOBS.iter().find(|(key, _)| key == name).map_or(default, |(_, value)| *value)
-}

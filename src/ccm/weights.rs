@@ -60,9 +60,7 @@ impl Weights {
         }
         let weight = |index: usize| {
             let is_bare = !page.nodes[index].label.contains(['.', '#']);
-            let share = own[index]
-                .max(second_best[index])
-                .max(shares[index] * if is_bare { crate::knob("WB", 0.25) } else { crate::knob("WC", 0.5) });
+            let share = own[index].max(second_best[index]).max(shares[index] * if is_bare { 0.25 } else { 0.5 });
             let counts = shares[index] * f32::from(FULL_WEIGHT) >= 0.5;
             ((share * f32::from(FULL_WEIGHT)).round() as u8)
                 .clamp(u8::from(counts), if counts { FULL_WEIGHT } else { 0 })

@@ -39,7 +39,7 @@ pub(crate) fn cluster(pages: &[&Folded], weights: &Weights) -> Vec<Vec<usize>> {
 }
 
 fn are_neighbours(a: &Tree, b: &Tree) -> bool {
-    let limit = crate::knob("TH", THRESHOLD as f32) as f64 * (a.weight() + b.weight()) as f64;
+    let limit = THRESHOLD * (a.weight() + b.weight()) as f64;
     // Folded trees are far below the kernel's memory limit.
     is_within(a, b, limit as u64).unwrap_or(false)
 }

@@ -21,6 +21,7 @@ const MIN_NAMED_PART: f32 = 0.15;
 /// A few stray pages join a component at up to this share of their joint weight.
 const STRAY_THRESHOLD: f32 = 0.34;
 const STRAY_RATIO: usize = 4;
+const STRAY_PAGES: usize = 2;
 
 struct Component<'a> {
     pages: usize,
@@ -63,15 +64,14 @@ fn remoteness(trees: &[Tree], variant: &Component<'_>, other: &Component<'_>) ->
     }
     let (part, is_stray) = (
         &trees[variant.shapes[variant.shapes.len() / 2]],
-        variant.pages * crate::knob("SR", STRAY_RATIO as f32) as usize <= other.pages
-            || variant.pages <= crate::knob("TINY", 2.0) as usize,
+        variant.pages * STRAY_RATIO <= other.pages || variant.pages <= STRAY_PAGES,
     );
     let is_named_alike = variant.body == other.body && variant.body.is_some_and(|body| body.contains('.'));
     let rate = |whole: &Tree| {
         let (light, heavy) = (part.weight() as f32, whole.weight() as f32);
         let is_part = light < heavy && light >= if is_named_alike { MIN_NAMED_PART } else { MIN_PART } * heavy;
-        let as_part = if is_part { heavy - light + 2.0 * crate::knob("PS", PART_SLACK) * light } else { 0.0 };
-        let as_stray = if is_stray { crate::knob("ST", STRAY_THRESHOLD) * (light + heavy) } else { 0.0 };
+        let as_part = if is_part { heavy - light + 2.0 * PART_SLACK * light } else { 0.0 };
+        let as_stray = if is_stray { STRAY_THRESHOLD * (light + heavy) } else { 0.0 };
         Some(bounded_distance(part, whole, as_part.max(as_stray) as u64).ok()?? as f32 / (light + heavy))
     };
     other.shapes.iter().filter_map(|&shape| rate(&trees[shape])).reduce(f32::min)

@@ -9,6 +9,10 @@ use crate::wrapper::Profile;
 const LOOKS: [Group; 4] = [Group::Attribute, Group::Header, Group::Holds, Group::Shape];
 const BUILD: [Group; 3] = [Group::Header, Group::Holds, Group::Shape];
 const MAX_KINDS: usize = 96;
+const SAME_KIND: f32 = 0.8;
+const SAME_FAMILY: f32 = 0.55;
+/// Kinds this alike are one family even where they alternate.
+const SURELY_ONE_FAMILY: f32 = 0.8;
 
 /// Items are first sorted into narrow kinds. Those that are variants of one another share a family.
 pub(super) struct Kinds {
@@ -29,7 +33,7 @@ pub(super) fn sort(level: &mut Level<'_>) -> Kinds {
             let same_tag = kinds.iter().enumerate().filter(|(_, kind)| kind.profile.tag == item.marks.tag);
             let fits = same_tag.map(|(index, kind)| (kind.profile.fit_on(&item.marks, &LOOKS), index));
             match fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
-                Some((fit, index)) if fit >= crate::knob("NARROW", 0.8) || kinds.len() >= MAX_KINDS => index,
+                Some((fit, index)) if fit >= SAME_KIND || kinds.len() >= MAX_KINDS => index,
                 None if kinds.len() >= 2 * MAX_KINDS => kinds.len() - 1,
                 _ => kinds.len(),
             }
@@ -50,7 +54,7 @@ pub(super) fn sort(level: &mut Level<'_>) -> Kinds {
             let build =
                 if is_rich(first) && is_rich(second) { first.profile.likeness(&second.profile, &BUILD) } else { 0.0 };
             let likeness = first.profile.likeness(&second.profile, &LOOKS).max(build - 0.1);
-            if likeness >= crate::knob("VARIANT", 0.55) {
+            if likeness >= SAME_FAMILY {
                 pairs.push((likeness, a, b));
             }
         }
@@ -63,7 +67,7 @@ pub(super) fn sort(level: &mut Level<'_>) -> Kinds {
         if a == b || rivals.contains(&(a, b)) {
             continue;
         }
-        if likeness < crate::knob("SURE", 0.8) && take_turns(level, &family_of, a, b) {
+        if likeness < SURELY_ONE_FAMILY && take_turns(level, &family_of, a, b) {
             rivals.insert((a, b));
         } else {
             family_of.iter_mut().filter(|family| **family == b).for_each(|family| *family = a);

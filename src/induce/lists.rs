@@ -15,6 +15,10 @@ use crate::wrapper::{Profile, Role, Slot};
 const MAX_LISTS: usize = 8;
 /// So many like siblings are a list, also where every page has the same number.
 const SURELY_MANY: usize = 8;
+/// A record at either end of a run that is less regular is its head or foot.
+const MIN_REGULARITY: f32 = 0.55;
+/// A part of a page with fewer texts is no body.
+const LAYOUT_TEXTS: u32 = 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wanted {
@@ -135,8 +139,7 @@ fn cut(level: &Level<'_>, families: &[Vec<usize>], opener: usize) -> Option<Cut>
             last.end = last.start + 1 + families[last.start + 1..last.end].iter().copied().take_while(goes_on).count();
         }
         let is_odd = |record: &Range<usize>| {
-            regularity(&families[record.clone()]) < crate::knob("ODD", 0.55)
-                || items[record.clone()].iter().all(Item::is_gap)
+            regularity(&families[record.clone()]) < MIN_REGULARITY || items[record.clone()].iter().all(Item::is_gap)
         };
         while records.last().is_some_and(is_odd) {
             records.pop();
@@ -154,7 +157,7 @@ fn cut(level: &Level<'_>, families: &[Vec<usize>], opener: usize) -> Option<Cut>
         rows += f32::from(!records.is_empty());
         cut.records.push(records);
     }
-    cut.score *= 1.0 - crate::knob("FEW", 0.5) * rows / count;
+    cut.score *= 1.0 - 0.5 * rows / count;
     (count > rows).then_some(cut)
 }
 
@@ -223,9 +226,9 @@ fn is_positional(level: &Level<'_>, cut: &Cut) -> bool {
     let are_items = records_of(level, cut).all(|record| matches!(&*record[0].node().tag, "li" | "a" | "img"));
     match () {
         () if are_cells => rows.len() > 1 && (lead > 0.05 || mean(&beside) < 0.7),
-        () if total >= SURELY_MANY * rows.len() => lead > crate::knob("LEADMANY", 0.3) && rows.len() >= 3,
-        () if is_steady => lead > crate::knob("LEADSTEADY", 0.05) || (!is_rich && !are_items),
-        () => lead > crate::knob("LEAD", 0.15),
+        () if total >= SURELY_MANY * rows.len() => lead > 0.3 && rows.len() >= 3,
+        () if is_steady => lead > 0.05 || (!is_rich && !are_items),
+        () => lead > 0.15,
     }
 }
 
@@ -242,9 +245,9 @@ fn is_layout(level: &Level<'_>, cut: &Cut) -> bool {
             classes.count() >= 3 && profile.fit_on(&item.marks, &[Group::Holds]) > 0.75
         };
         let second = others().map(size).max().unwrap_or(0);
-        size(largest) >= crate::knob("LOPN", 20.0) as u32
-            && size(largest) as f32 >= crate::knob("LOP", 2.5) * second as f32
-            && size(largest) as f32 >= crate::knob("LOPS", 1.0) * others().map(size).sum::<u32>() as f32
+        size(largest) >= LAYOUT_TEXTS
+            && size(largest) as f32 >= 2.5 * second as f32
+            && size(largest) >= others().map(size).sum::<u32>()
             && !others().any(is_like)
     };
     let rows: Vec<_> = level.rows.iter().zip(&cut.records).filter(|(_, records)| records.len() > 1).collect();

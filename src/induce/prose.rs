@@ -10,6 +10,10 @@ use crate::content::{Group, Kind, TextClass, caption_key, is_emphasis};
 use crate::wrapper::{Role, Slot};
 
 const SENTENCE_BYTES: usize = 60;
+/// A block with so many classes inside is the template's work.
+const BUILT_CLASSES: usize = 3;
+/// Where this share of the texts have the same number of pieces, the pieces are fields.
+const STEADY_SHARE: f32 = 0.75;
 
 /// Whether the item could be a paragraph, or a piece of one.
 fn is_running(item: &Item<'_>) -> bool {
@@ -25,8 +29,7 @@ fn is_running(item: &Item<'_>) -> bool {
     let is_built = || {
         node.kind == Kind::Block
             && (held().any(|label| label.starts_with("h1") || label.starts_with("table"))
-                || (tag == "div"
-                    && held().filter(|label| label.contains('.')).count() >= crate::knob("BUILT", 3.0) as usize))
+                || (tag == "div" && held().filter(|label| label.contains('.')).count() >= BUILT_CLASSES))
     };
     (matches!(tag, "text" | "line" | "p") || (is_bare() && !is_built()))
         && node.texts > 0
@@ -127,7 +130,7 @@ fn is_free_text(texts: &[&[Item<'_>]]) -> bool {
     let pieces = |text: &&[Item<'_>]| text.iter().filter(|item| item.node().texts > 0).count();
     let (count, steadiness) = mode(texts.iter().map(pieces));
     let several = texts.iter().filter(|text| pieces(text) > 1).count();
-    if several == 0 || (count > 1 && texts.len() >= 3 && steadiness >= crate::knob("STEADY", 0.75)) {
+    if several == 0 || (count > 1 && texts.len() >= 3 && steadiness >= STEADY_SHARE) {
         return false;
     }
     let items = || texts.iter().copied().flatten();

@@ -73,7 +73,7 @@ impl Pairing {
     }
 
     pub fn is_convincing(&self) -> bool {
-        self.likeness >= crate::knob("LIKE", MIN_LIKENESS)
+        self.likeness >= MIN_LIKENESS
     }
 
     /// Whether the new design would give other cells than the wrappers do. Unless the change `is_sure`, only gains count.

@@ -11,6 +11,8 @@ use crate::wrapper::{Match, Pattern, Role, Slot, SlotId};
 const MIN_LIKENESS: f32 = 0.55;
 /// The share of a record's usual parts that a companion must have.
 const MIN_PARTS: f32 = 0.7;
+/// Slighter records look like too many other things.
+const MIN_RECORD_PARTS: usize = 3;
 
 /// The pattern with the companions joined to `main`, if it has any.
 pub(super) fn join(sample: &Sample<'_>, candidates: &[Candidate<'_>], main: SlotId) -> Option<Pattern> {
@@ -20,7 +22,7 @@ pub(super) fn join(sample: &Sample<'_>, candidates: &[Candidate<'_>], main: Slot
         candidate.owner == main && candidate.origin == Origin::Visible && candidate.values * 10 >= records * 7
     };
     let parts: FxHashSet<SlotId> = candidates.iter().filter(is_part).map(|candidate| candidate.slot.id).collect();
-    if parts.len() < crate::knob("CP", 3.0) as usize || pattern.slots.iter().any(|slot| slot.joins.is_some()) {
+    if parts.len() < MIN_RECORD_PARTS || pattern.slots.iter().any(|slot| slot.joins.is_some()) {
         return None;
     }
     let mut companions = look_alikes(pattern, candidates, main);
@@ -40,7 +42,7 @@ pub(super) fn join(sample: &Sample<'_>, candidates: &[Candidate<'_>], main: Slot
                 wanted += parts.len();
             }
         }
-        found > 0 && found as f32 >= crate::knob("CM", MIN_PARTS) * wanted as f32
+        found > 0 && found as f32 >= MIN_PARTS * wanted as f32
     });
     joined(&companions)
 }
@@ -50,7 +52,7 @@ fn look_alikes(pattern: &Pattern, candidates: &[Candidate<'_>], main: SlotId) ->
     let (list, around) = (&pattern.slots[main], pattern.lists_around(main).next());
     let is_alike = |slot: &Slot| {
         let likeness = |own: &crate::wrapper::Profile| own.likeness(&list.like[0], &[Group::Attribute, Group::Holds]);
-        slot.like.iter().any(|own| own.tag == list.like[0].tag && likeness(own) >= crate::knob("CL", MIN_LIKENESS))
+        slot.like.iter().any(|own| own.tag == list.like[0].tag && likeness(own) >= MIN_LIKENESS)
     };
     let is_data = |slot: &Slot| {
         let inside = || candidates.iter().filter(|candidate| pattern.is_inside(candidate.slot.id, slot.id));

@@ -13,6 +13,7 @@ const MAIN_SHARE: f32 = 0.15;
 const TABLE_SHARE: f32 = 0.02;
 const SHELL_BYTES: f32 = 120.0;
 const MAX_SIDE_TABLES: usize = 8;
+const MENU_ITEM_BYTES: f32 = 26.0;
 
 /// One table to be made.
 pub(super) struct Plan<'a> {
@@ -49,11 +50,11 @@ fn worth(candidate: &Candidate<'_>, is_shell: bool) -> f32 {
         Origin::Script if is_shell => 0.5,
         Origin::Meta | Origin::Script => 0.02,
     };
-    let origin = origin * if candidate.hints.from(Source::Header).is_some() { crate::knob("HEAD", 2.0) } else { 1.0 };
-    let frame = if candidate.in_frame { crate::knob("FRAME", 0.12) } else { 1.0 };
+    let origin = origin * if candidate.hints.from(Source::Header).is_some() { 2.0 } else { 1.0 };
+    let frame = if candidate.in_frame { 0.12 } else { 1.0 };
     let mean_length = candidate.mass / candidate.values as f32;
-    let is_menu_item = candidate.linked > 0.9 && mean_length < crate::knob("ML", 26.0);
-    let menu = if is_menu_item { crate::knob("MENU", 0.5) } else { 1.0 };
+    let is_menu_item = candidate.linked > 0.9 && mean_length < MENU_ITEM_BYTES;
+    let menu = if is_menu_item { 0.5 } else { 1.0 };
     (candidate.novel_mass + 0.01 * candidate.mass) * origin * frame * menu
 }
 
@@ -85,7 +86,7 @@ fn survey(sample: &Sample<'_>, candidates: &[Candidate<'_>], is_shell: bool) -> 
         let inner = &lists[&slot];
         let (is_simple, worth, inner_worth) = (inner.is_simple(), inner.worth, inner.inner_worth);
         if let Some(outer) = sample.pattern.lists_around(slot).next().and_then(|outer| lists.get_mut(&outer)) {
-            outer.inner_worth += inner_worth + worth * if is_simple { 1.0 } else { crate::knob("INNER", 0.3) };
+            outer.inner_worth += inner_worth + worth * if is_simple { 1.0 } else { 0.3 };
         }
     }
     lists
@@ -95,12 +96,12 @@ fn main_score(list: &List) -> f32 {
     let length = list.records as f32 / list.pages.max(1) as f32;
     let breadth = match list.fields {
         0 => 0.15,
-        1 if list.has_links => crate::knob("ONELINK", 0.25),
-        1 => crate::knob("ONE", 0.25),
+        1 if list.has_links => 0.25,
+        1 => 0.25,
         2 => 0.85,
         _ => 1.0,
     };
-    (list.worth + list.inner_worth) * breadth * length / (length + crate::knob("LEN", 3.0))
+    (list.worth + list.inner_worth) * breadth * length / (length + 3.0)
 }
 
 pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all_columns: bool) -> Vec<Plan<'a>> {
@@ -110,7 +111,7 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
     // The quotes in posts are no rivals of the posts.
     let score = |&(&slot, list): &(&SlotId, &List)| {
         let is_record = |outer: SlotId| lists[&outer].fields >= 4 && lists[&outer].records >= 3 * lists[&outer].pages;
-        main_score(list) * if pattern.lists_around(slot).any(is_record) { crate::knob("INREC", 0.3) } else { 1.0 }
+        main_score(list) * if pattern.lists_around(slot).any(is_record) { 0.3 } else { 1.0 }
     };
     let best = lists.iter().filter(|(_, list)| list.records > list.pages).max_by(|a, b| score(a).total_cmp(&score(b)));
     let is_main = |(_, list): &(&SlotId, &List)| {

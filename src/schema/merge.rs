@@ -6,6 +6,8 @@ use super::hints::Source;
 use crate::content::TextClass;
 use crate::wrapper::Take;
 
+const MIN_LIKENESS_IN_TURNS: f32 = 0.85;
+
 pub(super) fn merge(mut columns: Vec<Column<'_>>) -> Vec<Column<'_>> {
     // What the page shows leads, then what is filled most.
     columns.sort_by_key(|column| {
@@ -105,5 +107,5 @@ fn likeness_in_turns(a: &Column<'_>, b: &Column<'_>) -> f32 {
         + 0.2 * f32::from(same_name)
         + 0.15 * f32::from(is_near)
         - 0.15 * (first.linked - second.linked).abs();
-    likeness - crate::knob("TURNS", 0.85)
+    likeness - MIN_LIKENESS_IN_TURNS
 }

@@ -55,46 +55,6 @@ pub(crate) enum Keep {
 pub(crate) fn lay_out(pattern: &Pattern, pages: &[Content], keep: Keep) -> Layout {
     let sample = Sample { pattern, pages, matches: pages.par_iter().map(|page| Match::new(pattern, page)).collect() };
     let candidates = candidates::find(&sample);
-    if crate::knob("DUMP", 0.0) > 0.0 {
-        for slot in &pattern.slots {
-            if pattern.lineage(slot.id).any(|s| s.parent == Some(0) && s.caption.is_some())
-                && crate::knob("DUMP", 0.0) < 2.0
-            {
-                continue;
-            }
-            let n: usize = sample.matches.iter().map(|m| m.hits[slot.id].len()).sum();
-            let tags = |ps: &[crate::wrapper::Profile]| {
-                ps.iter()
-                    .map(|p| {
-                        format!(
-                            "{}{}",
-                            p.tag,
-                            p.usual(crate::content::Group::Attribute).concat().chars().take(25).collect::<String>()
-                        )
-                    })
-                    .collect::<Vec<_>>()
-                    .join("|")
-            };
-            let ex: Vec<String> = sample
-                .matches
-                .iter()
-                .zip(pages)
-                .flat_map(|(m, c)| {
-                    m.hits[slot.id].iter().map(move |h| c.text_between(h.first, h.last).chars().take(30).collect())
-                })
-                .take(if slot.children.is_empty() || slot.role == crate::wrapper::Role::List { 2 } else { 0 })
-                .collect();
-            println!(
-                "{}{} {:?} {} {} {} n={n} {ex:?}",
-                " ".repeat(pattern.lineage(slot.id).count()),
-                slot.id,
-                slot.role,
-                slot.caption.as_deref().unwrap_or(""),
-                tags(&slot.like),
-                if slot.then.is_empty() { String::new() } else { format!("+ {}", tags(&slot.then)) }
-            );
-        }
-    }
     let plans = lists::plan(&sample, &candidates, keep != Keep::Best);
     let main = plans.iter().find(|plan| plan.main).map(|plan| plan.list);
     if let Some(joined) = main.and_then(|main| companions::join(&sample, &candidates, main)) {

@@ -8,6 +8,7 @@ use crate::wrapper::{TableRole, Take};
 const MAX_PAGE_COLUMNS: usize = 40;
 const MAX_RECORD_COLUMNS: usize = 30;
 const MIN_IMPORTANCE: f32 = 0.12;
+const MIN_RECORD_IMPORTANCE: f32 = 0.2;
 
 /// Keys that describe the data's own format, or the site and not the page.
 pub(super) fn is_plumbing(candidate: &Candidate<'_>) -> bool {
@@ -80,7 +81,7 @@ fn importance(column: &Column<'_>, role: TableRole) -> f32 {
             Some(Source::FieldClass) => 1.35,
             _ => 1.0,
         };
-        let frame = if source.in_frame && role == TableRole::Page { crate::knob("CFRAME", 0.3) } else { 1.0 };
+        let frame = if source.in_frame && role == TableRole::Page { 0.3 } else { 1.0 };
         origin * take * named * frame
     };
     let best = column.sources.iter().map(weigh).fold(0.0, f32::max);
@@ -93,11 +94,11 @@ fn importance(column: &Column<'_>, role: TableRole) -> f32 {
     };
     let has_substance = column.share(|value| value.contains(char::is_alphanumeric)) > 0.5;
     let is_known = column.sources.iter().any(|source| source.hints.names_field());
-    let bulk = 1.0 + crate::knob("BULK", 0.15) * (column.mean_length().clamp(2, 300) as f32 / 16.0).ln();
+    let bulk = 1.0 + 0.15 * (column.mean_length().clamp(2, 300) as f32 / 16.0).ln();
     let bulk = if column.take() == Take::Text && column.first().origin == Origin::Visible { bulk } else { 1.0 };
     best * confirmed
         * bulk
-        * (if is_known { crate::knob("KNOWN", 1.2) } else { 1.0 })
+        * (if is_known { 1.2 } else { 1.0 })
         * variety
         * column.fill().powf(0.75)
         * if has_substance { 1.0 } else { 0.3 }
@@ -149,16 +150,12 @@ pub(super) fn select(columns: Vec<Column<'_>>, role: TableRole, all_columns: boo
         columns.into_iter().map(|column| (importance(&column, role), column)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.position().cmp(&b.1.position())));
     if !all_columns {
-        let least = (if role == TableRole::Page { MIN_IMPORTANCE } else { crate::knob("RMIN", 0.2) })
+        let least = (if role == TableRole::Page { MIN_IMPORTANCE } else { MIN_RECORD_IMPORTANCE })
             .min(ranked.first().map_or(0.0, |best| best.0 / 3.0));
         ranked
             .retain(|(importance, column)| *importance >= least || column.first().hints.from(Source::Header).is_some());
         let headed = ranked.iter().filter(|(_, column)| column.first().hints.from(Source::Header).is_some()).count();
-        ranked.truncate(if role == TableRole::Page {
-            crate::knob("CAP", 40.0) as usize
-        } else {
-            MAX_RECORD_COLUMNS + headed
-        });
+        ranked.truncate(if role == TableRole::Page { MAX_PAGE_COLUMNS } else { MAX_RECORD_COLUMNS + headed });
     }
     if role == TableRole::Records {
         ranked.sort_by_key(|(importance, column)| {

@@ -4,6 +4,14 @@ use super::{RepeatedLines, parts};
 use crate::content::{Content, Kind, NodeId, is_heading};
 use crate::words::names_furniture;
 
+const MIN_RECORDS: usize = 4;
+/// A line that is no sentence counts in full from this length on.
+const FULL_LINE_BYTES: f32 = 150.0;
+/// At this distance from the title, a block has lost half of what nearness gives.
+const NEAR_BYTES: f32 = 2000.0;
+const MAX_CAPTION_BYTES: usize = 200;
+const SCRAP_BYTES: usize = 30;
+
 #[derive(Clone, Copy, Default)]
 struct Weight {
     /// Bytes of running text, and of what is not.
@@ -37,7 +45,7 @@ impl<'a> Scales<'a> {
             let weight = if self.content[part].kind == Kind::Line { self.weigh_line(part) } else { self.weigh(part) };
             self.weights[part as usize] = weight;
             if weight.is_furniture {
-                sum.noise += crate::knob("FN", 0.1) * (weight.text + weight.noise);
+                sum.noise += 0.1 * (weight.text + weight.noise);
             } else {
                 (sum.text, sum.noise) = (sum.text + weight.text, sum.noise + weight.noise);
             }
@@ -67,7 +75,7 @@ impl<'a> Scales<'a> {
         };
         let records: Vec<f32> =
             parts(content, block).filter(is_record).map(|part| self.weights[part as usize].text).collect();
-        records.len() >= crate::knob("NR", 4.0) as usize
+        records.len() >= MIN_RECORDS
             && records.iter().sum::<f32>() > 0.8 * text
             && records.iter().all(|&own| own < 0.5 * text)
     }
@@ -78,9 +86,9 @@ impl<'a> Scales<'a> {
         let is_sentence = ends_sentence(text);
         let (text, noise) = match () {
             () if self.repeated.has(text) => return Weight { text: 0.0, noise: length, is_furniture: true },
-            () if linked > plain && !(is_sentence && plain > 20.0) => (0.0, length + crate::knob("LP", 10.0)),
+            () if linked > plain && !(is_sentence && plain > 20.0) => (0.0, length + 10.0),
             () if is_sentence => (length, 0.0),
-            () => (plain * (plain / crate::knob("SH", 150.0)).min(1.0), crate::knob("SN", 5.0)),
+            () => (plain * (plain / FULL_LINE_BYTES).min(1.0), 5.0),
         };
         Weight { text, noise, is_furniture: false }
     }
@@ -111,10 +119,8 @@ impl<'a> Scales<'a> {
         while let Some((block, trust)) = stack.pop() {
             for part in parts(content, block).filter(|&part| content[part].kind == Kind::Block) {
                 let weight = self.weights[part as usize];
-                let trust = if weight.is_furniture { (trust * crate::knob("TR", 0.2)).max(0.05) } else { trust };
-                let score = (weight.text - crate::knob("NO", 0.7) * weight.noise).max(0.05 * weight.text)
-                    * trust
-                    * self.nearness(part);
+                let trust = if weight.is_furniture { (trust * 0.2).max(0.05) } else { trust };
+                let score = (weight.text - 0.7 * weight.noise).max(0.05 * weight.text) * trust * self.nearness(part);
                 if score > best.0 {
                     best = (score, part);
                 }
@@ -129,7 +135,7 @@ impl<'a> Scales<'a> {
         let Some(title) = self.title.map(|title| self.content[title].text) else { return 1.0 };
         let text = self.content[block].text;
         let gap = text.start.saturating_sub(title.end).max(2 * title.start.saturating_sub(text.end));
-        0.3 + 0.7 / (1.0 + gap as f32 / crate::knob("GAP", 2000.0))
+        0.3 + 0.7 / (1.0 + gap as f32 / NEAR_BYTES)
     }
 
     /// Goes down while one block has nearly all the text, since bylines and notices stand beside it.
@@ -139,7 +145,7 @@ impl<'a> Scales<'a> {
             let weight = self.weights[part as usize];
             let is_paragraph =
                 content[part].kind == Kind::Line || matches!(&*content[part].tag, "p" | "ul" | "ol" | "blockquote");
-            !is_paragraph && !weight.is_furniture && weight.text > crate::knob("CORE", 0.85) * all
+            !is_paragraph && !weight.is_furniture && weight.text > 0.85 * all
         };
         while let Some(core) = parts(content, block).find(is_core) {
             block = core;
@@ -150,12 +156,11 @@ impl<'a> Scales<'a> {
     /// Whether a line or block inside the main text is a part of it.
     pub fn is_read(&self, part: NodeId) -> bool {
         let (weight, node) = (self.weights[part as usize], &self.content[part]);
-        let is_links =
-            node.linked as f32 > crate::knob("LD", 0.6) * node.text.len() as f32 && weight.text < weight.noise;
+        let is_links = node.linked as f32 > 0.6 * node.text.len() as f32 && weight.text < weight.noise;
         let is_picture = node.kind == Kind::Block
             && node.images > 0
             && &*node.tag != "p"
-            && node.text.len() < crate::knob("PIC", 200.0) as usize
+            && node.text.len() < MAX_CAPTION_BYTES
             && !is_heading(&node.tag);
         !weight.is_furniture && !is_links && !is_picture
     }
@@ -163,6 +168,6 @@ impl<'a> Scales<'a> {
     /// Whether a line is too slight to end the text.
     pub fn is_scrap(&self, line: NodeId) -> bool {
         let text = self.content.text(line);
-        !ends_sentence(text) && text.len() < crate::knob("SCRAP", 30.0) as usize
+        !ends_sentence(text) && text.len() < SCRAP_BYTES
     }
 }

@@ -9,6 +9,8 @@ pub(crate) const MIN_FIT: f32 = 0.27;
 const MIN_RECORD_FIT: f32 = 0.35;
 /// Between slots that fit alike, the one that is usually there wins.
 pub(crate) const USUAL_BONUS: f32 = 0.08;
+/// A record at either end of a list needs this share of the usual fields.
+const MIN_CORE_PERCENT: usize = 45;
 
 /// Siblings that fill a slot: one node, a captioned group, one record or a run of prose.
 #[derive(Debug)]
@@ -200,7 +202,7 @@ impl Match {
         let is_stray = |record: &usize| {
             let has =
                 |slots: &&Vec<SlotId>| slots.iter().any(|&slot| !self.hits_for(pattern, slot, *record).is_empty());
-            core.iter().filter(has).count() * 100 < core.len() * crate::knob("CORES", 45.0) as usize
+            core.iter().filter(has).count() * 100 < core.len() * MIN_CORE_PERCENT
         };
         let mut rows: Vec<usize> = self.hits[list].iter().map(|hit| hit.record).collect();
         if !rows.iter().all(is_stray) {

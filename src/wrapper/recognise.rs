@@ -131,7 +131,7 @@ impl Compiled {
             let (share, weight) = self.pairs.get(pair).copied().unwrap_or_default();
             shared += share * weight;
             missing -= expectation(share) * weight;
-            surplus += expectation(1.0 - share) * crate::knob("SUR", SURPLUS_WEIGHT);
+            surplus += expectation(1.0 - share) * SURPLUS_WEIGHT;
         }
         shared / (shared + missing + surplus).max(f32::EPSILON)
     }
