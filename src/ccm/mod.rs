@@ -3,6 +3,7 @@
 
 mod fold;
 mod label;
+mod subject;
 mod weights;
 
 use std::fmt;
@@ -12,6 +13,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::distance::{Tree, TreeBuilder};
 pub(crate) use fold::fold;
 pub(crate) use label::stable_name;
+pub(crate) use subject::SIDE_TYPES;
 pub(crate) use weights::Weights;
 
 /// What a page's tree is built from.
@@ -33,6 +35,8 @@ pub(crate) struct Folded {
     pub nodes: Vec<FoldedNode>,
     /// Equal for pages that show the same text.
     pub fingerprint: u64,
+    /// Equal for pages of one site that declare the same type of thing.
+    pub subject: Option<u64>,
 }
 
 #[derive(Debug)]

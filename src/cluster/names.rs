@@ -4,26 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use url::Url;
 
+use crate::ccm::SIDE_TYPES;
 use crate::content::{Content, Kind, LINKED_DATA, META, NodeId};
 use crate::words::{Names, identifier, telling_words};
 
-/// Types that describe the site or a part of any page.
-const SIDE_TYPES: [&str; 14] = [
-    "WebSite",
-    "WebPage",
-    "Organization",
-    "NewsMediaOrganization",
-    "BreadcrumbList",
-    "ImageObject",
-    "VideoObject",
-    "Person",
-    "Thing",
-    "Question",
-    "FAQPage",
-    "ItemList",
-    "SiteNavigationElement",
-    "website",
-];
+/// A longer word is several run together.
+const LONGEST_WORD: usize = 16;
 
 /// Candidate names that most of these pages share, best first. Each page comes with its id and address.
 pub(crate) fn shared_clues<'a>(
@@ -35,7 +21,10 @@ pub(crate) fn shared_clues<'a>(
         for (source, clues) in clues(id, url, content).into_iter().enumerate() {
             let mut names: Vec<String> = Vec::new();
             for name in clues.iter().map(|clue| identifier(clue.trim_matches(|c: char| c.is_numeric()))) {
-                let is_name = name.len() >= 3 && !name.contains(char::is_numeric) && name.split('_').count() <= 3;
+                let is_name = name.len() >= 3
+                    && !name.contains(char::is_numeric)
+                    && name.split('_').count() <= 3
+                    && name.split('_').all(|word| word.chars().count() <= LONGEST_WORD);
                 if is_name && !names.contains(&name) {
                     names.push(name);
                 }
@@ -79,7 +68,10 @@ fn clues(id: &str, url: Option<&Url>, content: &Content) -> [Vec<String>; 7] {
         url.map(|url| steps(url.path())).unwrap_or_default(),
         steps(id),
         types(declared.collect()),
-        classes.filter(|class| !is_state(class)).map(|class| telling_words(class).join("_")).collect(),
+        classes
+            .filter(|class| !is_state(class) && !class.starts_with(".css-"))
+            .map(|class| telling_words(class).join("_"))
+            .collect(),
         around_heading(content),
         content.first_heading().map(|heading| content.text(heading).to_owned()).into_iter().collect(),
     ]
@@ -101,7 +93,7 @@ fn around_heading(content: &Content) -> Vec<String> {
         .skip(1)
         .take(3)
         .flat_map(|node| content.attributes(node))
-        .filter(|mark| mark.starts_with('.'));
+        .filter(|mark| mark.starts_with('.') && !mark.starts_with(".css-"));
     classes
         .filter_map(|class| {
             telling_words(class)

@@ -18,7 +18,8 @@ const PART_SLACK: f32 = 0.12;
 const MIN_PART: f32 = 0.3;
 /// The same, where the bodies have one class.
 const MIN_NAMED_PART: f32 = 0.15;
-/// A few stray pages join a component at up to this share of their joint weight.
+/// A few stray pages join a component at up to this share of their joint weight. One or two that
+/// declare the same subject join it at any distance, since they give no table worth having alone.
 const STRAY_THRESHOLD: f32 = 0.34;
 const STRAY_RATIO: usize = 4;
 const STRAY_PAGES: usize = 2;
@@ -29,6 +30,7 @@ struct Component<'a> {
     shapes: Vec<usize>,
     /// The body's label, if it is the same on several pages.
     body: Option<&'a str>,
+    subject: Option<u64>,
 }
 
 pub(super) fn attach(trees: &[Tree], page_shapes: &[usize], pages: &[&Folded], sets: &mut UnionFind<usize>) {
@@ -43,6 +45,7 @@ pub(super) fn attach(trees: &[Tree], page_shapes: &[usize], pages: &[&Folded], s
         Component {
             pages: members.len(),
             shapes,
+            subject: pages[members[members.len() / 2]].subject,
             body: (sharing >= 3 && sharing * 10 >= members.len() * 8).then_some(body),
         }
     };
@@ -66,12 +69,15 @@ fn remoteness(trees: &[Tree], variant: &Component<'_>, other: &Component<'_>) ->
         &trees[variant.shapes[variant.shapes.len() / 2]],
         variant.pages * STRAY_RATIO <= other.pages || variant.pages <= STRAY_PAGES,
     );
+    let is_about_the_same =
+        variant.pages <= STRAY_PAGES && variant.subject.is_some() && variant.subject == other.subject;
     let is_named_alike = variant.body == other.body && variant.body.is_some_and(|body| body.contains('.'));
     let rate = |whole: &Tree| {
         let (light, heavy) = (part.weight() as f32, whole.weight() as f32);
         let is_part = light < heavy && light >= if is_named_alike { MIN_NAMED_PART } else { MIN_PART } * heavy;
         let as_part = if is_part { heavy - light + 2.0 * PART_SLACK * light } else { 0.0 };
-        let as_stray = if is_stray { STRAY_THRESHOLD * (light + heavy) } else { 0.0 };
+        let threshold = if is_about_the_same { 1.0 } else { STRAY_THRESHOLD };
+        let as_stray = if is_stray { threshold * (light + heavy) } else { 0.0 };
         Some(bounded_distance(part, whole, as_part.max(as_stray) as u64).ok()?? as f32 / (light + heavy))
     };
     other.shapes.iter().filter_map(|&shape| rate(&trees[shape])).reduce(f32::min)

@@ -15,7 +15,7 @@ type Entries = Vec<(String, Value)>;
 
 impl Builder<'_> {
     pub fn embedded_data(&mut self) -> Vec<NodeId> {
-        let (mut linked, mut meta, mut scripts) = (Entries::new(), Entries::new(), Entries::new());
+        let (mut linked, mut meta, mut scripts) = (linked_entities(self.dom), Entries::new(), Entries::new());
         for (node, element) in self.dom.elements() {
             let text = self.dom.raw_text(node);
             match &**element.tag() {
@@ -24,9 +24,7 @@ impl Builder<'_> {
                 }
                 "meta" => meta.extend(meta_entry(element)),
                 "script" => match element.attribute("type").unwrap_or_default().to_ascii_lowercase() {
-                    kind if kind.contains("ld+json") => {
-                        script::literals(text).into_iter().for_each(|(_, value)| add_entities(value, &mut linked));
-                    }
+                    kind if kind.contains("ld+json") => {}
                     kind if kind.contains("json") => {
                         let name = element.attribute("id").unwrap_or("json");
                         scripts.extend(script::literals(text).into_iter().map(|(_, value)| (name.to_owned(), value)));
@@ -79,6 +77,19 @@ impl Builder<'_> {
 fn meta_entry(element: &Element) -> Option<(String, Value)> {
     let key = ["property", "name", "itemprop"].into_iter().find_map(|name| element.attribute(name))?;
     Some((key.to_owned(), Value::Scalar(element.attribute("content")?.to_owned())))
+}
+
+/// The things that a page's JSON-LD describes, each under its type.
+pub(crate) fn linked_entities(dom: &Dom) -> Entries {
+    let is_linked_data = |element: &Element| {
+        &**element.tag() == "script"
+            && element.attribute("type").is_some_and(|kind| kind.to_ascii_lowercase().contains("ld+json"))
+    };
+    let mut entities = Entries::new();
+    for (node, _) in dom.elements().filter(|(_, element)| is_linked_data(element)) {
+        script::literals(dom.raw_text(node)).into_iter().for_each(|(_, value)| add_entities(value, &mut entities));
+    }
+    entities
 }
 
 /// Lists the things that a JSON-LD value describes, each under its type.

@@ -19,7 +19,7 @@ use html5ever::LocalName;
 use url::Url;
 
 pub(crate) use caption::{Caption, caption_key, split_caption};
-pub(crate) use embedded::{LINKED_DATA, META, SCRIPT};
+pub(crate) use embedded::{LINKED_DATA, META, SCRIPT, linked_entities};
 pub(crate) use marks::{GROUPS, Group, Marks, TextClass, mark_hash, outline};
 pub(crate) use tags::{is_emphasis, is_heading};
 

@@ -48,11 +48,13 @@ impl Builder<'_> {
             }
         }
         let mut headers = Vec::new();
+        let titles_are_headers = self.content.sets_titles_as_headers(&rows);
         for (index, row) in rows.iter().enumerate() {
-            if self
-                .content
-                .is_header(row, (index < HEADER_SEARCH_ROWS && headers.is_empty()).then(|| &rows[index + 1..]))
-            {
+            let below = (index < HEADER_SEARCH_ROWS && headers.is_empty()).then(|| &rows[index + 1..]);
+            let is_title = titles_are_headers
+                && !row.in_head
+                && self.content[row.cells.first().map_or(row.node, |cell| cell.node)].linked > 0;
+            if !is_title && self.content.is_header(row, below) {
                 headers = self.content.headers(row, if row.in_head { headers } else { Vec::new() });
             } else {
                 siblings.nodes.push(self.finish_row(row, &headers));
@@ -104,6 +106,13 @@ impl Builder<'_> {
 }
 
 impl Content {
+    /// Whether many rows open with a header cell that links somewhere else each time.
+    fn sets_titles_as_headers(&self, rows: &[Row]) -> bool {
+        let firsts = rows.iter().filter_map(|row| Some(row.cells.first()?.node));
+        let titles = firsts.filter(|&cell| &*self[cell].tag == "th" && self[cell].linked > 0);
+        titles.take(8).map(|cell| self.text(cell)).collect::<rustc_hash::FxHashSet<_>>().len() >= 3
+    }
+
     /// `below` is given where a row may be a header by its looks alone.
     fn is_header(&self, row: &Row, below: Option<&[Row]>) -> bool {
         let filled =
@@ -130,6 +139,14 @@ impl Content {
             .take(8)
             .map(filled)
             .collect();
+        let numbers = |cells: &[NodeId]| {
+            cells.iter().filter(|&&cell| TextClass::of(self.text(cell)) == TextClass::Number).count()
+        };
+        let is_short = |cell: &NodeId| self[*cell].text.len() <= MAX_HEADER_BYTES / 2;
+        let over_numbers = !peers.is_empty() && peers.iter().all(|peer| numbers(peer) * 2 > cells.len());
+        if over_numbers && cells.len() >= 4 && numbers(&cells) * 8 <= cells.len() && cells.iter().all(is_short) {
+            return true;
+        }
         if peers.len() < 2 || !cells.iter().all(is_title) {
             return false;
         }

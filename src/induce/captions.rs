@@ -163,6 +163,8 @@ fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<C
         last_row: Option<usize>,
         captioned: usize,
         captions: usize,
+        /// The most rows that a caption without a colon has.
+        bare_rows: usize,
     }
     let rows = level.rows.len();
     let mut families: FxHashMap<&str, Family> = FxHashMap::default();
@@ -183,6 +185,7 @@ fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<C
         };
         family.captioned += candidate.places.len() + candidate.places.iter().filter(is_pair).count();
         family.captions += 1;
+        family.bare_rows = family.bare_rows.max(if has_colon(candidate) { 0 } else { candidate.rows });
     }
     candidates.retain(|candidate| {
         if candidate.is_key {
@@ -199,7 +202,11 @@ fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<C
                 (among_facts && (repeats || (recurs(candidate) && is_small)) && (candidate.rows > 1 || rows < 20))
                     || (is_usual && repeats)
             }
-            false => repeats && ((among_facts && candidate.rows >= 2) || (is_usual && rows >= 3)),
+            // Titles that recur by chance do so in few rows.
+            false => {
+                repeats
+                    && ((among_facts && candidate.rows >= 2 && family.bare_rows * 4 >= rows) || (is_usual && rows >= 3))
+            }
         }
     });
     candidates

@@ -200,8 +200,15 @@ fn is_positional(level: &Level<'_>, cut: &Cut) -> bool {
     if are_cells && !is_rich {
         return true;
     }
-    // Stripes and depths give records other classes in other places, which says little beside their build.
-    let compared = if is_rich && steadiness < 0.8 && !are_cells { &COMPARED[1..] } else { &COMPARED[..] };
+    let are_items = records_of(level, cut).all(|record| matches!(&*record[0].node().tag, "li" | "a" | "img"));
+    let compared = match () {
+        // Stripes and depths give records other classes in other places, which says little beside their build.
+        () if is_rich && steadiness < 0.8 && !are_cells && !are_items => &COMPARED[1..],
+        // Features and tags come from a small stock and in a fixed order, so the same one often leads.
+        () if is_rich && steadiness < 0.8 && are_items => &COMPARED[1..3],
+        () if steadiness < 0.6 && are_items => &COMPARED[..3],
+        () => &COMPARED[..],
+    };
     let (mut beside, mut across) = (Vec::new(), Vec::new());
     for (index, (items, records)) in rows.iter().enumerate().take(40) {
         let (other_items, others) = rows[(index + 1) % rows.len()];
@@ -223,7 +230,6 @@ fn is_positional(level: &Level<'_>, cut: &Cut) -> bool {
     if is_steady && rows.len() >= 5 && (1..count).contains(&(0..count).filter(|&place| ends_alike(place)).count()) {
         return true;
     }
-    let are_items = records_of(level, cut).all(|record| matches!(&*record[0].node().tag, "li" | "a" | "img"));
     match () {
         () if are_cells => rows.len() > 1 && (lead > 0.05 || mean(&beside) < 0.7),
         () if total >= SURELY_MANY * rows.len() => lead > 0.3 && rows.len() >= 3,

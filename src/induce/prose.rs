@@ -141,6 +141,7 @@ fn is_free_text(texts: &[&[Item<'_>]]) -> bool {
         .map(|item| item.text().len())
         .sum();
     let is_one_phrase = texts.len() >= 3
+        && items().any(|item| item.marks.tag == "text" || TextClass::of(item.text()) == TextClass::Words)
         && items().all(|item| item.marks.tag == "text" || (is_running(item) && item.node().kind == Kind::Inline));
     is_one_phrase || (running * 10 >= all * 3 && sentences * 2 >= running)
 }

@@ -20,7 +20,10 @@ pub(super) struct Column<'a> {
 /// The page and record of each sampled row.
 pub(super) fn rows(sample: &Sample<'_>, list: &Place) -> Vec<(usize, usize)> {
     let of_page = |(page, matched): (usize, &Match)| {
-        matched.rows(sample.pattern, list.slot, &list.core).into_iter().map(move |record| (page, record))
+        matched
+            .rows(sample.pattern, &sample.pages[page], list.slot, &list.core)
+            .into_iter()
+            .map(move |record| (page, record))
     };
     crate::induce::spread(sample.matches.iter().enumerate().flat_map(of_page).collect(), MAX_ROWS)
 }

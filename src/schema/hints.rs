@@ -180,9 +180,10 @@ fn breadth(pattern: &Pattern, slot: &Slot) -> usize {
 }
 
 fn add_from_above(hints: &mut Hints, pattern: &Pattern, locator: &Locator) {
-    let (mut levels, mut is_main) = (0, false);
+    let (mut levels, mut is_main, mut is_above_records) = (0, false, false);
     for slot in pattern.lineage(locator.slot) {
-        let is_near = levels <= LEVELS_UP && breadth(pattern, slot) <= 2;
+        let is_near = levels <= LEVELS_UP && breadth(pattern, slot) <= 2 && !is_above_records;
+        is_above_records |= slot.role == Role::List && breadth(pattern, slot) > 1;
         if let Some(caption) = slot.caption.as_deref().filter(|_| levels <= LEVELS_UP) {
             hints.add(if breadth(pattern, slot) <= 3 { Source::Caption } else { Source::Section }, caption);
         }

@@ -6,7 +6,7 @@ use super::Sample;
 use super::candidates::{Candidate, Origin};
 use super::hints::Source;
 use crate::words::{identifier, names_record, telling_words};
-use crate::wrapper::{Role, SlotId, Take};
+use crate::wrapper::{Match, Role, SlotId, Take};
 
 /// The pages exist to show a list that has this share of what is new on them.
 const MAIN_SHARE: f32 = 0.15;
@@ -85,8 +85,12 @@ fn survey(sample: &Sample<'_>, candidates: &[Candidate<'_>], is_shell: bool) -> 
     for slot in lists.keys().rev().copied().collect::<Vec<_>>() {
         let inner = &lists[&slot];
         let (is_simple, worth, inner_worth) = (inner.is_simple(), inner.worth, inner.inner_worth);
-        if let Some(outer) = sample.pattern.lists_around(slot).next().and_then(|outer| lists.get_mut(&outer)) {
-            outer.inner_worth += inner_worth + worth * if is_simple { 1.0 } else { 0.3 };
+        if let Some(around) = sample.pattern.lists_around(slot).next()
+            && let Some(outer) = lists.get_mut(&around)
+        {
+            // What one record a page holds is not a field of the records.
+            let is_field = is_simple && records_holding(sample, around, slot) > outer.pages;
+            outer.inner_worth += inner_worth + worth * if is_field { 1.0 } else { 0.3 };
         }
     }
     lists
@@ -165,14 +169,16 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
 
 /// Whether the records of `outer` part those of `inner` into groups, and are not just the layout around them.
 fn is_grouping(sample: &Sample<'_>, outer: SlotId, inner: SlotId) -> bool {
-    let (mut groups, mut holding) = (0, 0);
-    for matched in &sample.matches {
-        let held =
-            matched.hits[outer].iter().filter(|hit| !matched.hits_for(sample.pattern, inner, hit.record).is_empty());
-        groups += matched.hits[outer].len();
-        holding += held.count();
-    }
+    let groups: usize = sample.matches.iter().map(|matched| matched.hits[outer].len()).sum();
+    let holding = records_holding(sample, outer, inner);
     holding > sample.pages.len() && holding * 2 > groups
+}
+
+fn records_holding(sample: &Sample<'_>, outer: SlotId, inner: SlotId) -> usize {
+    let count = |matched: &Match| {
+        matched.hits[outer].iter().filter(|hit| !matched.hits_for(sample.pattern, inner, hit.record).is_empty()).count()
+    };
+    sample.matches.iter().map(count).sum()
 }
 
 fn table_name(sample: &Sample<'_>, list: SlotId, is_main: bool) -> String {

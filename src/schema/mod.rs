@@ -6,6 +6,7 @@ mod companions;
 mod cues;
 mod fields;
 mod hints;
+mod junk;
 mod lists;
 mod merge;
 mod names;

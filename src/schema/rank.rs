@@ -6,9 +6,29 @@ use super::hints::Source;
 use crate::wrapper::{TableRole, Take};
 
 const MAX_PAGE_COLUMNS: usize = 40;
+/// A page of many captioned facts may have more, since dropping those would lose data.
+const MAX_PAGE_FACTS: usize = 120;
+const FACT_IMPORTANCE: f32 = 1.0;
 const MAX_RECORD_COLUMNS: usize = 30;
 const MIN_IMPORTANCE: f32 = 0.12;
 const MIN_RECORD_IMPORTANCE: f32 = 0.2;
+/// A longer text that is always the same is a notice, whatever caption stands before it.
+const MAX_CONSTANT_WORDS: usize = 8;
+/// Classes that any heading or box may have, so that they do not make a constant a field.
+const VAGUE_NAMES: [&str; 12] = [
+    "title",
+    "heading",
+    "headline",
+    "content",
+    "body",
+    "summary",
+    "message",
+    "description",
+    "comment",
+    "review",
+    "product",
+    "overview",
+];
 
 /// Keys that describe the data's own format, or the site and not the page.
 pub(super) fn is_plumbing(candidate: &Candidate<'_>) -> bool {
@@ -34,12 +54,14 @@ pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
     let is_plain_value = |name: &str| {
         let words = crate::words::words(column.values().next().unwrap_or_default());
         let echoes = |word: &String| name.split('_').any(|part| word.starts_with(part));
-        (source.hints.heading.is_none() || role == TableRole::Records) && words.len() <= 4 && !words.iter().any(echoes)
+        let is_vague = VAGUE_NAMES.iter().any(|vague| name.trim_end_matches('s').ends_with(vague));
+        (!is_vague || role == TableRole::Records) && words.len() <= 4 && !words.iter().any(echoes)
     };
     let is_field = match source.origin {
         Origin::Visible if column.take() != Take::Text || source.in_frame => false,
         Origin::Visible => {
-            (source.hints.is_declared()
+            let is_sentence = column.values().next().is_some_and(|value| value.split(' ').count() > MAX_CONSTANT_WORDS);
+            ((source.hints.is_declared() && !is_sentence)
                 || source.hints.from(Source::FieldClass).is_some_and(|name| is_plain_value(name))
                 || source.hints.heading == Some(1))
                 && !names_itself()
@@ -154,8 +176,13 @@ pub(super) fn select(columns: Vec<Column<'_>>, role: TableRole, all_columns: boo
             .min(ranked.first().map_or(0.0, |best| best.0 / 3.0));
         ranked
             .retain(|(importance, column)| *importance >= least || column.first().hints.from(Source::Header).is_some());
+        super::junk::remove(&mut ranked, role);
         let headed = ranked.iter().filter(|(_, column)| column.first().hints.from(Source::Header).is_some()).count();
-        ranked.truncate(if role == TableRole::Page { MAX_PAGE_COLUMNS } else { MAX_RECORD_COLUMNS + headed });
+        let facts = ranked.iter().filter(|(importance, _)| *importance >= FACT_IMPORTANCE).count();
+        ranked.truncate(match role {
+            TableRole::Page => facts.clamp(MAX_PAGE_COLUMNS, MAX_PAGE_FACTS),
+            TableRole::Records => MAX_RECORD_COLUMNS + headed,
+        });
     }
     if role == TableRole::Records {
         ranked.sort_by_key(|(importance, column)| {

@@ -36,6 +36,8 @@ enum Cut {
     After(String),
     BeforeLast(String),
     AfterLast(String),
+    /// The text less these opening words, which it need not have.
+    Without(String),
     Date,
     BeforeDate,
     AfterDate,
@@ -73,6 +75,7 @@ impl Cut {
             Self::After(mark) => text.split_once(mark).map_or("", |(_, after)| after),
             Self::BeforeLast(mark) => text.rsplit_once(mark).map_or(text, |(before, _)| before),
             Self::AfterLast(mark) => text.rsplit_once(mark).map_or("", |(_, after)| after),
+            Self::Without(words) => text.strip_prefix(words).unwrap_or(text),
             Self::Date => date().map_or("", |date| &text[date]),
             Self::BeforeDate => date().map_or(text, |date| &text[..date.start]),
             Self::AfterDate => date().map_or("", |date| &text[date.end..]),

@@ -90,6 +90,7 @@ impl<'a> Part<'a> {
                 .or_else(|| self.at_separator(&SEPARATORS[6..]))
                 .or_else(|| self.at_joint())
                 .or_else(|| self.at_closing_words())
+                .or_else(|| self.at_optional_joint())
         };
         let pieces = lines().or_else(|| self.at_date(is_short)).or_else(|| is_short.then(short)?);
         let mut pieces = pieces.unwrap_or_default();
@@ -195,6 +196,14 @@ impl<'a> Part<'a> {
             && rest.share(|value| !value.contains(' ')) > 0.9
             && rest.share(|value| TextClass::of(value) != TextClass::Words) > 0.9;
         ((is_lead || leads_to_number) && !last.contains(char::is_numeric)).then(|| vec![rest])
+    }
+
+    /// A name does not open with a joint in lower case, so `on` in `on HBO` is the template's.
+    fn at_optional_joint(&self) -> Option<Vec<Self>> {
+        let (word, count) = commonest(self.values.iter().filter_map(|value| Some(value.split_once(' ')?.0)))?;
+        let is_joint =
+            joins_fields(word) && word.starts_with(char::is_lowercase) && count * 3 >= self.values.len().max(6);
+        is_joint.then(|| vec![self.cut(Cut::Without(format!("{word} ")), self.label.clone())])
     }
 
     fn at_closing_words(&self) -> Option<Vec<Self>> {

@@ -22,6 +22,7 @@ static FURNITURE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_
 static JOINTS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("joints.txt")));
 static ACTIONS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("actions.txt")));
 static RECORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("records.txt")));
+static COMMANDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("commands.txt")));
 static FRAME: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("frame.txt")));
 
 /// The lower-case words of a caption, class or key: `listPrice` and `list-price` have the same.
@@ -79,6 +80,11 @@ pub(crate) fn names_action(href: &str) -> bool {
     href == "#"
         || href.starts_with("javascript:void(0")
         || words(href).iter().any(|word| ACTIONS.contains(word.as_str()))
+}
+
+/// Whether a text opens as a button or a link to more does.
+pub(crate) fn opens_command(text: &str) -> bool {
+    words(text).first().is_some_and(|word| COMMANDS.contains(word.as_str()))
 }
 
 pub(crate) fn names_record(word: &str) -> bool {

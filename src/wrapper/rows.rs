@@ -16,6 +16,7 @@ pub(crate) struct Column {
     pub kind: &'static str,
     pub derived_from: Option<String>,
     /// Whether its times are in UTC. Otherwise they have no zone.
+    #[cfg_attr(not(any(feature = "parquet", feature = "postgres")), allow(dead_code))]
     pub is_utc: bool,
 }
 
@@ -107,7 +108,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn records(&self, table: &Table) -> Vec<usize> {
         match table.lists.iter().find(|place| place.design == self.design) {
-            Some(place) => self.matched.rows(self.pattern, place.slot, &place.core),
+            Some(place) => self.matched.rows(self.pattern, self.content, place.slot, &place.core),
             None => Vec::from_iter((table.role == TableRole::Page).then_some(0)),
         }
     }
