@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kinds::Kinds;
 use super::level::{Item, Level, mode, profiles};
 use crate::content::{Group, Kind, is_emphasis};
-use crate::wrapper::{Profile, Role, Slot};
+use crate::wrapper::{Profile, Role, Slot, shape};
 
 const MAX_LISTS: usize = 8;
 /// So many like siblings are a list, also where every page has the same number.
@@ -200,7 +200,21 @@ fn is_positional(level: &Level<'_>, cut: &Cut) -> bool {
     if are_cells && !is_rich {
         return true;
     }
+    let has_headers = |record: &[Item<'_>]| {
+        record[0].node().children.iter().filter(|&&cell| !record[0].content.header(cell).is_empty()).count() >= 4
+    };
+    if records_of(level, cut).filter(|record| has_headers(record)).count() * 10 >= total * 8 {
+        return false;
+    }
+    // A rating and a price in like elements are two fields, also where either may be missing.
+    let differ = |(items, records): &(&Vec<Item<'_>>, &Vec<Range<usize>>)| {
+        let shapes = records.iter().map(|record| shape(items[record.start].text()));
+        records.len() <= 3 && shapes.collect::<FxHashSet<_>>().len() == records.len()
+    };
     let are_items = records_of(level, cut).all(|record| matches!(&*record[0].node().tag, "li" | "a" | "img"));
+    if !is_rich && !are_items && rows.len() >= 5 && rows.iter().all(differ) {
+        return true;
+    }
     let compared = match () {
         // Stripes and depths give records other classes in other places, which says little beside their build.
         () if is_rich && steadiness < 0.8 && !are_cells && !are_items => &COMPARED[1..],

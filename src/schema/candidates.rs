@@ -39,6 +39,8 @@ pub(super) struct Candidate<'a> {
     pub in_frame: bool,
     /// Whether its nodes always read the same, as a link to an action does.
     pub has_fixed_text: bool,
+    /// The median of the bytes of text that are read before it, if it has text.
+    pub offset: Option<f32>,
 }
 
 pub(super) fn find<'a>(sample: &Sample<'a>) -> Vec<Candidate<'a>> {
@@ -147,7 +149,11 @@ fn measure<'a>(
     let hints = hints::gather(sample.pattern, &locator, origin, &filled);
     let is_in_link =
         sample.pattern.lineage(slot.id).any(|above| above.like.first().is_some_and(|like| like.tag == "a"));
+    let spans = filled.iter().map(|(content, hit)| content.span_of(hit.first, hit.last));
+    let mut offsets: Vec<u32> = spans.filter(|span| !span.is_empty()).map(|span| span.start).collect();
+    offsets.sort_unstable();
     Some(Candidate {
+        offset: offsets.get(offsets.len() / 2).map(|&offset| offset as f32),
         slot,
         owner: sample.pattern.owner(slot.id),
         origin,

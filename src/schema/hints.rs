@@ -39,7 +39,7 @@ pub(super) struct Hints {
 impl Hints {
     fn add(&mut self, source: Source, text: &str) {
         let name = identifier(text);
-        if name.contains(char::is_alphabetic) {
+        if name.contains(char::is_alphabetic) && !["and", "or", "und", "oder", "et", "ou"].contains(&name.as_str()) {
             self.names.push((source, name));
         }
     }

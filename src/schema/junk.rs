@@ -93,7 +93,11 @@ fn is_sentence_around_others(column: &Column<'_>, columns: &[&Column<'_>]) -> bo
     rests.sort_unstable();
     let usual = rests.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).unwrap_or_default();
     // A unit or two beside the numbers is how the page spells a value.
-    let least = if column.first().hints.is_declared() || column.first().hints.names_field() { 3 } else { 2 };
+    let least = match parts[..] {
+        [only] if only.mean_length() >= 12 && !column.first().hints.names_field() => 1,
+        _ if parts.len() > 1 || column.first().hints.is_declared() || column.first().hints.names_field() => 3,
+        _ => 2,
+    };
     !parts.is_empty() && usual.len() * 10 >= rests.len() * 8 && usual[0].len() >= least
 }
 

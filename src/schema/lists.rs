@@ -75,7 +75,7 @@ fn survey(sample: &Sample<'_>, candidates: &[Candidate<'_>], is_shell: bool) -> 
     }
     for candidate in candidates {
         let Some(list) = lists.get_mut(&candidate.owner) else { continue };
-        let is_usual = candidate.values * 10 >= list.records * 4 && !candidate.is_constant;
+        let is_usual = candidate.values * 10 >= list.records * 4 && candidate.values > 1 && !candidate.is_constant;
         let is_echo = candidate.origin != Origin::Visible && super::rank::is_plumbing(candidate);
         list.fields += usize::from(is_usual && candidate.locator.take == Take::Text && !is_echo);
         list.has_links |= is_usual && candidate.locator.take == Take::Href;

@@ -11,6 +11,7 @@ mod lists;
 mod merge;
 mod names;
 mod rank;
+mod standing;
 
 use std::collections::BTreeSet;
 

@@ -9,6 +9,7 @@ const MAX_PAGE_COLUMNS: usize = 40;
 /// A page of many captioned facts may have more, since dropping those would lose data.
 const MAX_PAGE_FACTS: usize = 120;
 const FACT_IMPORTANCE: f32 = 1.0;
+const MIN_FACT_PAGES: usize = 8;
 const MAX_RECORD_COLUMNS: usize = 30;
 const MIN_IMPORTANCE: f32 = 0.12;
 const MIN_RECORD_IMPORTANCE: f32 = 0.2;
@@ -58,7 +59,7 @@ pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
         (!is_vague || role == TableRole::Records) && words.len() <= 4 && !words.iter().any(echoes)
     };
     let is_field = match source.origin {
-        Origin::Visible if column.take() != Take::Text || source.in_frame => false,
+        Origin::Visible if column.take() != Take::Text || source.in_frame || column.mean_length() < 2 => false,
         Origin::Visible => {
             let is_sentence = column.values().next().is_some_and(|value| value.split(' ').count() > MAX_CONSTANT_WORDS);
             ((source.hints.is_declared() && !is_sentence)
@@ -85,7 +86,8 @@ fn importance(column: &Column<'_>, role: TableRole) -> f32 {
             Origin::LinkedData => {
                 [1.0, 0.6, 0.3, 0.15][source.hints.keys.len().saturating_sub(3).min(3)] * linked_data_focus(source)
             }
-            Origin::Meta => 0.5,
+            Origin::Meta if is_about_content(source) => 0.5,
+            Origin::Meta => 0.1,
             Origin::Script => 0.11,
         };
         let take = match (source.locator.take, role) {
@@ -111,6 +113,13 @@ fn importance(column: &Column<'_>, role: TableRole) -> f32 {
     let variety = match (column.distinct(), column.filled()) {
         (_, 1) => 0.8,
         (1, _) if column.sources.iter().any(|source| is_keyed_field(source)) => 0.7,
+        (1, _)
+            if role == TableRole::Page
+                && column.first().origin == Origin::Visible
+                && column.first().hints.names_field() =>
+        {
+            0.7
+        }
         (1, _) => 0.35,
         (distinct, filled) => 0.5 + 0.5 * (distinct as f32 / filled as f32).sqrt(),
     };
@@ -124,6 +133,15 @@ fn importance(column: &Column<'_>, role: TableRole) -> f32 {
         * variety
         * column.fill().powf(0.75)
         * if has_substance { 1.0 } else { 0.3 }
+}
+
+/// Most meta tags speak to robots and advertisers.
+fn is_about_content(source: &Candidate<'_>) -> bool {
+    let words = source.hints.keys.last().map(|key| crate::words::words(key)).unwrap_or_default();
+    let is_vocabulary = |word: &String| {
+        ["og", "article", "product", "book", "dc", "dcterms", "citation", "geo"].contains(&word.as_str())
+    };
+    words.first().is_some_and(is_vocabulary) || words.iter().any(|word| crate::words::is_field_word(word))
 }
 
 fn is_keyed_field(source: &Candidate<'_>) -> bool {
@@ -170,6 +188,9 @@ fn linked_data_focus(source: &Candidate<'_>) -> f32 {
 pub(super) fn select(columns: Vec<Column<'_>>, role: TableRole, all_columns: bool) -> Vec<Column<'_>> {
     let mut ranked: Vec<(f32, Column<'_>)> =
         columns.into_iter().map(|column| (importance(&column, role), column)).collect();
+    if role == TableRole::Page {
+        super::standing::weigh(&mut ranked);
+    }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.position().cmp(&b.1.position())));
     if !all_columns {
         let least = (if role == TableRole::Page { MIN_IMPORTANCE } else { MIN_RECORD_IMPORTANCE })
@@ -178,7 +199,12 @@ pub(super) fn select(columns: Vec<Column<'_>>, role: TableRole, all_columns: boo
             .retain(|(importance, column)| *importance >= least || column.first().hints.from(Source::Header).is_some());
         super::junk::remove(&mut ranked, role);
         let headed = ranked.iter().filter(|(_, column)| column.first().hints.from(Source::Header).is_some()).count();
-        let facts = ranked.iter().filter(|(importance, _)| *importance >= FACT_IMPORTANCE).count();
+        let is_fact = |(importance, column): &&(f32, Column<'_>)| {
+            *importance >= FACT_IMPORTANCE
+                && column.filled() >= MIN_FACT_PAGES
+                && column.first().hints.from(Source::Header).is_none()
+        };
+        let facts = ranked.iter().filter(is_fact).count();
         ranked.truncate(match role {
             TableRole::Page => facts.clamp(MAX_PAGE_COLUMNS, MAX_PAGE_FACTS),
             TableRole::Records => MAX_RECORD_COLUMNS + headed,
