@@ -40,6 +40,7 @@ mod repair;
 mod report;
 mod schema;
 mod script;
+mod selector;
 mod sink;
 mod source;
 mod store;

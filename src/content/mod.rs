@@ -220,6 +220,28 @@ impl Content {
         Some(self.leaves[earlier.checked_sub(1)?])
     }
 
+    /// The place of a slice of this page's text.
+    pub fn span_of_slice(&self, slice: &str) -> Span {
+        let start = (slice.as_ptr() as usize - self.text.as_ptr() as usize) as u32;
+        Span { start, end: start + slice.len() as u32 }
+    }
+
+    fn origin_range(&self, span: Span) -> std::ops::Range<usize> {
+        let from = self.origins.partition_point(|(_, own)| own.end <= span.start);
+        from..self.origins.partition_point(|(_, own)| own.start < span.end).max(from)
+    }
+
+    /// The DOM's text nodes that `span` touches.
+    pub fn origins_in(&self, span: Span) -> &[(crate::dom::NodeId, Span)] {
+        &self.origins[self.origin_range(span)]
+    }
+
+    /// The DOM's text nodes just before and just after those.
+    pub fn origins_beside(&self, span: Span) -> impl Iterator<Item = &(crate::dom::NodeId, Span)> {
+        let range = self.origin_range(span);
+        self.origins[..range.start].last().into_iter().chain(self.origins.get(range.end))
+    }
+
     /// All that is read after `node`.
     pub fn rest_after(&self, node: NodeId) -> &str {
         &self.text[self[node].text.end as usize..]

@@ -83,6 +83,21 @@ impl Dom {
         })
     }
 
+    /// The elements around `node`, nearest first.
+    pub fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.follow(node, |node| node.parent)
+    }
+
+    /// The elements that stand before `node` in its parent, nearest first.
+    pub fn elements_before(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.follow(node, |node| node.previous)
+    }
+
+    fn follow(&self, node: NodeId, link: fn(&Node) -> NodeId) -> impl Iterator<Item = NodeId> {
+        let next = move |&node: &NodeId| Some(link(&self.nodes[node as usize])).filter(|&next| next != NONE);
+        std::iter::successors(Some(node), next).skip(1).filter(|&node| self.element(node).is_some())
+    }
+
     /// The texts that stand right before and right after `node`.
     pub fn texts_around(&self, node: NodeId) -> (&str, &str) {
         let text = |sibling: NodeId| match self.nodes.get(sibling as usize) {

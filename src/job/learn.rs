@@ -17,6 +17,8 @@ use crate::wrapper::{Design, Table, TableRole, Template};
 /// A page with this many fields of its own is about one thing, whatever it lists.
 const DETAIL_FIELDS: usize = 8;
 const SAVED_CLUES: usize = 12;
+/// How many pages a selector is tried on.
+const SELECTOR_PAGES: usize = 8;
 /// A wrapper is learnt from at most this many pages, and bytes of them.
 const TEACHING_PAGES: usize = 200;
 const TEACHING_BYTES: usize = 40 << 20;
@@ -117,6 +119,16 @@ impl Learner<'_> {
         let keep = if self.options.all_columns { Keep::All } else { Keep::Best };
         let Layout { tables, pattern, left_out, seen } = lay_out(&induce(&pages), &pages, keep);
         let designs = vec![Design::new(0, pattern, seen, &tables, &pages)];
-        Some(Learnt { template: Template { name: String::new(), tables, designs, clues }, left_out })
+        let mut template = Template { name: String::new(), tables, designs, clues };
+        self.add_selectors(files, cluster, &mut template);
+        Some(Learnt { template, left_out })
+    }
+
+    /// For the template's newest design, which `cluster` taught.
+    pub fn add_selectors(&self, files: &[&PageFile], cluster: &Cluster, template: &mut Template) {
+        let read =
+            |teacher: usize| self.reader.dom_and_page(files[teacher]).ok().map(|(dom, page)| (dom, page.content));
+        let pages: Vec<_> = spread(cluster.teachers.clone(), SELECTOR_PAGES).into_iter().filter_map(read).collect();
+        crate::selector::annotate(template, template.designs.len() - 1, &pages);
     }
 }

@@ -137,7 +137,8 @@ impl Mender {
                 learner.options.add_fields,
             ) {
                 Verdict::Unchanged(findings) => self.findings.extend(findings),
-                Verdict::Mended(findings) => {
+                Verdict::Mended(template, findings) => {
+                    learner.add_selectors(&files, &cluster, &mut wrappers.templates[template]);
                     self.findings.extend(findings);
                     recogniser.update(&wrappers.templates);
                     is_changed = true;

@@ -40,8 +40,8 @@ pub(crate) enum Verdict {
     Stranger,
     /// The wrappers find on these pages all that there is to find.
     Unchanged(Vec<Finding>),
-    /// The template has a new design.
-    Mended(Vec<Finding>),
+    /// The template in this place has a new design.
+    Mended(usize, Vec<Finding>),
 }
 
 pub(crate) fn mend(templates: &mut [Template], suspects: &Suspects<'_>, add_fields: bool) -> Verdict {
@@ -88,7 +88,7 @@ pub(crate) fn mend(templates: &mut [Template], suspects: &Suspects<'_>, add_fiel
     }
     add_design(template, &pairing, layout, if add_fields { newcomers } else { Vec::new() }, suspects.pages);
     template.designs.last_mut().expect("it was just added").round = round;
-    Verdict::Mended(findings)
+    Verdict::Mended(index, findings)
 }
 
 /// The named columns that no design of the template has shown, each with its table and a free name.

@@ -86,7 +86,7 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
     let candidate = |&take: &Take| {
         let after =
             (take == Take::Text && origin == Origin::Visible).then(|| opening_caption(sample, slot, &hits)).flatten();
-        measure(sample, slot, Locator { design: 0, slot: slot.id, take, after }, origin, &hits)
+        measure(sample, slot, Locator { slot: slot.id, take, after, ..Locator::default() }, origin, &hits)
     };
     takes.iter().filter_map(candidate).collect()
 }

@@ -27,6 +27,11 @@ pub(crate) struct Locator {
     /// The template's words that open the text, and come off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
+    /// For other tools. Extraction reads neither.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub css: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub xpath: Option<String>,
 }
 
 impl Locator {
