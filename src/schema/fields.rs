@@ -17,8 +17,8 @@ pub(super) fn make(columns: &[Column<'_>], cues: Vec<Cues>, role: TableRole, kee
         let parts = derived.iter().filter(|derived| derived.is_part()).count();
         let mut echoes = 0;
         derived.retain(|derived| {
-            let is_echo = derived.is_part() && is_among(derived, column, columns);
-            echoes += usize::from(is_echo);
+            let is_echo = derived.kind() == "string" && is_among(derived, column, columns);
+            echoes += usize::from(is_echo && derived.is_part());
             !is_echo
         });
         // Such as the `<title>`, which is the heading and the site's name.

@@ -34,6 +34,8 @@ pub(super) struct Hints {
     /// The level of the heading that it stands in.
     pub heading: Option<u8>,
     pub in_frame: bool,
+    /// Whether it stands in the `header` of the page, and not of an article.
+    pub in_masthead: bool,
 }
 
 impl Hints {
@@ -194,6 +196,7 @@ fn add_from_above(hints: &mut Hints, pattern: &Pattern, locator: &Locator) {
         };
         // A wrapper is often named after the side bar that it makes room for.
         is_main |= like.tag == "main" || like.tag == "h1";
+        hints.in_masthead = like.tag == "header" || (hints.in_masthead && like.tag != "main" && like.tag != "article");
         for attribute in like.usual(Group::Attribute) {
             hints.in_frame |= !is_main && attribute.starts_with(['.', '#']) && names_frame(attribute);
             if levels <= LEVELS_UP {

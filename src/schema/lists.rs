@@ -40,6 +40,11 @@ impl List {
     fn is_simple(&self) -> bool {
         self.fields <= 1
     }
+
+    /// A few plain values on each of many pages are an array in the page's row.
+    fn is_few_words(&self) -> bool {
+        self.fields == 1 && !self.has_links && self.pages >= 3 && self.records < 8 * self.pages
+    }
 }
 
 /// How much data a column holds. Menus are all links, and repeat from page to page.
@@ -121,6 +126,7 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
     let is_main = |(_, list): &(&SlotId, &List)| {
         list.worth + list.inner_worth >= total * if sample.pages.len() <= 2 { 0.02 } else { MAIN_SHARE }
             && list.worth > 0.0
+            && !list.is_few_words()
     };
     let main = best.filter(is_main).map(|(&slot, _)| slot);
     let groups_main = |slot: SlotId| main.is_some_and(|main| pattern.lists_around(main).any(|outer| outer == slot));

@@ -59,6 +59,7 @@ pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
         (!is_vague || role == TableRole::Records) && words.len() <= 4 && !words.iter().any(echoes)
     };
     let is_field = match source.origin {
+        Origin::Visible if source.hints.in_masthead && role == TableRole::Page => false,
         Origin::Visible if column.take() != Take::Text || source.in_frame || column.mean_length() < 2 => false,
         Origin::Visible => {
             let is_sentence = column.values().next().is_some_and(|value| value.split(' ').count() > MAX_CONSTANT_WORDS);
