@@ -181,9 +181,7 @@ def score_site(site: Path, arguments: argparse.Namespace, work: Path, counts: Co
                 is_gone = field in made[name][1]
                 verdicts[field]["kept" if is_kept or (is_gone and not new) else "wrong" if new else "null"] += 1
             for field, verdict in verdicts.items():
-                # Each field counts the same, however many pages its site has.
-                for outcome, count in verdict.items():
-                    counts[kind, tool, outcome] += round(1000 * count / verdict.total())
+                counts.update({(kind, tool, outcome): count for outcome, count in verdict.items()})
                 if arguments.verbose and tool == "unrender" and verdict["kept"] < 0.8 * verdict.total():
                     print(site.name, number, trial, field, dict(verdict), flush=True)
 

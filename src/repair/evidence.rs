@@ -21,7 +21,7 @@ pub(super) struct PastField {
     pub examples: Vec<String>,
     pub symptom: Option<Symptom>,
     /// How far its values can be believed, from 0 to 1.
-    trust: f32,
+    pub trust: f32,
 }
 
 impl Past {
@@ -56,6 +56,7 @@ impl Past {
                 Some(Symptom::Lead | Symptom::Missing) => 0.25,
                 Some(_) => 0.0,
                 None if is_disturbed => 0.4,
+                None if readers.len() * 10 < suspects.pages.len() * 9 => 0.9,
                 None => 1.0,
             };
             PastField { values: Values::of(&cells), examples: examples(&cells), symptom, trust }
@@ -74,6 +75,8 @@ pub(super) struct Evidence {
     pub reasons: Vec<&'static str>,
     /// Whether more agrees than the looks of the values.
     pub is_firm: bool,
+    /// Whether the column shows the values that the field is known to have.
+    pub is_known: bool,
 }
 
 /// What holds for all pairs between one old and one new table.
@@ -172,6 +175,7 @@ impl Witnesses<'_> {
                 .filter(|(_, weight, agreement)| *weight > 0.0 && *agreement >= 0.7)
                 .map(|cue| cue.0)
                 .collect(),
+            is_known: known >= 0.7,
             is_firm: known >= 0.5 || same_caption || same_place || classes >= 0.5 || agreement * past.trust > 0.3,
         }
     }

@@ -17,7 +17,7 @@ use crate::content::Content;
 use crate::induce::induce;
 use crate::schema::{Keep, Layout, lay_out, prune};
 use crate::words::Names;
-use crate::wrapper::{Design, Field, Table, Template, short_hash};
+use crate::wrapper::{Design, Field, Locator, Pattern, Place, Table, Template, short_hash};
 use evidence::Past;
 pub(crate) use finding::{Finding, Scope, Status, lost_in_design};
 use pairing::{Pairing, TablePairing};
@@ -86,7 +86,7 @@ pub(crate) fn mend(templates: &mut [Template], suspects: &Suspects<'_>, add_fiel
     if !is_needed {
         return Verdict::Unchanged(findings);
     }
-    add_design(template, &pairing, layout, if add_fields { newcomers } else { Vec::new() }, suspects.pages);
+    add_design(template, (&pairing, &past), layout, if add_fields { newcomers } else { Vec::new() }, suspects.pages);
     template.designs.last_mut().expect("it was just added").round = round;
     Verdict::Mended(index, findings)
 }
@@ -104,7 +104,10 @@ fn newcomers(template: &Template, pairing: &Pairing, layout: &Layout) -> Vec<(us
             let cues = &field.cues[0];
             let was_seen = !cues.places.is_disjoint(&seen)
                 || cues.captions.iter().any(|caption| seen.contains(&short_hash(caption, 0)));
-            if cues.is_notable && !was_seen && paired.fields.iter().flatten().all(|pair| pair.column != column) {
+            if cues.is_notable
+                && !was_seen
+                && paired.fields.iter().flatten().all(|pair| pair.column != column && !pair.others.contains(&column))
+            {
                 let mut field = Field { name: names.claim(&field.name), ..field.clone() };
                 field.derived.iter_mut().for_each(|derived| derived.name = names.claim(&derived.name));
                 found.push((table, field));
@@ -116,7 +119,7 @@ fn newcomers(template: &Template, pairing: &Pairing, layout: &Layout) -> Vec<(us
 
 fn add_design(
     template: &mut Template,
-    pairing: &Pairing,
+    (pairing, past): (&Pairing, &Past),
     layout: Layout,
     newcomers: Vec<(usize, Field)>,
     pages: &[Content],
@@ -125,11 +128,13 @@ fn add_design(
     // Each old table as the new design has it, field for field.
     let mirror = |(old, paired): (&Table, &Option<TablePairing>)| {
         let found = |place: usize| {
-            paired
-                .as_ref()
-                .and_then(|paired| Some(&layout.tables[paired.table].fields[paired.fields[place].as_ref()?.column]))
+            let (paired, pair) = paired.as_ref().and_then(|paired| Some((paired, paired.fields[place].as_ref()?)))?;
+            let columns = &layout.tables[paired.table].fields;
+            let mut field = columns[pair.column].clone();
+            field.locators.extend(pair.others.iter().flat_map(|&other| columns[other].locators.clone()));
+            Some(field)
         };
-        let fields = (0..old.fields.len()).map(|place| found(place).cloned().unwrap_or_default()).collect();
+        let fields = (0..old.fields.len()).map(|place| found(place).unwrap_or_default()).collect();
         let lists = paired.as_ref().map(|paired| layout.tables[paired.table].lists.clone()).unwrap_or_default();
         Table { name: String::new(), lists, fields, ..*old }
     };
@@ -138,15 +143,35 @@ fn add_design(
         template.tables[table].fields.push(Field { locators: Vec::new(), cues: Vec::new(), ..field.clone() });
         mirrors[table].fields.push(field);
     }
-    let pattern = prune(&layout.pattern, &mut mirrors);
+    let mut pattern = prune(&layout.pattern, &mut mirrors);
+    for ((table, paired), mirror) in template.tables.iter().zip(&pairing.tables).zip(&mut mirrors) {
+        if let Some((paired, old)) = paired.as_ref().filter(|paired| !paired.intact.is_empty()).zip(past.design) {
+            inherit((&template.designs[old].pattern, old), table, &paired.intact, (&mut pattern, mirror));
+        }
+    }
     for (table, mirror) in template.tables.iter_mut().zip(mirrors) {
-        table.lists.extend(mirror.lists.into_iter().map(|place| crate::wrapper::Place { design, ..place }));
+        table.lists.extend(mirror.lists.into_iter().map(|place| Place { design, ..place }));
         for (field, found) in table.fields.iter_mut().zip(mirror.fields) {
-            field
-                .locators
-                .extend(found.locators.into_iter().map(|locator| crate::wrapper::Locator { design, ..locator }));
+            field.locators.extend(found.locators.into_iter().map(|locator| Locator { design, ..locator }));
             field.cues.extend(found.cues.into_iter().map(|cues| cues.for_design(design)));
         }
     }
     template.designs.push(Design::new(design, pattern, layout.seen, &template.tables, pages));
+}
+
+/// Gives the new design the `intact` fields of `table` as an old design finds them.
+fn inherit(
+    (old, design): (&Pattern, usize),
+    table: &Table,
+    intact: &[usize],
+    (new, mirror): (&mut Pattern, &mut Table),
+) {
+    let locators = |field: usize| table.fields[field].locators.iter().filter(|locator| locator.design == design);
+    let (pruned, new_ids) = old.pruned(intact.iter().flat_map(|&field| locators(field)).map(|locator| locator.slot));
+    let offset = new.append(&pruned);
+    for &field in intact {
+        let moved = |locator: &Locator| Some(Locator { slot: new_ids[locator.slot]? + offset, ..locator.clone() });
+        mirror.fields[field].locators = locators(field).filter_map(moved).collect();
+        mirror.fields[field].cues = table.fields[field].cues(design).cloned().into_iter().collect();
+    }
 }

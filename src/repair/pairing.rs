@@ -19,12 +19,16 @@ const MIN_LIKENESS: f32 = 0.36;
 #[derive(Clone)]
 pub(super) struct Pair {
     pub column: usize,
+    /// Columns that hold the field on pages where the first has nothing.
+    pub others: Vec<usize>,
     pub evidence: Evidence,
 }
 
 pub(super) struct TablePairing {
     pub table: usize,
     pub fields: Vec<Option<Pair>>,
+    /// The fields whose old locators still work. They have no pair.
+    pub intact: Vec<usize>,
     /// From 0 to 1: how much of the old table was found.
     found: f32,
 }
@@ -131,6 +135,10 @@ impl TablePairing {
             }
         }
         settle(&evidence, new, MIN_SCORE, &mut fields);
+        share_known_columns(&evidence, &mut fields);
+        if old.role == TableRole::Page {
+            add_columns_in_turns(&evidence, new, &mut fields);
+        }
 
         // The first columns matter most.
         let stake =
@@ -139,7 +147,49 @@ impl TablePairing {
             |pair: &Pair| (0.2 + pair.evidence.score / 4.0).min(if pair.evidence.is_firm { 1.0 } else { 0.55 });
         let found: f32 =
             fields.iter().enumerate().map(|(field, pair)| stake(field) * pair.as_ref().map_or(0.0, sureness)).sum();
-        Self { table, found: found / (0..fields.len()).map(stake).sum::<f32>().max(f32::EPSILON), fields }
+        let found = found / (0..fields.len()).map(stake).sum::<f32>().max(f32::EPSILON);
+        let is_intact =
+            |&field: &usize| old.role == TableRole::Page && is_intact(&past[field], fields[field].as_ref(), new);
+        let intact: Vec<usize> = (0..fields.len()).filter(is_intact).collect();
+        intact.iter().for_each(|&field| fields[field] = None);
+        Self { table, found, fields, intact }
+    }
+}
+
+/// Learning afresh may cut a page otherwise than before, which is no reason to give up a locator that works.
+fn is_intact(past: &PastField, pair: Option<&Pair>, new: &Table) -> bool {
+    let shared = |column: usize| past.values.shared(&new.fields[column].cues[0].values);
+    let is_held_by = |column: usize| shared(column) * 20 >= past.values.count() * 19;
+    past.values.count() > 0
+        && past.symptom.is_none()
+        && match pair {
+            Some(pair) => past.trust >= 1.0 && !pair.evidence.is_known && !is_held_by(pair.column),
+            // A column that holds these values was weighed, and found to be something else.
+            None => past.trust >= 1.0 || !(0..new.fields.len()).any(is_held_by),
+        }
+}
+
+/// Two fields that differ only now and then are one column on pages where they never do.
+fn share_known_columns(evidence: &[Vec<Evidence>], fields: &mut [Option<Pair>]) {
+    for (row, pair) in evidence.iter().zip(fields).filter(|(_, pair)| pair.is_none()) {
+        let known = row.iter().enumerate().filter(|(_, one)| one.is_known && one.score >= 2.0 * SURE_SCORE);
+        let best = known.max_by(|a, b| a.1.score.total_cmp(&b.1.score));
+        *pair = best.map(|(column, one)| Pair { column, others: Vec::new(), evidence: one.clone() });
+    }
+}
+
+/// A field may be marked up in two ways, which the new pages are too few to show to be one.
+fn add_columns_in_turns(evidence: &[Vec<Evidence>], new: &Table, fields: &mut [Option<Pair>]) {
+    let mut taken: BTreeSet<usize> = fields.iter().flatten().map(|pair| pair.column).collect();
+    let values = |column: usize| &new.fields[column].cues[0].values;
+    for (row, pair) in evidence.iter().zip(fields).filter_map(|(row, pair)| Some((row, pair.as_mut()?))) {
+        for (column, one) in row.iter().enumerate() {
+            let takes_turns =
+                || [pair.column].iter().chain(&pair.others).all(|&own| values(own).never_meet(values(column)));
+            if one.is_firm && one.score >= MIN_SCORE && takes_turns() && taken.insert(column) {
+                pair.others.push(column);
+            }
+        }
     }
 }
 
@@ -172,7 +222,7 @@ fn settle(evidence: &[Vec<Evidence>], new: &Table, least: f32, fields: &mut [Opt
         if evidence[field].iter().enumerate().any(is_rival) {
             undecided.insert(field);
         } else {
-            fields[field] = Some(Pair { column, evidence: evidence[field][column].clone() });
+            fields[field] = Some(Pair { column, others: Vec::new(), evidence: evidence[field][column].clone() });
         }
     }
 }

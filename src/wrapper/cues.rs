@@ -63,6 +63,7 @@ pub(crate) struct Values {
     plain: FxHashSet<u32>,
     by_page: FxHashSet<u32>,
     exact: FxHashSet<u32>,
+    pages: FxHashSet<u64>,
 }
 
 pub(crate) fn short_hash(text: &str, seed: u64) -> u32 {
@@ -104,12 +105,18 @@ impl Values {
             values.plain.insert(short_hash(&gist, 0));
             values.by_page.insert(short_hash(&gist, *page));
             values.exact.insert(short_hash(cell, *page));
+            values.pages.insert(*page);
         }
         values
     }
 
     pub fn count(&self) -> usize {
         self.exact.len()
+    }
+
+    /// Whether no page has a value of both.
+    pub fn never_meet(&self, other: &Self) -> bool {
+        self.pages.is_disjoint(&other.pages)
     }
 
     /// How many values of `self` are those of `other` on the same page.

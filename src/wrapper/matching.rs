@@ -179,9 +179,17 @@ impl Match {
             last: texts.next_back().unwrap_or(last),
         });
 
-        let slots: Vec<&Slot> = slot.children.iter().map(|&child| &pattern.slots[child]).collect();
+        let children = || slot.children.iter().map(|&child| &pattern.slots[child]);
+        for view in children().filter(|child| child.role == Role::Page) {
+            self.descend(pattern, content, view.id, nodes, record);
+        }
+        let slots: Vec<&Slot> = children().filter(|child| child.role != Role::Page).collect();
         if !slots.is_empty() {
-            let inside = if slot.role == Role::One { content.inside(&nodes[0], slot.by_line) } else { nodes };
+            let inside = if matches!(slot.role, Role::One | Role::Page) {
+                content.inside(&nodes[0], slot.by_line)
+            } else {
+                nodes
+            };
             let fillings = fill_slots(content, &slots, inside);
             let shown = |nodes: &[NodeId]| {
                 nodes.iter().filter(|&&node| content[node].texts > 0 && content[node].kind != Kind::Data).count()

@@ -18,6 +18,8 @@ pub(crate) enum Role {
     List,
     /// A run of siblings that is one text.
     Prose,
+    /// The page once more. Its child slots are those of an earlier design, for the fields that a change left alone.
+    Page,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -70,6 +72,17 @@ impl Pattern {
             self.slots[parent].children.push(id);
         }
         id
+    }
+
+    /// Adds `other` as a second view of the page. Its slots' numbers rise by what is returned.
+    pub fn append(&mut self, other: &Self) -> SlotId {
+        let offset = self.slots.len();
+        for slot in &other.slots {
+            let role = if slot.id == 0 { Role::Page } else { slot.role };
+            let moved = Slot { role, joins: slot.joins.map(|list| list + offset), ..slot.clone() };
+            self.push(Some(slot.parent.map_or(0, |parent| parent + offset)), moved);
+        }
+        offset
     }
 
     /// `slot` and the slots above it, nearest first.
