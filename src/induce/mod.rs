@@ -87,6 +87,9 @@ fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> B
             filled[filling.slot].push(Instance { content, nodes: filling.nodes });
         }
     }
+    if slot.role == Role::One && stop::is_one_text(&slots, &filled, instances.len()) {
+        return Branch { slot: Slot { by_line: false, ..slot }, children: Vec::new() };
+    }
     let found = slots.into_par_iter().zip(filled).filter(|(_, instances)| !instances.is_empty());
     let children = found.map(|(child, instances)| grow(child, instances, context)).collect();
     Branch { slot, children }

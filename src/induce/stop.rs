@@ -31,6 +31,27 @@ pub(super) fn is_one_value(slot: &Slot, instances: &[Instance<'_>]) -> bool {
     share(instances, |instance| is_single(instance) || is_phrase(instance)) >= 0.97
 }
 
+/// Whether the slots are running text, and what some authors put after it: a table, a quote, a listing.
+pub(super) fn is_one_text(slots: &[Slot], filled: &[Vec<Instance<'_>>], rows: usize) -> bool {
+    let bytes = |instances: &Vec<Instance<'_>>| -> usize {
+        instances
+            .iter()
+            .flat_map(|Instance { content, nodes }| nodes.iter().map(|&node| content[node].text.len()))
+            .sum()
+    };
+    let Some(prose) = slots.iter().position(|slot| slot.role == Role::Prose) else { return false };
+    let is_authors = |slot: &Slot| {
+        let is_content = |tag: &str| {
+            is_heading(tag)
+                || matches!(tag, "p" | "ul" | "ol" | "figure" | "table" | "pre" | "blockquote" | "gap" | "hr" | "img")
+        };
+        slot.role == Role::Prose || (slot.share < 0.6 && slot.like.iter().all(|like| is_content(&like.tag)))
+    };
+    rows >= 3
+        && slots.iter().all(is_authors)
+        && bytes(&filled[prose]) * 10 >= filled.iter().map(bytes).sum::<usize>() * 6
+}
+
 /// A link or heading whose parts differ only in looks, as where search terms are highlighted.
 fn is_title(content: &Content, node: NodeId) -> bool {
     fn only_looks(content: &Content, node: NodeId) -> bool {

@@ -23,6 +23,28 @@ pub(super) fn merge(mut columns: Vec<Column<'_>>) -> Vec<Column<'_>> {
     join(columns, likeness_in_turns)
 }
 
+/// Joins the constants that take turns in one place, as "In stock" and "Sold out" do, each in markup of its own.
+pub(super) fn join_states(mut columns: Vec<Column<'_>>) -> Vec<Column<'_>> {
+    let is_state = |column: &mut Column<'_>| {
+        let first = column.first();
+        column.is_constant()
+            && column.take() == Take::Text
+            && first.origin == Origin::Visible
+            && first.linked < 0.5
+            && column.fill() < 0.95
+    };
+    let states: Vec<_> = columns.extract_if(.., is_state).collect();
+    let is_other_state = |a: &Column<'_>, b: &Column<'_>| {
+        let (first, second) = (a.first().slot, b.first().slot);
+        let is_beside =
+            first.parent == second.parent && first.caption == second.caption && first.id.abs_diff(second.id) <= 2;
+        f32::from(is_beside && never_meet(a, b) && a.fill() + b.fill() >= 0.8)
+    };
+    columns.extend(join(states, is_other_state));
+    columns.sort_by_key(Column::position);
+    columns
+}
+
 /// Gives each column to the earlier one that `affinity` rates highest, if any is above 0.
 fn join<'a>(columns: Vec<Column<'a>>, affinity: impl Fn(&Column<'a>, &Column<'a>) -> f32) -> Vec<Column<'a>> {
     let mut joined: Vec<Column<'a>> = Vec::new();

@@ -89,8 +89,8 @@ pub(crate) fn prune(pattern: &Pattern, tables: &mut [Table]) -> Pattern {
 fn table(sample: &Sample<'_>, plan: &Plan<'_>, keep: Keep) -> Table {
     let role = if plan.list == 0 { TableRole::Page } else { TableRole::Records };
     let read = |rows: &[(usize, usize)]| {
-        let mut columns: Vec<_> =
-            plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, rows)).collect();
+        let columns = plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, rows));
+        let mut columns = merge::join_states(columns.collect());
         let is_template_text = |column: &mut Column<'_>| keep != Keep::All && rank::is_template_text(column, role);
         let constants: Vec<_> = columns.extract_if(.., is_template_text).collect();
         // Among a few pages, a field may well be constant.

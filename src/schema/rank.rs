@@ -47,7 +47,8 @@ pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
     let source = column.first();
     let is_caption = column.share(|value| value.ends_with([':', '：'])) > 0.8
         && !(role == TableRole::Records && source.linked > 0.9);
-    let is_constant = column.is_constant() || (source.is_constant && role == TableRole::Page);
+    let is_constant =
+        column.is_constant() || (source.is_constant && role == TableRole::Page && column.sources.len() == 1);
     let names_itself = || {
         source.hints.names.iter().any(|(_, name)| column.share(|value| crate::words::identifier(value) == *name) > 0.8)
     };
