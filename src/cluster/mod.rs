@@ -59,3 +59,6 @@ fn components(trees: &[Tree]) -> UnionFind<usize> {
     }
     sets
 }
+
+#[cfg(test)]
+mod tests;
