@@ -43,7 +43,8 @@ def showing(root: Element, value: str) -> list[Element]:
 
 
 def read_site(site: Path) -> dict[str, Page]:
-    pages, shown = {}, {}
+    pages: dict[str, Page] = {}
+    shown: dict[tuple[str, str], list[Element]] = {}
     for truth in [json.loads(line) for line in (site / "truth.jsonl").read_bytes().splitlines()][:50]:
         root = lxml.html.document_fromstring(
             (site / "pages" / truth["page"]).read_bytes().decode(errors="replace").encode(),
@@ -75,7 +76,7 @@ def unrender(program: Path, work: Path, taught: dict[str, Page]) -> Tool:
         lines = "".join(
             json.dumps({"url": f"https://site.example/{name}", "html": html}) + "\n" for name, html in pages.items()
         )
-        flags = ["-o", work / out, "--format", "jsonl", "--quiet"]
+        flags: list[str | Path] = ["-o", work / out, "--format", "jsonl", "--quiet"]
         subprocess.run([program, *command, "-", *flags], input=lines.encode(), check=True)
         resources = json.loads((work / out / "datapackage.json").read_bytes())["resources"]
         rows = []

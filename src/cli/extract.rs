@@ -129,8 +129,7 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
 
 impl Common {
     fn options(&self) -> Options {
-        let mut options = Options::default();
-        options.format = self.format;
+        let mut options = Options { format: self.format, ..Options::default() };
         options.postgres.clone_from(&self.postgres);
         options.postgres_schema.clone_from(&self.postgres_schema);
         options.text = self.text;

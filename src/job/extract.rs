@@ -77,9 +77,9 @@ impl<'a> Extractor<'a> {
             let alarms = if is_checked { reader.alarms(&templates[template].tables) } else { Vec::new() };
             (Observation { template, design, alarms }, reader)
         };
-        let observed = candidates.iter().copied().map(observe);
+        let mut observed = candidates.iter().copied().map(observe);
         if candidates.len() == 1 {
-            return observed.last();
+            return observed.next();
         }
         observed.min_by_key(|(observation, _)| (observation.surprises(templates).count(), observation.alarms.len()))
     }

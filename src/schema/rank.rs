@@ -65,7 +65,7 @@ pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
         Origin::Visible => {
             let is_sentence = column.values().next().is_some_and(|value| value.split(' ').count() > MAX_CONSTANT_WORDS);
             ((source.hints.is_declared() && !is_sentence)
-                || source.hints.from(Source::FieldClass).is_some_and(|name| is_plain_value(name))
+                || source.hints.from(Source::FieldClass).is_some_and(is_plain_value)
                 || source.hints.heading == Some(1))
                 && !names_itself()
         }

@@ -50,7 +50,8 @@ pub(crate) fn kind_of_values(values: &[&str]) -> Option<&'static str> {
             && (value.starts_with(['+', '(']) || value.split(['-', '.', ' ']).map(str::len).eq([3, 3, 4]))
             && !value.contains(char::is_alphabetic)
     };
-    let tests: [(&str, &dyn Fn(&str) -> bool); 5] = [
+    type Test<'a> = &'a dyn Fn(&str) -> bool;
+    let tests: [(&str, Test<'_>); 5] = [
         ("url", &|value| {
             ["http://", "https://", "www."].iter().any(|scheme| value.starts_with(scheme)) && !value.contains(' ')
         }),
