@@ -51,8 +51,8 @@ def assert_same_rows(output: Path, site: str, alone: unrender.Tables) -> None:
     def order(row: Row) -> tuple[str, int]:
         return row["_page"], row.get("_row", 0)
 
-    assert {folder.name for folder in (output / "tables" / site).iterdir()} == alone.keys() - {"pages"}
-    for name in alone.keys() - {"pages"}:
+    assert {folder.name for folder in (output / "tables" / site).iterdir()} == alone.keys() - {"pages", "repairs"}
+    for name in alone.keys() - {"pages", "repairs"}:
         found = pyarrow.parquet.read_table(output / "tables" / site / name)
         assert set(alone[name].column_names) - set(found.column_names) <= {"_url_page"}
         expected = alone[name].select(found.column_names)

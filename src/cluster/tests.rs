@@ -22,7 +22,7 @@ impl Distance<f64> for Table {
 #[test]
 fn components_are_the_clusters_of_dbscan() {
     let pages = crate::page_trees(&["datasets/seed-shop"], &crate::Options::default()).unwrap();
-    let trees: Vec<Tree> = pages.iter().map(|page| page.to_tree()).collect();
+    let trees: Vec<Tree> = pages.iter().map(|page| page.as_ref().unwrap().to_tree()).collect();
     let (count, distances) = (trees.len(), matrix(&trees).unwrap());
     let share = |(a, b): (usize, usize)| distances[[a, b]] as f64 / (trees[a].weight() + trees[b].weight()) as f64;
     let table = Table(Array2::from_shape_fn((count, count), share));

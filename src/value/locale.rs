@@ -98,7 +98,8 @@ fn is_month_stem(word: &str) -> bool {
 }
 
 pub(super) fn is_weekday(word: &str) -> bool {
-    WEEKDAYS.contains(&key(word))
+    // Swedish shortens Wednesday to "on".
+    !crate::words::joins_fields(word) && WEEKDAYS.contains(&key(word))
 }
 
 /// Whether the word puts an hour after noon, if it speaks of that at all.
