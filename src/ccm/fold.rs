@@ -44,7 +44,7 @@ pub(crate) fn fold(dom: &Dom, structure: Structure) -> Folded {
 }
 
 /// Markup that authors scatter through running text, and that says nothing of the template.
-fn is_prose_markup(element: &Element) -> bool {
+fn is_prose_markup(element: Element<'_>) -> bool {
     let is_phrase = matches!(
         &**element.tag(),
         "b" | "i" | "u" | "s" | "em" | "strong" | "sub" | "sup" | "code" | "tt" | "br" | "font" | "span" | "mark" | "p"
@@ -89,7 +89,7 @@ impl Folder<'_> {
         }
     }
 
-    fn add_element(&mut self, node: NodeId, element: &Element, parent: usize) {
+    fn add_element(&mut self, node: NodeId, element: Element<'_>, parent: usize) {
         match &**element.tag() {
             "script" => return self.add_script(node, element),
             "style" | "svg" | "noscript" | "link" | "meta" | "title" => return,
@@ -101,22 +101,22 @@ impl Folder<'_> {
         if let Some(source) = element.attribute("src") {
             self.show(draft, source);
         }
-        for handler in element.attributes.iter().filter(|attribute| attribute.name.local.starts_with("on")) {
-            self.add_code(draft, handler.name.local.to_string(), &handler.value, &script::outline(&handler.value));
+        for (event, code) in element.attributes().filter(|(name, _)| name.starts_with("on")) {
+            self.add_code(draft, event.to_owned(), code, &script::outline(code));
         }
         self.add_children(node, draft);
     }
 
     /// A script is a child of the root, named by its file or else by the first thing that it does.
-    fn add_script(&mut self, node: NodeId, element: &Element) {
+    fn add_script(&mut self, node: NodeId, element: Element<'_>) {
         let (source, code) = (element.attribute("src"), self.dom.raw_text(node));
         let steps = script::outline(code);
         let name = source.map(script_file).or_else(|| Some(stable_name(&steps.first()?.label))).unwrap_or_default();
         if let Some(script) = self.add_code(ROOT, format!("script {name}"), source.unwrap_or(code), &steps) {
-            for attribute in element.attributes.iter().filter(|attribute| &*attribute.name.local != "src") {
-                let label = match &*attribute.name.local {
-                    name @ ("type" | "id") => format!("@{name}={}", stable_name(&attribute.value)),
-                    name => format!("@{name}"),
+            for (name, value) in element.attributes().filter(|(name, _)| *name != "src") {
+                let label = match name {
+                    "type" | "id" => format!("@{name}={}", stable_name(value)),
+                    _ => format!("@{name}"),
                 };
                 self.child(script, label);
             }

@@ -7,7 +7,16 @@ const MAX_NAME_CHARS: usize = 48;
 /// A class, id or file name without its numbers and hashes: `post-1234` and `post-9f3ab2` are `post-`.
 pub(crate) fn stable_name(name: &str) -> String {
     let mut stable = String::new();
-    for part in name[..name.floor_char_boundary(MAX_NAME_CHARS)].split_inclusive(['-', '_', '.', ':']) {
+    push_stable_name(&mut stable, name);
+    stable
+}
+
+pub(crate) fn push_stable_name(stable: &mut String, name: &str) {
+    let name = &name[..name.floor_char_boundary(MAX_NAME_CHARS)];
+    if !name.bytes().any(|byte| byte.is_ascii_digit()) {
+        return stable.push_str(name);
+    }
+    for part in name.split_inclusive(['-', '_', '.', ':']) {
         let word = part.trim_end_matches(['-', '_', '.', ':']);
         let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
         if !stem.contains(|c: char| c.is_ascii_digit()) {
@@ -15,17 +24,17 @@ pub(crate) fn stable_name(name: &str) -> String {
         }
         stable.push_str(&part[word.len()..]);
     }
-    stable
 }
 
 /// The tag with its first class, or else with its id.
-pub(super) fn element_label(element: &Element) -> String {
-    let tag = element.tag();
-    match (element.classes().next(), element.attribute("id")) {
-        (Some(class), _) => format!("{tag}.{}", stable_name(class)),
-        (None, Some(id)) => format!("{tag}#{}", stable_name(id)),
-        (None, None) => tag.to_string(),
+pub(super) fn element_label(element: Element<'_>) -> String {
+    let mut label = String::with_capacity(32) + element.tag();
+    let class = element.classes().next().map(|class| ('.', class));
+    if let Some((sign, name)) = class.or_else(|| Some(('#', element.attribute("id")?))) {
+        label.push(sign);
+        push_stable_name(&mut label, name);
     }
+    label
 }
 
 /// The file that a script loads, without its folder, version or query.

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::distance::{Tree, TreeBuilder};
 pub(crate) use fold::fold;
-pub(crate) use label::stable_name;
+pub(crate) use label::push_stable_name;
 pub(crate) use subject::SIDE_TYPES;
 pub(crate) use weights::Weights;
 

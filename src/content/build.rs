@@ -1,13 +1,13 @@
 //! Turns a DOM into its content tree.
 
-use html5ever::LocalName;
+use html5ever::{LocalName, local_name};
+use smallvec::SmallVec;
 use url::Url;
 
 use super::emphasis::Emphasis;
-use super::{Content, Kind, Node, NodeId, Span, tags};
+use super::{Content, Group, Kind, Node, NodeId, Nodes, Span, mark_hash, tags};
 use crate::dom::{self, Data, Dom, Element};
 
-const MAX_CLASSES: usize = 5;
 /// Formatting around more lines than this is the page's font, and tells no field from another.
 const MAX_STYLED_LINES: usize = 4;
 
@@ -16,17 +16,30 @@ pub(super) struct Builder<'a> {
     pub content: Content,
     emphasis: Emphasis,
     /// What parts the next word from the last.
-    separator: Option<char>,
+    pub separator: Option<char>,
+    bare_labels: [(LocalName, Span, u64); BARE.len()],
     in_pre: bool,
-    in_frame: bool,
+    pub in_frame: bool,
     in_article: bool,
 }
 
 impl Content {
     pub fn new(dom: &Dom, base: Option<Url>) -> Self {
+        let size = dom.node_count();
+        let mut content = Content {
+            nodes: Vec::with_capacity(size),
+            text: String::with_capacity(size * 8),
+            strings: String::with_capacity(size * 16),
+            leaves: Vec::with_capacity(size / 4),
+            origins: Vec::with_capacity(size / 4),
+            base,
+            ..Content::default()
+        };
+        content.add(Node { kind: Kind::Break, ..Node::default() });
         let mut builder = Builder {
             dom,
-            content: Content { base, ..Content::default() },
+            bare_labels: BARE.map(|(_, tag)| (tag.into(), content.store(&[tag]), mark_hash(Group::Holds, tag))),
+            content,
             emphasis: Emphasis::find(dom),
             separator: None,
             in_pre: false,
@@ -34,10 +47,10 @@ impl Content {
             in_article: false,
         };
         let mut children = builder.children(dom.root()).nodes;
-        children.retain(|&child| builder.content[child].kind == Kind::Block);
+        children.retain(|&mut child| builder.content[child].kind == Kind::Block);
         children.extend(builder.embedded_data());
-        let root = builder.bare(Kind::Block, "html");
-        builder.content.adopt(root, children);
+        let root = builder.bare(Bare::Root);
+        builder.content.adopt(root, Nodes::from_slice(&children));
         Content { root, ..builder.content }
     }
 }
@@ -45,7 +58,7 @@ impl Content {
 /// Siblings, and the text that they span together with the punctuation around them.
 #[derive(Default)]
 pub(super) struct Siblings {
-    pub nodes: Vec<NodeId>,
+    pub nodes: SmallVec<[NodeId; 16]>,
     text: Span,
 }
 
@@ -53,37 +66,36 @@ fn is_punctuation(text: &str) -> bool {
     text.chars().all(|c| c.is_whitespace() || ",;:.|/\\-–—·•~()[]<>«»‹›\"'、，：（）｜".contains(c))
 }
 
-/// Leaves the numbers that tell columns apart (`col-4`) and drops those that name a record (`post-1234`).
-fn without_long_numbers(name: &str) -> String {
-    let is_long = name.bytes().filter(u8::is_ascii_digit).count() > 2;
-    if is_long { crate::ccm::stable_name(name) } else { name.to_owned() }
+/// The nodes that stand for no element.
+#[derive(Clone, Copy)]
+pub(super) enum Bare {
+    Text,
+    Line,
+    Gap,
+    Rule,
+    Data,
+    Caption,
+    Root,
 }
 
+const BARE: [(Kind, &str); 7] = [
+    (Kind::Text, "text"),
+    (Kind::Line, "line"),
+    (Kind::Gap, "gap"),
+    (Kind::Gap, "hr"),
+    (Kind::Data, "data"),
+    (Kind::Block, "caption"),
+    (Kind::Block, "html"),
+];
+/// Line breaks are all alike, so one node serves.
+const BREAK: NodeId = 0;
+
 impl Builder<'_> {
-    pub fn bare(&mut self, kind: Kind, tag: &str) -> NodeId {
-        let label = self.content.store(&[tag]);
-        self.content.add(Node { kind, tag: LocalName::from(tag), label, in_frame: self.in_frame, ..Node::default() })
-    }
-
-    /// Appends text to the buffer with its white space collapsed.
-    pub fn write(&mut self, text: &str) -> Span {
-        let buffer = &mut self.content.text;
-        let mut start = None;
-        for (index, word) in text.split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{200b}').enumerate() {
-            if index > 0 {
-                self.separator.get_or_insert(' ');
-            }
-            if !word.is_empty() {
-                buffer.extend(self.separator.take());
-                start.get_or_insert(buffer.len());
-                buffer.push_str(word);
-            }
-        }
-        Span { start: start.unwrap_or(buffer.len()) as u32, end: buffer.len() as u32 }
-    }
-
-    pub fn end_line(&mut self) {
-        self.separator = Some('\n');
+    #[inline]
+    pub fn bare(&mut self, bare: Bare) -> NodeId {
+        let (tag, label, label_hash) = self.bare_labels[bare as usize].clone();
+        let (kind, in_frame) = (BARE[bare as usize].0, self.in_frame);
+        self.content.add(Node { kind, tag, label, label_hash, in_frame, ..Node::default() })
     }
 
     pub fn children(&mut self, node: dom::NodeId) -> Siblings {
@@ -113,13 +125,16 @@ impl Builder<'_> {
 
     fn append_text(&mut self, origin: dom::NodeId, text: &str, siblings: &mut Siblings) {
         let span = self.write(text);
+        if span.is_empty() && text.trim_ascii_start().is_empty() {
+            return;
+        }
         self.content.origins.extend((!span.is_empty()).then_some((origin, span)));
         siblings.text = siblings.text.union(span);
         match siblings.nodes.last().map(|&last| &mut self.content.nodes[last as usize]) {
             Some(last) if last.kind == Kind::Text => last.text = last.text.union(span),
             _ if is_punctuation(text) => {}
             _ => {
-                let leaf = self.bare(Kind::Text, "text");
+                let leaf = self.bare(Bare::Text);
                 let node = &mut self.content.nodes[leaf as usize];
                 (node.text, node.texts) = (span, 1);
                 self.content.leaves.push(leaf);
@@ -130,19 +145,19 @@ impl Builder<'_> {
 
     fn append_break(&mut self, siblings: &mut Siblings) {
         self.end_line();
-        siblings.nodes.push(self.bare(Kind::Break, "br"));
+        siblings.nodes.push(BREAK);
     }
 
-    fn append_element(&mut self, node: dom::NodeId, element: &Element, siblings: &mut Siblings) {
+    fn append_element(&mut self, node: dom::NodeId, element: Element<'_>, siblings: &mut Siblings) {
         let tag = &**element.tag();
         match tag {
             _ if tags::is_unread(tag) => {}
             "br" => self.append_break(siblings),
             "hr" => {
                 self.end_line();
-                siblings.nodes.push(self.bare(Kind::Gap, "hr"));
+                siblings.nodes.push(self.bare(Bare::Rule));
             }
-            "img" => siblings.nodes.extend(self.image(element)),
+            "img" => siblings.nodes.extend(self.add_image(element)),
             "tbody" | "thead" | "tfoot" | "wbr" | "picture" => self.append_children(node, siblings),
             "a" if element.attribute("href").is_none() && element.attribute("class").is_none() => {
                 self.append_children(node, siblings);
@@ -152,90 +167,96 @@ impl Builder<'_> {
         }
     }
 
-    fn append_container(&mut self, node: dom::NodeId, element: &Element, siblings: &mut Siblings) {
+    fn append_container(&mut self, node: dom::NodeId, element: Element<'_>, siblings: &mut Siblings) {
         let tag = &**element.tag();
         let outside = (self.in_pre, self.in_frame, self.in_article);
         self.in_pre |= tag == "pre";
         self.in_frame |= !self.in_article && (tags::is_frame(element) || tag == "footer");
         self.in_frame |= tag == "button";
         self.in_article |= tag == "article";
-        if tags::is_block(tag) {
+        let is_block = tags::is_block(tag);
+        if is_block {
             self.end_line();
         }
-        let inner = if tag == "table" { self.table_rows(node) } else { self.children(node) };
-        if tags::is_block(tag) {
+        let mut inner = Siblings::default();
+        if tag == "table" {
+            inner = self.table_rows(node);
+        } else {
+            self.append_children(node, &mut inner);
+        }
+        if is_block {
             self.end_line();
         }
         siblings.text = siblings.text.union(inner.text);
 
-        let count =
-            |kinds: &[Kind]| inner.nodes.iter().filter(|&&node| kinds.contains(&self.content[node].kind)).count();
-        let (blocks, breaks) = (count(&[Kind::Block, Kind::Gap]), count(&[Kind::Break]));
+        let has_blocks = || inner.nodes.iter().any(|&node| matches!(self.content[node].kind, Kind::Block | Kind::Gap));
+        let breaks = || inner.nodes.iter().filter(|&&node| node == BREAK).count();
         let only_formats = (tags::is_emphasis(tag) || tag == "center") && element.attribute("class").is_none();
-        if only_formats && (blocks > 0 || breaks >= MAX_STYLED_LINES) {
-            siblings.nodes.extend(inner.nodes);
-        } else if only_formats && breaks > 0 {
+        if only_formats && (has_blocks() || breaks() >= MAX_STYLED_LINES) {
+            siblings.nodes.extend_from_slice(&inner.nodes);
+        } else if only_formats && breaks() > 0 {
             self.append_styled_lines(element, &inner.nodes, siblings);
         } else {
-            let kind = if tags::is_block(tag) || blocks > 0 { Kind::Block } else { Kind::Inline };
-            self.append_filled(kind, element, inner, siblings);
+            let kind = if is_block || has_blocks() { Kind::Block } else { Kind::Inline };
+            self.append_filled(kind, element, &inner, siblings);
         }
         (self.in_pre, self.in_frame, self.in_article) = outside;
     }
 
     /// Formatting that spans a line break is repeated on each line, so that the lines are siblings.
-    fn append_styled_lines(&mut self, element: &Element, nodes: &[NodeId], siblings: &mut Siblings) {
-        let lines: Vec<_> = nodes.split(|&node| self.content[node].kind == Kind::Break).map(<[_]>::to_vec).collect();
-        for (index, nodes) in lines.into_iter().enumerate() {
+    fn append_styled_lines(&mut self, element: Element<'_>, nodes: &[NodeId], siblings: &mut Siblings) {
+        for (index, nodes) in nodes.split(|&node| node == BREAK).enumerate() {
             if index > 0 {
-                siblings.nodes.push(self.bare(Kind::Break, "br"));
+                siblings.nodes.push(BREAK);
             }
-            self.append_filled(Kind::Inline, element, Siblings { nodes, text: Span::default() }, siblings);
+            self.append_filled(
+                Kind::Inline,
+                element,
+                &Siblings { nodes: nodes.into(), text: Span::default() },
+                siblings,
+            );
         }
     }
 
-    fn append_filled(&mut self, kind: Kind, element: &Element, inner: Siblings, siblings: &mut Siblings) {
+    fn append_filled(&mut self, kind: Kind, element: Element<'_>, inner: &Siblings, siblings: &mut Siblings) {
         let tag = &**element.tag();
-        let href = element.attribute("href").map(str::trim).filter(|href| tag == "a" && !href.is_empty());
+        let href =
+            (tag == "a").then(|| element.attribute("href")).flatten().map(str::trim).filter(|href| !href.is_empty());
         let shows = |&node: &NodeId| !matches!(self.content[node].kind, Kind::Break | Kind::Gap);
         if !inner.nodes.iter().any(shows) && href.is_none() && !matches!(tag, "td" | "th") {
             match tag {
-                "p" => siblings.nodes.push(self.bare(Kind::Gap, "gap")),
-                _ if kind == Kind::Block || !inner.nodes.is_empty() => {
-                    siblings.nodes.push(self.bare(Kind::Break, "br"))
-                }
+                "p" => siblings.nodes.push(self.bare(Bare::Gap)),
+                _ if kind == Kind::Block || !inner.nodes.is_empty() => siblings.nodes.push(BREAK),
                 _ => {}
             }
             return;
         }
-        let mut node = self.describe(kind, element);
-        node.href = self.content.store(&[href.unwrap_or_default()]);
-        node.datetime = self.content.store(&[element.attribute("datetime").unwrap_or_default().trim()]);
-        let id = self.content.add(node);
-        let (mut nodes, mut text) = (inner.nodes, inner.text);
-        let replies = self.content.take_replies(id, &mut nodes);
-        if !replies.is_empty() {
-            text = Span::default();
+        let id = self.add_element(kind, element);
+        if let Some(href) = href {
+            self.content.nodes[id as usize].href = self.content.store(&[href]);
         }
-        self.content.nodes[id as usize].text = text;
-        self.fill(id, &nodes);
+        let (own, replies) = self.content.part_replies(id, &inner.nodes).unwrap_or((inner.nodes.len(), Vec::new()));
+        if replies.is_empty() {
+            self.content.nodes[id as usize].text = inner.text;
+        }
+        self.fill(id, &inner.nodes[..own]);
         siblings.nodes.push(id);
-        siblings.nodes.extend(replies);
+        siblings.nodes.extend_from_slice(&replies);
     }
 
     /// Sets both views of an element's children: as they stand, and line by line.
     pub fn fill(&mut self, parent: NodeId, nodes: &[NodeId]) {
-        let (mut children, mut lines, mut run) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut children, mut lines, mut run) = (Nodes::new(), Nodes::new(), Nodes::new());
         let mut after_break = false;
         for &node in nodes {
             let kind = self.content[node].kind;
             match kind {
                 Kind::Inline | Kind::Text => run.push(node),
                 Kind::Break if after_break => {
-                    let blank = self.bare(Kind::Gap, "gap");
+                    let blank = self.bare(Bare::Gap);
                     self.push_gap(blank, &mut lines);
                 }
-                _ => lines.extend(self.line(&mut run)),
+                _ => self.end_run(&mut run, &mut lines),
             }
             match kind {
                 Kind::Break => {}
@@ -245,57 +266,25 @@ impl Builder<'_> {
             }
             after_break = kind == Kind::Break;
         }
-        lines.extend(self.line(&mut run));
+        self.end_run(&mut run, &mut lines);
         self.content.adopt(parent, children);
         self.content.nodes[parent as usize].lines = lines;
     }
 
     /// Gaps in a row are one gap, and one at the start parts nothing.
-    fn push_gap(&self, gap: NodeId, view: &mut Vec<NodeId>) {
+    fn push_gap(&self, gap: NodeId, view: &mut Nodes) {
         match view.last_mut() {
             Some(last) if self.content[*last].kind != Kind::Gap => view.push(gap),
-            Some(last) if &*self.content[gap].tag == "hr" => *last = gap,
+            Some(last) if self.content[gap].tag == local_name!("hr") => *last = gap,
             _ => {}
         }
     }
 
-    fn line(&mut self, run: &mut Vec<NodeId>) -> Option<NodeId> {
-        run.first()?;
-        let line = self.bare(Kind::Line, "line");
-        self.content.adopt(line, std::mem::take(run));
-        Some(line)
-    }
-
-    fn image(&mut self, element: &Element) -> Option<NodeId> {
-        let address = tags::image_address(element)?;
-        let is_spacer = ["width", "height"].iter().any(|side| matches!(element.attribute(side), Some("0" | "1")));
-        if is_spacer {
-            return None;
+    fn end_run(&mut self, run: &mut Nodes, lines: &mut Nodes) {
+        if !run.is_empty() {
+            let line = self.bare(Bare::Line);
+            self.content.adopt(line, std::mem::take(run));
+            lines.push(line);
         }
-        let alt = element.attribute("alt").unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-        let (src, alt) = (self.content.store(&[address]), self.content.store(&[&alt]));
-        let node = Node { src, alt, images: 1, ..self.describe(Kind::Inline, element) };
-        Some(self.content.add(node))
-    }
-
-    pub fn describe(&mut self, kind: Kind, element: &Element) -> Node {
-        let label = match element.classes().next() {
-            Some(class) => self.content.store(&[element.tag(), ".", &crate::ccm::stable_name(class)]),
-            None => self.content.store(&[element.tag()]),
-        };
-        let mut attributes = Span::default();
-        let mut note = |parts: &[&str]| attributes = attributes.union(self.content.store(parts));
-        if let Some(id) = element.attribute("id").and_then(|id| id.split_whitespace().next()) {
-            note(&["#", &crate::ccm::stable_name(id), "\n"]);
-        }
-        for class in element.classes().take(MAX_CLASSES) {
-            note(&[".", &without_long_numbers(class), "\n"]);
-        }
-        for attribute in element.attributes.iter().filter(|attribute| tags::is_telling(&attribute.name.local)) {
-            let value = attribute.value.split_whitespace().next().unwrap_or_default();
-            note(&["[", &attribute.name.local, "=", &without_long_numbers(value), "]\n"]);
-        }
-        let (in_frame, is_hidden) = (self.in_frame, tags::is_hidden(element));
-        Node { kind, tag: element.tag().clone(), label, attributes, in_frame, is_hidden, ..Node::default() }
     }
 }

@@ -15,13 +15,28 @@ pub(crate) struct Caption<'a> {
 }
 
 fn could_be_caption(text: &str) -> bool {
-    let letters = text.chars().take(MAX_CAPTION_CHARS).filter(|c| c.is_alphabetic()).count();
-    let digits = text.bytes().take(MAX_CAPTION_CHARS).filter(u8::is_ascii_digit).count();
-    text.chars().nth(MAX_CAPTION_CHARS).is_none() && letters > digits && !text.starts_with(|c: char| c.is_ascii_digit())
+    if text.len() > 4 * MAX_CAPTION_CHARS || text.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    let (letters, digits) = letters_and_digits(text);
+    letters > digits && (text.len() <= MAX_CAPTION_CHARS || text.chars().count() <= MAX_CAPTION_CHARS)
+}
+
+pub(super) fn letters_and_digits(text: &str) -> (usize, usize) {
+    // Narrow counters let the compiler use wide vectors.
+    let count = |is: fn(&u8) -> bool| text.bytes().fold(0u8, |count, byte| count.wrapping_add(u8::from(is(&byte))));
+    debug_assert!(text.len() < 256);
+    let letters = match text.is_ascii() {
+        true => count(u8::is_ascii_alphabetic).into(),
+        false => text.chars().filter(|c| c.is_alphabetic()).count(),
+    };
+    (letters, count(u8::is_ascii_digit).into())
 }
 
 /// Parts `ISBN: 123` at its colon. The colons of `http://` and `12:30` part nothing.
 pub(crate) fn split_caption(text: &str) -> Option<(&str, &str)> {
+    // 0xef opens the wide colon.
+    memchr::memchr2(b':', 0xef, &text.as_bytes()[..text.len().min(4 * MAX_CAPTION_CHARS + 1)])?;
     let (at, colon) = text.char_indices().take(MAX_CAPTION_CHARS + 1).find(|(_, c)| matches!(c, ':' | '：'))?;
     let (caption, value) = (text[..at].trim_end(), &text[at + colon.len_utf8()..]);
     let is_time = caption.ends_with(|c: char| c.is_ascii_digit()) && value.starts_with(|c: char| c.is_ascii_digit());
@@ -32,6 +47,13 @@ pub(crate) fn split_caption(text: &str) -> Option<(&str, &str)> {
 pub(crate) fn caption_key(caption: &str) -> String {
     let key = caption.to_lowercase();
     key.trim_end_matches("(s)").trim_end_matches('s').to_owned()
+}
+
+pub(crate) fn are_same_caption(a: &str, b: &str) -> bool {
+    let differ_early = |(a, b): (u8, u8)| (a | b).is_ascii() && !a.eq_ignore_ascii_case(&b);
+    let stem = |caption: &'_ str| caption.len().saturating_sub("s(s)".len()).max(1);
+    let may_be = !a.bytes().zip(b.bytes()).take(stem(a).min(stem(b))).any(differ_early);
+    may_be && caption_key(a) == caption_key(b)
 }
 
 impl Content {

@@ -1,8 +1,10 @@
 //! Data that a page carries without showing it: JSON-LD, meta tags and literals in scripts.
 //! It becomes tree nodes, so that the alignment of visible content serves it too.
 
-use super::build::Builder;
-use super::{Kind, NodeId};
+use std::borrow::Cow;
+
+use super::build::{Bare, Builder};
+use super::{Group, Nodes, mark_hash};
 use crate::dom::{self, Data, Dom, Element};
 use crate::script::{self, Value};
 
@@ -14,9 +16,9 @@ pub(crate) const SCRIPT: &str = "script";
 type Entries = Vec<(String, Value)>;
 
 impl Builder<'_> {
-    pub fn embedded_data(&mut self) -> Vec<NodeId> {
+    pub fn embedded_data(&mut self) -> Nodes {
         let (mut linked, mut meta, mut scripts) = (linked_entities(self.dom), Entries::new(), Entries::new());
-        for (node, element) in self.dom.elements() {
+        for (node, element) in self.dom.metadata() {
             let text = self.dom.raw_text(node);
             match &**element.tag() {
                 "title" if meta.iter().all(|(key, _)| key != "title") => {
@@ -38,15 +40,15 @@ impl Builder<'_> {
             }
         }
         resolve_references(&mut linked);
-        let mut nodes = Vec::new();
+        let mut nodes = Nodes::new();
         for (source, entries) in [(LINKED_DATA, linked), (META, meta), (SCRIPT, scripts)] {
             self.append_value(source, &Value::Object(entries), &mut nodes);
         }
         nodes
     }
 
-    fn append_value(&mut self, key: &str, value: &Value, siblings: &mut Vec<NodeId>) {
-        let mut children = Vec::new();
+    fn append_value(&mut self, key: &str, value: &Value, siblings: &mut Nodes) {
+        let mut children = Nodes::new();
         let mut text = None;
         match value {
             Value::Unknown => return,
@@ -62,11 +64,11 @@ impl Builder<'_> {
         if text.is_none() && children.is_empty() {
             return;
         }
-        let id = self.bare(Kind::Data, "data");
+        let id = self.bare(Bare::Data);
         self.content.adopt(id, children);
         let label = self.content.store(&[key]);
         let node = &mut self.content.nodes[id as usize];
-        node.label = label;
+        (node.label, node.label_hash) = (label, mark_hash(Group::Holds, key));
         if let Some(text) = text {
             (node.text, node.texts) = (text, 1);
         }
@@ -74,19 +76,19 @@ impl Builder<'_> {
     }
 }
 
-fn meta_entry(element: &Element) -> Option<(String, Value)> {
+fn meta_entry(element: Element<'_>) -> Option<(String, Value)> {
     let key = ["property", "name", "itemprop"].into_iter().find_map(|name| element.attribute(name))?;
     Some((key.to_owned(), Value::Scalar(element.attribute("content")?.to_owned())))
 }
 
 /// The things that a page's JSON-LD describes, each under its type.
 pub(crate) fn linked_entities(dom: &Dom) -> Entries {
-    let is_linked_data = |element: &Element| {
+    let is_linked_data = |element: Element<'_>| {
         &**element.tag() == "script"
             && element.attribute("type").is_some_and(|kind| kind.to_ascii_lowercase().contains("ld+json"))
     };
     let mut entities = Entries::new();
-    for (node, _) in dom.elements().filter(|(_, element)| is_linked_data(element)) {
+    for (node, _) in dom.metadata().filter(|&(_, element)| is_linked_data(element)) {
         script::literals(dom.raw_text(node)).into_iter().for_each(|(_, value)| add_entities(value, &mut entities));
     }
     entities
@@ -139,7 +141,7 @@ fn resolve_references(entities: &mut Entries) {
 }
 
 /// Publishers put HTML and its entities into JSON strings; a reader wants the text.
-fn without_markup(text: &str) -> String {
+fn without_markup(text: &str) -> Cow<'_, str> {
     fn collect(dom: &Dom, node: dom::NodeId, into: &mut String) {
         match dom.data(node) {
             Data::Text(text) => into.push_str(text),
@@ -152,13 +154,14 @@ fn without_markup(text: &str) -> String {
             _ => {}
         }
     }
-    let has_markup = text.contains("</") || text.contains("<br") || (text.contains('&') && text.contains(';'));
+    let has_markup = memchr::memchr2(b'<', b'&', text.as_bytes()).is_some()
+        && (text.contains("</") || text.contains("<br") || (text.contains('&') && text.contains(';')));
     match has_markup.then(|| dom::parse(text, dom::Limits::default())) {
         Some(Ok(dom)) => {
             let mut plain = String::new();
             collect(&dom, dom.root(), &mut plain);
-            plain
+            plain.into()
         }
-        _ => text.to_owned(),
+        _ => text.into(),
     }
 }

@@ -1,5 +1,6 @@
 //! Tells emphasis inside running text, such as a highlighted search term, from markup that sets off a field.
 
+use html5ever::LocalName;
 use rustc_hash::FxHashMap;
 
 use super::is_emphasis;
@@ -10,7 +11,7 @@ const SENTENCE_BYTES: usize = 40;
 
 pub(super) struct Emphasis {
     /// How often each tag and text stands in mid-sentence on this page.
-    in_sentences: FxHashMap<(String, String), usize>,
+    in_sentences: FxHashMap<(LocalName, String), usize>,
 }
 
 impl Emphasis {
@@ -25,7 +26,7 @@ impl Emphasis {
     }
 
     /// Whether the element is just a part of the text around it.
-    pub fn dissolves(&self, dom: &Dom, node: NodeId, element: &Element) -> bool {
+    pub fn dissolves(&self, dom: &Dom, node: NodeId, element: Element<'_>) -> bool {
         if self.in_sentences.is_empty() || !may_emphasise(dom, node, element) {
             return false;
         }
@@ -35,17 +36,20 @@ impl Emphasis {
     }
 }
 
-fn may_emphasise(dom: &Dom, node: NodeId, element: &Element) -> bool {
-    let only_text = || dom.children(node).count() == 1 && !dom.raw_text(node).trim().is_empty();
+fn may_emphasise(dom: &Dom, node: NodeId, element: Element<'_>) -> bool {
+    let only_text = || dom.children(node).nth(1).is_none() && !dom.raw_text(node).trim().is_empty();
     (is_emphasis(element.tag()) || &**element.tag() == "span") && only_text()
 }
 
-fn term(dom: &Dom, node: NodeId, element: &Element) -> (String, String) {
-    (element.tag().to_string(), dom.raw_text(node).trim().to_lowercase())
+fn term(dom: &Dom, node: NodeId, element: Element<'_>) -> (LocalName, String) {
+    (element.tag().clone(), dom.raw_text(node).trim().to_lowercase())
 }
 
 fn is_in_sentence(dom: &Dom, node: NodeId) -> bool {
     let (before, after) = dom.texts_around(node);
+    if before.len() + after.len() < SENTENCE_BYTES {
+        return false;
+    }
     let (before, after) = (before.trim(), after.trim());
     before.ends_with(|last: char| last.is_alphabetic() || matches!(last, ',' | '.' | '"' | '…'))
         && !after.is_empty()

@@ -6,7 +6,8 @@ use std::borrow::Cow;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{Content, Kind, NodeId};
+use super::caption::letters_and_digits;
+use super::{Content, Kind, NodeId, family};
 
 /// Bounds on the look below a node, which keep the cost of marks independent of its size.
 const NODES_BELOW: usize = 48;
@@ -46,6 +47,7 @@ pub(crate) fn mark_hash(group: Group, text: &str) -> u64 {
 #[derive(Clone, Debug)]
 pub(crate) struct Marks<'a> {
     pub tag: &'a str,
+    pub family: u8,
     pub marks: Vec<Mark<'a>>,
 }
 
@@ -58,9 +60,14 @@ impl<'a> Marks<'a> {
 
     fn add(&mut self, group: Group, text: impl Into<Cow<'a, str>>) {
         let text = text.into();
-        let hash = mark_hash(group, &text);
-        if !text.is_empty() && self.marks.iter().all(|mark| mark.hash != hash) {
-            self.marks.push(Mark { group, text, hash });
+        if !text.is_empty() {
+            self.add_new(mark_hash(group, &text), group, || text);
+        }
+    }
+
+    fn add_new(&mut self, hash: u64, group: Group, text: impl FnOnce() -> Cow<'a, str>) {
+        if self.marks.iter().rev().take_while(|mark| mark.group == group).all(|mark| mark.hash != hash) {
+            self.marks.push(Mark { group, text: text(), hash });
         }
     }
 }
@@ -78,8 +85,7 @@ pub(crate) enum TextClass {
 impl TextClass {
     pub fn of(text: &str) -> Self {
         let text = &text[..text.floor_char_boundary(CLASSIFIED_BYTES)];
-        let letters = text.chars().filter(|c| c.is_alphabetic()).count();
-        let digits = text.bytes().filter(u8::is_ascii_digit).count();
+        let (letters, digits) = letters_and_digits(text);
         match () {
             () if text.is_empty() => Self::Empty,
             () if ["http://", "https://", "www."].iter().any(|scheme| text.starts_with(scheme)) => Self::Address,
@@ -96,36 +102,39 @@ impl TextClass {
 
 /// `$1,250.00` is `$9,9.9`, and `3 May 2020` is `9 a 9`.
 pub(crate) fn outline(text: &str) -> String {
-    let mut outline: Vec<char> = text
-        .chars()
-        .map(|c| {
-            if c.is_ascii_digit() {
-                '9'
-            } else if c.is_alphabetic() {
-                'a'
-            } else {
-                c
-            }
-        })
-        .collect();
-    outline.dedup();
-    outline.into_iter().collect()
+    let mut outline = String::new();
+    for c in text.chars() {
+        let class = match c {
+            '0'..='9' => '9',
+            _ if c.is_alphabetic() => 'a',
+            _ => c,
+        };
+        if !outline.ends_with(class) {
+            outline.push(class);
+        }
+    }
+    outline
 }
 
 /// The first step of a link's path, which tells a link to a user from a link to a post.
 fn first_step(href: &str) -> String {
     let path = href.split_once("//").map_or(href, |(_, rest)| rest.split_once('/').map_or("", |(_, path)| path));
     let step = path.trim_start_matches(['.', '/']).split_inclusive(['/', '?', '#', ':']).next().unwrap_or_default();
-    format!("to {}", if step.ends_with(['/', '?', '#', ':']) { crate::ccm::stable_name(step) } else { String::new() })
+    let mut mark = String::with_capacity(32) + "to ";
+    if step.ends_with(['/', '?', '#', ':']) {
+        crate::ccm::push_stable_name(&mut mark, step);
+    }
+    mark
 }
 
 impl Content {
     pub fn marks(&self, id: NodeId) -> Marks<'_> {
         let node = &self[id];
-        let mut marks = Marks { tag: &node.tag, marks: Vec::with_capacity(12) };
+        let mut marks = Marks { tag: &node.tag, family: family(&node.tag), marks: Vec::new() };
         if matches!(node.kind, Kind::Gap | Kind::Data) {
             return marks;
         }
+        marks.marks.reserve(if node.texts > 4 { 24 } else { 10 });
         self.attributes(id).for_each(|attribute| marks.add(Group::Attribute, attribute));
         marks.add(Group::Header, self.header(id));
         if node.column > 0 {
@@ -136,14 +145,16 @@ impl Content {
         }
         self.add_shape(id, &mut marks);
 
-        let mut queue = vec![id];
-        let mut visited = 0;
-        while visited < queue.len().min(NODES_BELOW) {
+        let (mut queue, mut queued, mut visited) = ([id; NODES_BELOW], 1, 0);
+        while visited < queued {
             let below = &self[queue[visited]];
-            if visited > 0 && !matches!(below.kind, Kind::Text | Kind::Gap) {
-                marks.add(Group::Holds, self.label(queue[visited]));
+            if visited > 0 && !matches!(below.kind, Kind::Text | Kind::Gap) && !below.label.is_empty() {
+                marks.add_new(below.label_hash, Group::Holds, || below.label.of(&self.strings).into());
             }
-            queue.extend(below.children.iter().take(CHILDREN_EACH));
+            for &child in below.children.iter().take(CHILDREN_EACH.min(NODES_BELOW - queued)) {
+                queue[queued] = child;
+                queued += 1;
+            }
             visited += 1;
         }
         marks

@@ -6,24 +6,29 @@
 
 mod build;
 mod caption;
+mod describe;
 mod embedded;
 mod emphasis;
 mod marks;
 mod replies;
 mod tables;
 mod tags;
+mod write;
 
 use std::ops::Index;
 
-use html5ever::LocalName;
+use html5ever::{LocalName, local_name};
+use smallvec::SmallVec;
 use url::Url;
 
-pub(crate) use caption::{Caption, caption_key, split_caption};
+pub(crate) use caption::{Caption, are_same_caption, caption_key, split_caption};
 pub(crate) use embedded::{LINKED_DATA, META, SCRIPT, linked_entities};
 pub(crate) use marks::{GROUPS, Group, Marks, TextClass, mark_hash, outline};
-pub(crate) use tags::{is_emphasis, is_heading};
+pub(crate) use tags::{family, is_emphasis, is_heading};
 
 pub(crate) type NodeId = u32;
+/// Most nodes have few children, and then need no allocation.
+pub(crate) type Nodes = SmallVec<[NodeId; 4]>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -75,9 +80,9 @@ pub(crate) struct Node {
     pub kind: Kind,
     pub tag: LocalName,
     pub text: Span,
-    pub children: Vec<NodeId>,
+    pub children: Nodes,
     /// The children with their inline runs wrapped in lines.
-    pub lines: Vec<NodeId>,
+    pub lines: Nodes,
     /// How many texts, links and images it holds.
     pub texts: u32,
     pub links: u32,
@@ -92,6 +97,8 @@ pub(crate) struct Node {
     pub reply_to: Option<NodeId>,
     /// A table cell's place in its row, from 1.
     pub column: u16,
+    /// The hash of its label as a mark.
+    pub label_hash: u64,
     // The rest are spans of `Content::strings`. The last four are its own or the first below it.
     /// The tag and first class, or the key of embedded data.
     label: Span,
@@ -152,11 +159,17 @@ impl Content {
 
     /// Spelt as in CSS: `#id`, `.class`, `[name=value]`.
     pub fn attributes(&self, node: NodeId) -> impl Iterator<Item = &str> {
-        self[node].attributes.of(&self.strings).lines()
+        let mut rest = self[node].attributes.of(&self.strings);
+        std::iter::from_fn(move || {
+            let (line, after) = rest.split_at(rest.bytes().position(|byte| byte == b'\n')?);
+            rest = &after[1..];
+            Some(line)
+        })
     }
 
     pub fn has_class(&self, node: NodeId) -> bool {
-        self.attributes(node).any(|attribute| attribute.starts_with('.'))
+        // Only a class makes the label longer than the tag.
+        self[node].kind != Kind::Data && self[node].label.len() > self[node].tag.len()
     }
 
     /// The header above a table cell.
@@ -198,15 +211,15 @@ impl Content {
     }
 
     pub fn opens_with_link(&self, node: NodeId) -> bool {
-        self.path_to_text(node).any(|step| &*self[step].tag == "a" && self[step].links > 0)
+        self.path_to_text(node).any(|step| self[step].tag == local_name!("a") && self[step].links > 0)
     }
 
     /// Whether a link opens `node`, or follows a lead as short as a number.
     pub fn links_early(&self, node: NodeId) -> bool {
         const LEAD_BYTES: u32 = 12;
         let holder = |&node: &NodeId| self[node].children.iter().copied().find(|&child| self[child].linked > 0);
-        let link =
-            std::iter::successors(Some(node), holder).find(|&step| &*self[step].tag == "a" && self[step].linked > 0);
+        let link = std::iter::successors(Some(node), holder)
+            .find(|&step| self[step].tag == local_name!("a") && self[step].linked > 0);
         link.is_some_and(|link| self[link].text.start.saturating_sub(self[node].text.start) <= LEAD_BYTES)
     }
 
@@ -259,27 +272,27 @@ impl Content {
     }
 
     /// Gives `node` these children, and sums up what they hold.
-    fn adopt(&mut self, node: NodeId, children: Vec<NodeId>) {
-        let mut parent = std::mem::take(&mut self.nodes[node as usize]);
-        (parent.texts, parent.links, parent.images, parent.linked) = (0, 0, 0, 0);
-        let is_link = &*parent.tag == "a" && !parent.href.is_empty();
+    fn adopt(&mut self, node: NodeId, children: Nodes) {
+        let own = &self[node];
+        let is_link = own.tag == local_name!("a") && !own.href.is_empty();
+        let (mut text, mut counts, mut firsts) = (own.text, [0; 4], [own.href, own.src, own.alt, own.datetime]);
         for child in children.iter().map(|&child| &self[child]) {
-            parent.text = parent.text.union(child.text);
-            parent.texts += child.texts;
-            parent.links += child.links;
-            parent.images += child.images;
-            parent.linked += child.linked;
-            let firsts = [&mut parent.href, &mut parent.src, &mut parent.alt, &mut parent.datetime];
-            for (first, below) in firsts.into_iter().zip([child.href, child.src, child.alt, child.datetime]) {
+            text = text.union(child.text);
+            for (count, below) in counts.iter_mut().zip([child.texts, child.links, child.images, child.linked]) {
+                *count += below;
+            }
+            for (first, below) in firsts.iter_mut().zip([child.href, child.src, child.alt, child.datetime]) {
                 if first.is_empty() {
                     *first = below;
                 }
             }
         }
+        let parent = &mut self.nodes[node as usize];
+        (parent.text, parent.children) = (text, children);
+        [parent.texts, parent.links, parent.images, parent.linked] = counts;
+        [parent.href, parent.src, parent.alt, parent.datetime] = firsts;
         if is_link {
-            (parent.links, parent.linked) = (parent.links + 1, parent.text.len() as u32);
+            (parent.links, parent.linked) = (parent.links + 1, text.len() as u32);
         }
-        parent.children = children;
-        self.nodes[node as usize] = parent;
     }
 }

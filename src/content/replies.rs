@@ -10,13 +10,13 @@ const MAX_WRAPPERS: usize = 3;
 const MIN_TEXTS: u32 = 3;
 
 impl Content {
-    /// Takes the replies off the end of `children`, which are about to become those of `record`.
-    pub(super) fn take_replies(&mut self, record: NodeId, children: &mut Vec<NodeId>) -> Vec<NodeId> {
-        let can_nest = self.has_class(record) || matches!(&*self[record].tag, "li" | "article");
-        let Some(last) = children.iter().rposition(|&child| self[child].texts > 0).filter(|_| can_nest) else {
-            return Vec::new();
-        };
-        let is_kin = |node: NodeId| self[node].kind == Kind::Block && self.label(node) == self.label(record);
+    /// How many of `children` are the `record`'s own, and the replies that follow those.
+    pub(super) fn part_replies(&mut self, record: NodeId, children: &[NodeId]) -> Option<(usize, Vec<NodeId>)> {
+        if children.len() < 2 || !(self.has_class(record) || matches!(&*self[record].tag, "li" | "article")) {
+            return None;
+        }
+        let last = children.iter().rposition(|&child| self[child].texts > 0)?;
+        let is_kin = |node: NodeId| self[node].kind == Kind::Block && self[node].label_hash == self[record].label_hash;
         let (own, replies) = if is_kin(children[last]) {
             let first = children.iter().position(|&child| is_kin(child)).unwrap_or(last);
             (first, &children[first..])
@@ -24,22 +24,18 @@ impl Content {
             let wrappers = std::iter::successors(Some(children[last]), |&node| self[node].children.last().copied());
             let holder =
                 wrappers.take(MAX_WRAPPERS).find(|&node| self[node].children.iter().any(|&child| is_kin(child)));
-            match holder.filter(|&holder| self[holder].texts == self[children[last]].texts) {
-                Some(holder) => (last, &self[holder].children[..]),
-                None => return Vec::new(),
-            }
+            (last, &self[holder.filter(|&holder| self[holder].texts == self[children[last]].texts)?].children[..])
         };
         let replies: Vec<NodeId> = replies.iter().copied().filter(|&node| self[node].texts > 0).collect();
         let own_texts: u32 = children[..own].iter().map(|&child| self[child].texts).sum();
         let all_kin = replies.iter().all(|&reply| is_kin(reply));
         if own_texts < MIN_TEXTS || !all_kin || !self.are_alike(&children[..own], &self[replies[0]].children) {
-            return Vec::new();
+            return None;
         }
-        children.truncate(own);
         for &reply in &replies {
             self.nodes[reply as usize].reply_to.get_or_insert(record);
         }
-        replies
+        Some((own, replies))
     }
 
     fn are_alike(&self, a: &[NodeId], b: &[NodeId]) -> bool {

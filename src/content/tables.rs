@@ -1,7 +1,7 @@
 //! Resolves a `<table>`: a cell that spans rows stands in each of them, and every cell knows its
 //! column and header. Header rows name the others and are no records themselves.
 
-use super::build::{Builder, Siblings};
+use super::build::{Bare, Builder, Siblings};
 use super::{Content, Kind, NodeId, Span, TextClass};
 use crate::dom;
 
@@ -32,7 +32,7 @@ impl Builder<'_> {
         let mut rows: Vec<Row> = Vec::new();
         for (section, element) in dom.children(table).filter_map(|child| Some((child, dom.element(child)?))) {
             if &**element.tag() == "caption" {
-                let (caption, inner) = (self.bare(Kind::Block, "caption"), self.children(section));
+                let (caption, inner) = (self.bare(Bare::Caption), self.children(section));
                 self.fill(caption, &inner.nodes);
                 siblings.nodes.push(caption);
                 continue;
@@ -42,8 +42,8 @@ impl Builder<'_> {
                 if &**row_element.tag() == "tr" {
                     let cells = self.cells(row, &above);
                     above = cells.iter().filter(|cell| cell.rows_left > 0).copied().collect();
-                    let node = self.describe(Kind::Block, row_element);
-                    rows.push(Row { node: self.content.add(node), cells, in_head: &**element.tag() == "thead" });
+                    let node = self.add_element(Kind::Block, row_element);
+                    rows.push(Row { node, cells, in_head: &**element.tag() == "thead" });
                 }
             }
         }
@@ -70,7 +70,7 @@ impl Builder<'_> {
         let elements = dom.children(row).filter_map(|child| dom.element(child));
         let elements = elements.filter(|element| matches!(&**element.tag(), "td" | "th"));
         let mut nodes = self.children(row).nodes;
-        nodes.retain(|&node| matches!(&*self.content[node].tag, "td" | "th"));
+        nodes.retain(|&mut node| matches!(&*self.content[node].tag, "td" | "th"));
 
         let (mut cells, mut column) = (Vec::new(), 0);
         for (node, element) in nodes.into_iter().zip(elements) {
@@ -101,7 +101,7 @@ impl Builder<'_> {
         }
         self.content.adopt(row.node, row.cells.iter().map(|cell| cell.node).collect());
         let node = &self.content[row.node];
-        if node.texts + node.links + node.images == 0 { self.bare(Kind::Gap, "gap") } else { row.node }
+        if node.texts + node.links + node.images == 0 { self.bare(Bare::Gap) } else { row.node }
     }
 }
 
@@ -117,6 +117,10 @@ impl Content {
     fn is_header(&self, row: &Row, below: Option<&[Row]>) -> bool {
         let filled =
             |row: &Row| row.cells.iter().map(|cell| cell.node).filter(|&node| self[node].texts > 0).collect::<Vec<_>>();
+        let has_header_cell = || row.cells.iter().any(|cell| &*self[cell.node].tag == "th");
+        if row.cells.len() < 2 || !(row.in_head || below.is_some_and(|rows| !rows.is_empty()) || has_header_cell()) {
+            return false;
+        }
         let cells = filled(row);
         if cells.len() < 2 {
             return false;

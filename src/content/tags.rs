@@ -107,17 +107,32 @@ pub(crate) fn is_emphasis(tag: &str) -> bool {
     )
 }
 
+/// Tags of one family can stand for one another. 0 is no family.
+pub(crate) fn family(tag: &str) -> u8 {
+    match tag {
+        "text" | "a" | "span" => 2,
+        "td" | "th" => 3,
+        "ul" | "ol" => 4,
+        "line" | "p" => 5,
+        "gap" | "hr" => 6,
+        _ if is_heading(tag) => 1,
+        _ if is_emphasis(tag) => 2,
+        _ => 0,
+    }
+}
+
 /// Whether the markup declares the element part of the site's frame.
-pub(super) fn is_frame(element: &Element) -> bool {
+pub(super) fn is_frame(element: Element<'_>) -> bool {
     matches!(&**element.tag(), "nav" | "aside")
         || element.attribute("role").is_some_and(|role| {
             matches!(role, "navigation" | "banner" | "contentinfo" | "complementary" | "menu" | "menubar" | "dialog")
         })
 }
 
-pub(super) fn is_hidden(element: &Element) -> bool {
-    let hides = |style: &str| style.contains("display:none") || style.contains("display: none");
-    element.attribute("hidden").is_some() || element.attribute("style").is_some_and(hides)
+pub(super) fn is_hiding(style: &str) -> bool {
+    let hides =
+        |colon: usize| style[..colon].ends_with("display") && style[colon + 1..].trim_start().starts_with("none");
+    memchr::memchr_iter(b':', style.as_bytes()).any(hides)
 }
 
 /// Attributes that tell one place in a template from another, besides id and class.
@@ -138,14 +153,14 @@ pub(super) fn is_telling(attribute: &str) -> bool {
 }
 
 /// The address of an image, also where a script would load it late.
-pub(super) fn image_address(image: &Element) -> Option<&str> {
+pub(super) fn image_address(image: Element<'_>) -> Option<&str> {
     let is_lazy_source = |name: &str| {
         name.starts_with("data-") && ["src", "original", "lazy"].iter().any(|ending| name.ends_with(ending))
     };
-    let lazy = image.attributes.iter().filter(|attribute| is_lazy_source(&attribute.name.local));
+    let lazy = image.attributes().filter(|(name, _)| is_lazy_source(name));
     let first_of_set =
         ["data-srcset", "srcset"].into_iter().filter_map(|set| image.attribute(set)?.split_whitespace().next());
-    lazy.map(|attribute| attribute.value.trim())
+    lazy.map(|(_, address)| address.trim())
         .filter(|address| address.contains(['/', '.']))
         .chain(image.attribute("src").map(str::trim))
         .chain(first_of_set)

@@ -35,11 +35,11 @@ pub(super) fn says_nofollow(directives: &str) -> bool {
     directives.split([',', ' ']).any(|word| ["nofollow", "none"].iter().any(|no| no.eq_ignore_ascii_case(word)))
 }
 
-fn has_rel(element: &Element, wanted: &str) -> bool {
+fn has_rel(element: Element<'_>, wanted: &str) -> bool {
     element.attribute("rel").unwrap_or_default().split_ascii_whitespace().any(|rel| rel.eq_ignore_ascii_case(wanted))
 }
 
-fn target(element: &Element) -> Option<&str> {
+fn target(element: Element<'_>) -> Option<&str> {
     match &**element.tag() {
         "a" | "area" => element.attribute("href"),
         "frame" | "iframe" => element.attribute("src"),

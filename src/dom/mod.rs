@@ -1,5 +1,6 @@
 //! A page parsed by html5ever into a flat arena.
 
+mod attributes;
 mod parse;
 mod sink;
 #[cfg(test)]
@@ -7,71 +8,106 @@ mod tests;
 mod tokens;
 
 use html5ever::tendril::StrTendril;
-use html5ever::{Attribute, LocalName, QualName, local_name};
+use html5ever::{LocalName, Namespace, local_name};
 use url::Url;
 
+use attributes::{Attributes, Run};
 pub(crate) use parse::{Limits, declared_encoding, parse};
 
 pub(crate) type NodeId = u32;
 const NONE: NodeId = NodeId::MAX;
 const DOCUMENT: NodeId = 0;
 
-#[derive(Debug)]
-pub(crate) enum Data {
+#[derive(Clone, Copy)]
+pub(crate) enum Data<'a> {
     /// The document, a `<template>`'s contents or a comment.
     Other,
-    Element(Element),
-    Text(StrTendril),
+    Element(Element<'a>),
+    Text(&'a str),
 }
 
-#[derive(Debug)]
-pub(crate) struct Element {
-    name: QualName,
-    pub attributes: Vec<Attribute>,
+#[derive(Clone, Copy)]
+pub(crate) struct Element<'a> {
+    stored: &'a StoredElement,
+    attributes: &'a Attributes,
 }
 
-impl Element {
-    pub fn tag(&self) -> &LocalName {
-        &self.name.local
+impl<'a> Element<'a> {
+    pub fn tag(self) -> &'a LocalName {
+        &self.stored.tag
     }
 
-    pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|attribute| &*attribute.name.local == name).map(|attribute| &*attribute.value)
+    #[inline]
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        self.attributes.value(self.stored.attributes, name)
     }
 
-    pub fn classes(&self) -> impl Iterator<Item = &str> {
+    /// Each name with its value.
+    pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
+        self.attributes.pairs(self.stored.attributes)
+    }
+
+    pub fn classes(self) -> impl Iterator<Item = &'a str> {
         self.attribute("class").unwrap_or_default().split_ascii_whitespace()
     }
 }
 
 #[derive(Debug)]
+struct StoredElement {
+    tag: LocalName,
+    namespace: Namespace,
+    attributes: Run,
+}
+
+#[derive(Debug)]
+enum Stored {
+    Other,
+    Element(StoredElement),
+    Text(StrTendril),
+}
+
+#[derive(Debug)]
 struct Node {
-    data: Data,
+    data: Stored,
     parent: NodeId,
     first_child: NodeId,
     last_child: NodeId,
     previous: NodeId,
     next: NodeId,
+    /// Depth when attached. Moving a subtree leaves it stale.
+    depth: u32,
 }
 
 #[derive(Debug)]
 pub(crate) struct Dom {
     nodes: Vec<Node>,
+    attributes: Attributes,
+    metadata: Vec<NodeId>,
 }
 
 impl Dom {
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
     /// The `html` element, which the parser always makes.
     pub fn root(&self) -> NodeId {
         self.children(DOCUMENT).find(|&node| self.element(node).is_some()).unwrap_or(DOCUMENT)
     }
 
-    pub fn data(&self, node: NodeId) -> &Data {
-        &self.nodes[node as usize].data
+    #[inline]
+    pub fn data(&self, node: NodeId) -> Data<'_> {
+        match &self.nodes[node as usize].data {
+            Stored::Other => Data::Other,
+            Stored::Element(stored) => Data::Element(Element { stored, attributes: &self.attributes }),
+            Stored::Text(text) => Data::Text(text),
+        }
     }
 
-    pub fn element(&self, node: NodeId) -> Option<&Element> {
-        match self.data(node) {
-            Data::Element(element) => Some(element),
+    #[inline]
+    pub fn element(&self, node: NodeId) -> Option<Element<'_>> {
+        match &self.nodes[node as usize].data {
+            Stored::Element(stored) => Some(Element { stored, attributes: &self.attributes }),
             _ => None,
         }
     }
@@ -101,15 +137,20 @@ impl Dom {
     /// The texts that stand right before and right after `node`.
     pub fn texts_around(&self, node: NodeId) -> (&str, &str) {
         let text = |sibling: NodeId| match self.nodes.get(sibling as usize) {
-            Some(Node { data: Data::Text(text), .. }) => &**text,
+            Some(Node { data: Stored::Text(text), .. }) => &**text,
             _ => "",
         };
         (text(self.nodes[node as usize].previous), text(self.nodes[node as usize].next))
     }
 
     /// Every element, in the order that the parser made them.
-    pub fn elements(&self) -> impl Iterator<Item = (NodeId, &Element)> {
+    pub fn elements(&self) -> impl Iterator<Item = (NodeId, Element<'_>)> {
         (0..self.nodes.len() as NodeId).filter_map(|node| Some((node, self.element(node)?)))
+    }
+
+    /// The `base`, `link`, `meta`, `script` and `title` elements among them.
+    pub fn metadata(&self) -> impl Iterator<Item = (NodeId, Element<'_>)> {
+        self.metadata.iter().filter_map(|&node| Some((node, self.element(node)?)))
     }
 
     /// The text of an element that holds only text, such as `script` or `title`.
@@ -122,11 +163,11 @@ impl Dom {
 
     /// The scripts that stand in the page itself, with their code.
     pub fn inline_scripts(&self) -> (Vec<NodeId>, Vec<&str>) {
-        let is_code = |element: &Element| {
+        let is_code = |element: Element<'_>| {
             element.attribute("type").is_none_or(|kind| kind.is_empty() || kind.to_ascii_lowercase().contains("script"))
         };
         let scripts =
-            self.elements().filter(|(_, element)| *element.tag() == local_name!("script") && is_code(element));
+            self.metadata().filter(|&(_, element)| *element.tag() == local_name!("script") && is_code(element));
         scripts.map(|(node, _)| (node, self.raw_text(node))).filter(|(_, code)| !code.is_empty()).unzip()
     }
 
@@ -135,7 +176,12 @@ impl Dom {
         let Some(body) = written.children(written.root()).last() else { return };
         let (offset, Node { parent, next, .. }) = (self.nodes.len() as NodeId, &self.nodes[node as usize]);
         let (parent, next, children) = (*parent, *next, written.children(body).collect::<Vec<_>>());
+        let runs = self.attributes.append(&written.attributes);
+        self.metadata.extend(written.metadata.iter().map(|node| node + offset));
         for grafted in &mut written.nodes {
+            if let Stored::Element(StoredElement { attributes, .. }) = &mut grafted.data {
+                *attributes = Run { start: attributes.start + runs, end: attributes.end + runs };
+            }
             let links = [
                 &mut grafted.parent,
                 &mut grafted.first_child,
@@ -157,8 +203,8 @@ impl Dom {
 
     /// The page's own address, and the one that its links are relative to. Its container may know the first.
     pub fn addresses(&self, known: Option<Url>) -> (Option<Url>, Option<Url>) {
-        let href = |wanted: fn(&Element) -> bool| {
-            self.elements().find(|(_, element)| wanted(element)).and_then(|(_, element)| element.attribute("href"))
+        let href = |wanted: fn(Element<'_>) -> bool| {
+            self.metadata().find(|&(_, element)| wanted(element)).and_then(|(_, element)| element.attribute("href"))
         };
         let base = href(|element| *element.tag() == local_name!("base") && element.attribute("href").is_some());
         let canonical = href(|element| {

@@ -30,9 +30,10 @@ pub(crate) fn parse(html: &str, limits: Limits) -> Result<Dom, Skip> {
     let builder = TreeBuilder::new(Sink::new(limits, html.len()), TreeBuilderOpts::default());
     let html = html.strip_prefix('\u{feff}').unwrap_or(html);
     html5gum::Tokenizer::new_with_emitter(html, Tokens::new(&builder, html)).next();
+    let is_reshaped = builder.sink.has_moved_nodes.get();
     let dom = builder.sink.finish()?;
     // Later stages recurse, and rely on this bound.
-    if depth(&dom) > limits.depth { Err(Skip::TooDeep(limits.depth)) } else { Ok(dom) }
+    if is_reshaped && depth(&dom) > limits.depth { Err(Skip::TooDeep(limits.depth)) } else { Ok(dom) }
 }
 
 fn depth(dom: &Dom) -> usize {

@@ -1,37 +1,104 @@
 //! The tree sink that html5ever builds the arena through. It notes the first limit that a page passes.
 
 use std::borrow::Cow;
-use std::cell::{OnceCell, Ref, RefCell};
+use std::cell::{Cell, OnceCell, Ref, RefCell};
 
 use html5ever::tendril::StrTendril;
-use html5ever::tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
-use html5ever::{Attribute, QualName};
+use html5ever::tree_builder::{ElemName, ElementFlags, NodeOrText, QuirksMode, TreeSink};
+use html5ever::{Attribute, LocalName, Namespace, QualName, local_name, ns};
 
-use super::{DOCUMENT, Data, Dom, Element, Limits, NONE, Node, NodeId};
+use super::{Attributes, DOCUMENT, Dom, Limits, NONE, Node, NodeId, Run, Stored, StoredElement};
 use crate::error::Skip;
+
+const ATTRIBUTE_BYTES_A_NODE: usize = 32;
 
 pub(super) struct Sink {
     nodes: RefCell<Vec<Node>>,
-    /// Depth when attached. Moving a subtree leaves it stale, so it only serves to stop early.
-    depths: RefCell<Vec<usize>>,
+    pub attributes: RefCell<Attributes<Vec<u8>>>,
+    attribute_bytes: Cell<usize>,
+    metadata: RefCell<Vec<NodeId>>,
     integration_points: RefCell<Vec<NodeId>>,
+    /// The runs that tickets stand for.
+    tickets: RefCell<Vec<Run>>,
+    /// Whether the depths of the nodes are stale.
+    pub has_moved_nodes: Cell<bool>,
     limits: Limits,
     max_nodes: usize,
     passed: OnceCell<Skip>,
 }
 
+#[derive(Debug)]
+pub(super) struct Name<'a>(Ref<'a, StoredElement>);
+
+impl ElemName for Name<'_> {
+    fn ns(&self) -> &Namespace {
+        &self.0.namespace
+    }
+
+    fn local_name(&self) -> &LocalName {
+        &self.0.tag
+    }
+}
+
 impl Sink {
     pub fn new(limits: Limits, page_bytes: usize) -> Self {
         let sink = Self {
-            nodes: RefCell::new(Vec::with_capacity(page_bytes / 40)),
-            depths: RefCell::new(Vec::with_capacity(page_bytes / 40)),
+            nodes: RefCell::new(Vec::with_capacity(page_bytes / 24)),
+            attributes: RefCell::new(Attributes::for_page(page_bytes)),
+            attribute_bytes: Cell::new(0),
+            metadata: RefCell::default(),
             integration_points: RefCell::default(),
+            tickets: RefCell::default(),
+            has_moved_nodes: Cell::new(false),
             limits,
             max_nodes: page_bytes.saturating_add(limits.extra_nodes),
             passed: OnceCell::new(),
         };
-        sink.create(Data::Other);
+        sink.create(Stored::Other);
         sink
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.borrow().len()
+    }
+
+    /// Gives attributes to the element that a start tag has just made, if it made one. That is
+    /// the last of the nodes from `first_new` on: before it stand the elements that it implies.
+    pub fn set_attributes(&self, first_new: usize, tag: &LocalName, run: Run) {
+        let is_made_by_tag = |made: &LocalName| {
+            made == tag || made.eq_ignore_ascii_case(tag) || (*tag == local_name!("image") && &**made == "img")
+        };
+        if let Some(Node { data: Stored::Element(element), .. }) = self.nodes.borrow_mut()[first_new..].last_mut()
+            && is_made_by_tag(&element.tag)
+        {
+            element.attributes = run;
+        }
+    }
+
+    /// One attribute without a name that stands for a whole run, for a tag that the tree builder may copy.
+    pub fn ticket(&self, run: Run) -> Attribute {
+        let mut tickets = self.tickets.borrow_mut();
+        let digits = [0, 6, 12, 18, 24].map(|shift| (tickets.len() >> shift) as u8 & 63);
+        tickets.push(run);
+        let value = StrTendril::from_slice(str::from_utf8(&digits).unwrap_or_default());
+        Attribute { name: QualName::new(None, ns!(), local_name!("")), value }
+    }
+
+    fn add_attributes(&self, run: &mut Run, attributes: &[Attribute]) {
+        let mut stored = self.attributes.borrow_mut();
+        for Attribute { name, value } in attributes {
+            if name.local.is_empty() {
+                *run = self.tickets.borrow()[value.bytes().rfold(0, |ticket, digit| ticket << 6 | digit as usize)];
+            } else if !stored.has(*run, &name.local) {
+                stored.add(run, &name.local, value);
+            }
+        }
+        self.check_attributes(run.len());
+        // The tree builder repeats an open formatting tag in each paragraph, however long its attributes are.
+        self.attribute_bytes.set(self.attribute_bytes.get() + stored.bytes(*run));
+        if self.attribute_bytes.get() / ATTRIBUTE_BYTES_A_NODE > self.max_nodes {
+            self.pass(Skip::TooManyNodes(self.max_nodes));
+        }
     }
 
     fn pass(&self, limit: Skip) {
@@ -48,10 +115,10 @@ impl Sink {
         }
     }
 
-    fn create(&self, data: Data) -> NodeId {
+    fn create(&self, data: Stored) -> NodeId {
         let mut nodes = self.nodes.borrow_mut();
-        nodes.push(Node { data, parent: NONE, first_child: NONE, last_child: NONE, previous: NONE, next: NONE });
-        self.depths.borrow_mut().push(0);
+        let (first_child, last_child) = (NONE, NONE);
+        nodes.push(Node { data, parent: NONE, first_child, last_child, previous: NONE, next: NONE, depth: 0 });
         if nodes.len() > self.max_nodes {
             self.pass(Skip::TooManyNodes(self.max_nodes));
         }
@@ -70,22 +137,21 @@ impl Sink {
         let child = match child {
             NodeOrText::AppendNode(node) => node,
             NodeOrText::AppendText(text) => {
-                if let Some(Node { data: Data::Text(ahead), .. }) = self.nodes.borrow_mut().get_mut(previous as usize) {
+                if let Some(Node { data: Stored::Text(ahead), .. }) = self.nodes.borrow_mut().get_mut(previous as usize)
+                {
                     return ahead.push_tendril(&text);
                 }
-                self.create(Data::Text(text))
+                self.create(Stored::Text(text))
             }
         };
         let mut nodes = self.nodes.borrow_mut();
+        let depth = nodes[parent as usize].depth + 1;
         let node = &mut nodes[child as usize];
-        (node.parent, node.previous, node.next) = (parent, previous, before);
-        let is_element = matches!(node.data, Data::Element(_));
+        (node.parent, node.depth) = (parent, depth);
+        let is_element = matches!(node.data, Stored::Element(_));
         link(&mut nodes, parent, previous, child);
         link(&mut nodes, parent, child, before);
-
-        let mut depths = self.depths.borrow_mut();
-        depths[child as usize] = depths[parent as usize] + 1;
-        if is_element && depths[child as usize] > self.limits.depth {
+        if is_element && depth as usize > self.limits.depth {
             self.pass(Skip::TooDeep(self.limits.depth));
         }
     }
@@ -106,10 +172,12 @@ pub(super) fn link(nodes: &mut [Node], parent: NodeId, left: NodeId, right: Node
 impl TreeSink for Sink {
     type Handle = NodeId;
     type Output = Result<Dom, Skip>;
-    type ElemName<'a> = Ref<'a, QualName>;
+    type ElemName<'a> = Name<'a>;
 
     fn finish(self) -> Self::Output {
-        self.passed.into_inner().map_or(Ok(Dom { nodes: self.nodes.into_inner() }), Err)
+        self.passed.into_inner().map_or(Ok(()), Err)?;
+        let attributes = self.attributes.into_inner().finish();
+        Ok(Dom { nodes: self.nodes.into_inner(), attributes, metadata: self.metadata.into_inner() })
     }
 
     fn parse_error(&self, _: Cow<'static, str>) {}
@@ -118,18 +186,26 @@ impl TreeSink for Sink {
         DOCUMENT
     }
 
-    fn elem_name<'a>(&'a self, target: &'a NodeId) -> Ref<'a, QualName> {
-        Ref::map(self.nodes.borrow(), |nodes| match &nodes[*target as usize].data {
-            Data::Element(element) => &element.name,
+    fn elem_name<'a>(&'a self, target: &'a NodeId) -> Name<'a> {
+        Name(Ref::map(self.nodes.borrow(), |nodes| match &nodes[*target as usize].data {
+            Stored::Element(element) => element,
             _ => unreachable!("html5ever asks only for the names of elements"),
-        })
+        }))
     }
 
     fn create_element(&self, name: QualName, attributes: Vec<Attribute>, flags: ElementFlags) -> NodeId {
-        self.check_attributes(attributes.len());
-        let element = self.create(Data::Element(Element { name, attributes }));
+        let mut run = Run::default();
+        if !attributes.is_empty() {
+            self.add_attributes(&mut run, &attributes);
+        }
+        let is_metadata = matches!(&*name.local, "base" | "link" | "meta" | "script" | "title");
+        let element =
+            self.create(Stored::Element(StoredElement { tag: name.local, namespace: name.ns, attributes: run }));
+        if is_metadata {
+            self.metadata.borrow_mut().push(element);
+        }
         if flags.template {
-            self.create(Data::Other);
+            self.create(Stored::Other);
         }
         if flags.mathml_annotation_xml_integration_point {
             self.integration_points.borrow_mut().push(element);
@@ -138,11 +214,11 @@ impl TreeSink for Sink {
     }
 
     fn create_comment(&self, _: StrTendril) -> NodeId {
-        self.create(Data::Other)
+        self.create(Stored::Other)
     }
 
     fn create_pi(&self, _: StrTendril, _: StrTendril) -> NodeId {
-        self.create(Data::Other)
+        self.create(Stored::Other)
     }
 
     fn append(&self, parent: &NodeId, child: NodeOrText<NodeId>) {
@@ -161,8 +237,8 @@ impl TreeSink for Sink {
 
     /// The contents are made right after their element, and are never attached to the document.
     fn get_template_contents(&self, target: &NodeId) -> NodeId {
-        let mut depths = self.depths.borrow_mut();
-        depths[*target as usize + 1] = depths[*target as usize];
+        let mut nodes = self.nodes.borrow_mut();
+        nodes[*target as usize + 1].depth = nodes[*target as usize].depth;
         target + 1
     }
 
@@ -178,13 +254,8 @@ impl TreeSink for Sink {
     }
 
     fn add_attrs_if_missing(&self, target: &NodeId, attributes: Vec<Attribute>) {
-        if let Data::Element(element) = &mut self.nodes.borrow_mut()[*target as usize].data {
-            for attribute in attributes {
-                if element.attributes.iter().all(|known| known.name != attribute.name) {
-                    element.attributes.push(attribute);
-                }
-            }
-            self.check_attributes(element.attributes.len());
+        if let Stored::Element(element) = &mut self.nodes.borrow_mut()[*target as usize].data {
+            self.add_attributes(&mut element.attributes, &attributes);
         }
     }
 
@@ -194,6 +265,7 @@ impl TreeSink for Sink {
         if parent != NONE {
             link(&mut nodes, parent, previous, next);
             nodes[*target as usize].parent = NONE;
+            self.has_moved_nodes.set(true);
         }
     }
 

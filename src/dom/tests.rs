@@ -9,8 +9,11 @@ use crate::error::Skip;
 fn spell_arena(dom: &Dom, node: NodeId) -> String {
     let children: String = dom.children(node).map(|child| spell_arena(dom, child)).collect();
     match dom.data(node) {
-        Data::Element(element) => format!("({:?}{:?}{children})", element.name, element.attributes),
-        Data::Text(text) => format!("{:?}", &**text),
+        Data::Element(element) => {
+            let attributes: Vec<_> = element.attributes().collect();
+            format!("({} {}{attributes:?}{children})", element.stored.namespace, element.tag())
+        }
+        Data::Text(text) => format!("{text:?}"),
         Data::Other => format!("({children})"),
     }
 }
@@ -18,7 +21,12 @@ fn spell_arena(dom: &Dom, node: NodeId) -> String {
 fn spell_oracle(node: &Handle) -> String {
     let children: String = node.children.borrow().iter().map(spell_oracle).collect();
     match &node.data {
-        NodeData::Element { name, attrs, .. } => format!("({name:?}{:?}{children})", attrs.borrow()),
+        NodeData::Element { name, attrs, .. } => {
+            let attrs = attrs.borrow();
+            let attributes: Vec<_> =
+                attrs.iter().map(|attribute| (&*attribute.name.local, &*attribute.value)).collect();
+            format!("({} {}{attributes:?}{children})", name.ns, name.local)
+        }
         NodeData::Text { contents } => format!("{:?}", &**contents.borrow()),
         NodeData::Doctype { .. } => String::new(),
         _ => format!("({children})"),
@@ -29,7 +37,9 @@ const SOUP: &str = "<p>|</p>|<b>|</b>|<i class=x>|</i>|<a href=y>|</a>|<table>|<
     <li>|<template>|</template>|<svg>|</svg>|<math><annotation-xml encoding=text/html>|<select>|<option>|<br>|\
     <body id=z>|<html lang=en>|<!--c-->|<script>1<2</script>|<frameset>|text| |&amp;|é|\
     <!DOCTYPE html>|<p a=1 A='2' b=\"x&lt;\r\ny\" c>|<pre>\n|\r\n|\0|&#x80;|&notit;|<textarea>|</textarea>|<title>é</tit|<|</|\
-    <![CDATA[x]]>|<script><!--<script>|</script>|<style>|</style x=1>|<path/>|<img src=é />|<plaintext>";
+    <![CDATA[x]]>|<script><!--<script>|</script>|<style>|</style x=1>|<path/>|<img src=é />|<plaintext>|\
+    <td id=c>|<tr id=r>|<a href=z id=é>|<image src=i>|<foreignobject id=f>|<input type=hidden>|<head id=h>|<form id=o>|\
+    <font size=1>|<body class=w>|<col id=l>|<frame id=m>";
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
@@ -68,6 +78,8 @@ fn attributes_are_limited_but_their_length_is_not() {
 fn reopened_formatting_tags_are_limited() {
     let open: String = (0..300).map(|n| format!("<b id={n}>")).collect();
     assert!(matches!(refusal(&format!("<p>{open}{}", "<p>x".repeat(3000))), Some(Skip::TooManyNodes(_))));
+    let long = format!("<p><a href={}>{}", "y".repeat(50_000), "<p>x".repeat(3000));
+    assert!(matches!(refusal(&long), Some(Skip::TooManyNodes(_))));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Hands html5gum's tokens to html5ever's tree builder. The pair builds the tree that html5ever
 //! alone would, in less time, and a page past a limit stops at the token that passes it.
+//! Attributes go straight to the arena, and to the tree builder only where it reads them.
 
 use std::ops::Range;
 
@@ -7,12 +8,12 @@ use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::TreeBuilder;
-use html5ever::{Attribute, LocalName, QualName, ns};
+use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 use html5gum::{Emitter, State};
 use rustc_hash::FxHashMap;
 
-use super::NodeId;
 use super::sink::Sink;
+use super::{NodeId, Run};
 
 /// Text that is a stretch of the page for as long as possible, so that it needs no copy.
 #[derive(Default)]
@@ -52,28 +53,40 @@ pub(super) struct Tokens<'a> {
     builder: &'a TreeBuilder<NodeId, Sink>,
     page: &'a str,
     shared: StrTendril,
-    /// Interning a name anew costs more than all else that a tag does.
-    names: FxHashMap<Box<[u8]>, LocalName>,
+    /// The short names of tags, by their bytes.
+    names: FxHashMap<u64, LocalName>,
     text: Text,
     tag_name: Vec<u8>,
     is_end_tag: bool,
     closes_itself: bool,
     last_start_tag: Vec<u8>,
-    attributes: Vec<Attribute>,
-    attribute_name: Vec<u8>,
-    attribute_value: Text,
+    attributes: Run,
+    /// Where the attribute that is being read starts in the arena's text, and how long its name is.
+    attribute: (usize, usize),
     doctype: Doctype,
 }
 
 /// Tools that save pages as XML write these as `<div/>` when they are empty. A browser would leave
 /// them open, and nest the rest of the page inside.
-fn is_empty_as_xml(tag: &Tag) -> bool {
-    let is_anchor = &*tag.name == "a" && tag.attrs.iter().all(|attribute| &*attribute.name.local != "href");
-    let names = [
-        "div", "span", "i", "b", "em", "strong", "ul", "ins", "button", "label", "script", "iframe", "textarea",
-        "title",
-    ];
-    tag.self_closing && (is_anchor || names.contains(&&*tag.name))
+const EMPTY_AS_XML: [&str; 14] =
+    ["div", "span", "i", "b", "em", "strong", "ul", "ins", "button", "label", "script", "iframe", "textarea", "title"];
+
+/// Whether the tree builder looks at the tag's attributes, or compares them with those of open formatting tags.
+fn has_attributes_read(tag: &str) -> bool {
+    let is_formatting = matches!(
+        tag,
+        "b" | "big" | "code" | "em" | "font" | "i" | "nobr" | "s" | "small" | "strike" | "strong" | "tt" | "u"
+    );
+    is_formatting || matches!(tag, "html" | "body" | "input" | "template" | "annotation-xml")
+}
+
+/// The tokenizer often hands over single bytes, which are not worth a call of `memcpy`.
+#[inline(always)]
+fn append(buffer: &mut Vec<u8>, bytes: &[u8]) {
+    match bytes {
+        &[byte] => buffer.push(byte),
+        _ => buffer.extend_from_slice(bytes),
+    }
 }
 
 fn push_lossy(text: &mut Option<StrTendril>, bytes: &[u8]) {
@@ -86,24 +99,25 @@ impl<'a> Tokens<'a> {
             builder,
             page,
             shared: page.into(),
-            names: FxHashMap::with_capacity_and_hasher(100, Default::default()),
+            names: FxHashMap::with_capacity_and_hasher(56, Default::default()),
             text: Text::default(),
             tag_name: Vec::new(),
             is_end_tag: false,
             closes_itself: false,
             last_start_tag: Vec::new(),
-            attributes: Vec::new(),
-            attribute_name: Vec::new(),
-            attribute_value: Text::default(),
+            attributes: Run::default(),
+            attribute: (0, 0),
             doctype: Doctype::default(),
         }
     }
 
-    fn intern(names: &mut FxHashMap<Box<[u8]>, LocalName>, name: &[u8]) -> LocalName {
-        if let Some(known) = names.get(name) {
-            return known.clone();
+    fn name(&mut self) -> LocalName {
+        let intern = || LocalName::from(String::from_utf8_lossy(&self.tag_name));
+        if self.tag_name.len() > 8 {
+            return intern();
         }
-        names.entry(name.into()).or_insert(LocalName::from(String::from_utf8_lossy(name))).clone()
+        let key = self.tag_name.iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
+        self.names.entry(key).or_insert_with(intern).clone()
     }
 
     fn send(&self, token: Token) -> TokenSinkResult<NodeId> {
@@ -111,28 +125,45 @@ impl<'a> Tokens<'a> {
     }
 
     fn flush_text(&mut self) {
-        let text = self.text.take(&self.shared);
-        if !text.is_empty() {
+        if !self.text.stretch.is_empty() || !self.text.copied.is_empty() {
+            let text = self.text.take(&self.shared);
             let _ = self.send(Token::CharacterTokens(text));
         }
     }
 
     fn finish_attribute(&mut self) {
-        if self.attribute_name.is_empty() {
-            return;
-        }
-        let name = QualName::new(None, ns!(), Self::intern(&mut self.names, &self.attribute_name));
-        let value = self.attribute_value.take(&self.shared);
-        self.attribute_name.clear();
-        if self.attributes.iter().all(|known| known.name.local != name.local) {
-            self.attributes.push(Attribute { name, value });
+        let (start, name_bytes) = std::mem::take(&mut self.attribute);
+        if name_bytes > 0 {
+            self.builder.sink.attributes.borrow_mut().close(&mut self.attributes, start, name_bytes);
             self.builder.sink.check_attributes(self.attributes.len());
         }
+    }
+
+    fn attributes_to_send(&self, name: &LocalName) -> Vec<Attribute> {
+        let sink = &self.builder.sink;
+        let attribute = |(name, value): (&str, &str)| Attribute {
+            name: QualName::new(None, ns!(), name.into()),
+            value: value.into(),
+        };
+        match name {
+            _ if self.attributes.len() == 0 => Vec::new(),
+            &local_name!("a") => vec![sink.ticket(self.attributes)],
+            _ if has_attributes_read(name) => sink.attributes.borrow().pairs(self.attributes).map(attribute).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn is_empty_as_xml(&self, name: &str) -> bool {
+        let is_anchor = || name == "a" && !self.builder.sink.attributes.borrow().has(self.attributes, "href");
+        self.closes_itself
+            && (EMPTY_AS_XML.contains(&name) || is_anchor())
+            && !self.builder.adjusted_current_node_present_but_not_in_html_namespace()
     }
 
     fn init_tag(&mut self, is_end_tag: bool) {
         (self.is_end_tag, self.closes_itself) = (is_end_tag, false);
         self.tag_name.clear();
+        self.attributes = Run::default();
     }
 }
 
@@ -162,7 +193,7 @@ impl Emitter for Tokens<'_> {
     }
 
     fn push_tag_name(&mut self, bytes: &[u8]) {
-        self.tag_name.extend_from_slice(bytes);
+        append(&mut self.tag_name, bytes);
     }
 
     fn set_self_closing(&mut self) {
@@ -171,22 +202,26 @@ impl Emitter for Tokens<'_> {
 
     fn init_attribute(&mut self) {
         self.finish_attribute();
+        let stored = self.builder.sink.attributes.borrow();
+        self.attribute = (stored.text.len(), 0);
+        if self.attributes.len() == 0 {
+            self.attributes = stored.empty_run();
+        }
     }
 
     fn push_attribute_name(&mut self, bytes: &[u8]) {
-        self.attribute_name.extend_from_slice(bytes);
+        self.attribute.1 += bytes.len();
+        self.push_attribute_value(bytes);
     }
 
     fn push_attribute_value(&mut self, bytes: &[u8]) {
-        self.attribute_value.push(self.page, bytes);
+        append(&mut self.builder.sink.attributes.borrow_mut().text, bytes);
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
-        self.flush_text();
         self.finish_attribute();
-        let mut attrs = Vec::with_capacity(self.attributes.len());
-        attrs.append(&mut self.attributes);
-        let name = Self::intern(&mut self.names, &self.tag_name);
+        self.flush_text();
+        let name = self.name();
         let end = |name| Tag {
             kind: TagKind::EndTag,
             name,
@@ -198,20 +233,26 @@ impl Emitter for Tokens<'_> {
             let _ = self.send(Token::TagToken(end(name)));
             return None;
         }
-        self.last_start_tag.clone_from(&self.tag_name);
+        let (is_empty, attrs) = (self.is_empty_as_xml(&name), self.attributes_to_send(&name));
+        let (is_left_to_set, first_new) = (attrs.len() < self.attributes.len(), self.builder.sink.node_count());
         let tag = Tag { kind: TagKind::StartTag, self_closing: self.closes_itself, attrs, ..end(name.clone()) };
-        let is_empty = is_empty_as_xml(&tag) && !self.builder.adjusted_current_node_present_but_not_in_html_namespace();
-        match self.send(Token::TagToken(tag)) {
+        let result = self.send(Token::TagToken(tag));
+        if is_left_to_set {
+            self.builder.sink.set_attributes(first_new, &name, self.attributes);
+        }
+        let state = match result {
             _ if is_empty => {
                 let _ = self.send(Token::TagToken(end(name)));
-                None
+                return None;
             }
-            TokenSinkResult::Plaintext => Some(State::PlainText),
-            TokenSinkResult::RawData(RawKind::Rcdata) => Some(State::RcData),
-            TokenSinkResult::RawData(RawKind::Rawtext) => Some(State::RawText),
-            TokenSinkResult::RawData(_) => Some(State::ScriptData),
-            _ => None,
-        }
+            TokenSinkResult::Plaintext => State::PlainText,
+            TokenSinkResult::RawData(RawKind::Rcdata) => State::RcData,
+            TokenSinkResult::RawData(RawKind::Rawtext) => State::RawText,
+            TokenSinkResult::RawData(_) => State::ScriptData,
+            _ => return None,
+        };
+        self.last_start_tag.clone_from(&self.tag_name);
+        Some(state)
     }
 
     fn set_last_start_tag(&mut self, name: Option<&[u8]>) {

@@ -50,7 +50,7 @@ pub(crate) struct Frame(pub(super) Set);
 impl Frame {
     /// The pairs of a parent and a child, each by tag, id and class.
     pub fn of(dom: &Dom) -> Self {
-        let label = |element: &Element| {
+        let label = |element: Element<'_>| {
             let names = [Some(&**element.tag()), element.attribute("id"), element.attribute("class")];
             let bytes = names.into_iter().flatten().flat_map(str::bytes).filter(|byte| !byte.is_ascii_digit());
             xxh3_64(&bytes.collect::<Vec<_>>())

@@ -13,8 +13,9 @@ mod singles;
 mod stop;
 
 use rayon::prelude::*;
+use smallvec::smallvec;
 
-use crate::content::{Content, Kind, NodeId, caption_key};
+use crate::content::{Content, Kind, Nodes, caption_key};
 use crate::wrapper::{Pattern, Role, Slot, SlotId, fill_slots};
 use level::Level;
 
@@ -27,7 +28,7 @@ const MAX_REGROUPINGS: usize = 3;
 #[derive(Clone)]
 struct Instance<'a> {
     content: &'a Content,
-    nodes: Vec<NodeId>,
+    nodes: Nodes,
 }
 
 /// What the levels above have used up.
@@ -47,7 +48,7 @@ pub(crate) fn induce(pages: &[Content]) -> Pattern {
         let id = pattern.push(parent, branch.slot);
         branch.children.into_iter().for_each(|child| flatten(child, Some(id), pattern));
     }
-    let roots = pages.iter().map(|content| Instance { content, nodes: vec![content.root] }).collect();
+    let roots = pages.iter().map(|content| Instance { content, nodes: smallvec![content.root] }).collect();
     let mut pattern = Pattern::default();
     flatten(grow(Slot { share: 1.0, ..Slot::default() }, roots, Context::default()), None, &mut pattern);
     pattern
@@ -67,7 +68,7 @@ fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> B
     if slot.role == Role::One {
         slot.by_line = stop::reads_by_line(&instances);
         for instance in &mut instances {
-            instance.nodes = instance.content.inside(&instance.nodes[0], slot.by_line).to_vec();
+            instance.nodes = instance.content.inside(&instance.nodes[0], slot.by_line).into();
         }
     }
     let key = slot.caption.as_deref().map(caption_key);

@@ -53,7 +53,7 @@ impl Copy<'_> {
         }
     }
 
-    fn element(&mut self, node: NodeId, element: &Element) {
+    fn element(&mut self, node: NodeId, element: Element<'_>) {
         let tag = match &**element.tag() {
             "style" => return self.style(self.dom.raw_text(node)),
             tag if is_in(LEFT_OUT, tag) => return,
@@ -61,17 +61,16 @@ impl Copy<'_> {
             _ => "span",
         };
         self.html.extend(["<", tag]);
-        let short = element.attributes.iter().filter(|attribute| attribute.value.len() <= MAX_ATTRIBUTE_BYTES);
-        for attribute in short.clone().filter(|attribute| is_in(KEPT_ATTRIBUTES, &attribute.name.local)) {
-            if !loads(&attribute.value) {
-                self.html.extend([" ", &attribute.name.local, "=\"", &escape(&attribute.value), "\""]);
+        let short = element.attributes().filter(|(_, value)| value.len() <= MAX_ATTRIBUTE_BYTES);
+        for (name, value) in short.clone().filter(|(name, _)| is_in(KEPT_ATTRIBUTES, name)) {
+            if !loads(value) {
+                self.html.extend([" ", name, "=\"", &escape(value), "\""]);
             }
         }
         if matches!(tag, "a" | "img") {
             let names_it =
                 |name: &str| ["href", "src", "alt", "original", "lazy"].iter().any(|part| name.contains(part));
-            let names =
-                short.filter(|attribute| names_it(&attribute.name.local)).map(|attribute| attribute.value.trim());
+            let names = short.filter(|(name, _)| names_it(name)).map(|(_, value)| value.trim());
             self.html.extend([" data-names=\"", &escape(&names.collect::<Vec<_>>().join("\n")), "\""]);
         }
         self.html.push('>');

@@ -21,7 +21,7 @@ pub(super) struct Lexer<'a> {
 }
 
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
+    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80..)
 }
 
 impl<'a> Lexer<'a> {
@@ -38,10 +38,17 @@ impl<'a> Lexer<'a> {
 
     fn skip_blanks_and_comments(&mut self) {
         loop {
+            let bytes = self.code.as_bytes();
+            while bytes.get(self.at).is_some_and(u8::is_ascii_whitespace) {
+                self.at += 1;
+            }
+            if !matches!(bytes.get(self.at), Some(b'/' | b'<' | 0x0b | 0x80..)) {
+                return;
+            }
             let rest = self.code[self.at..].trim_start();
             self.at = self.code.len() - rest.len();
             if rest.starts_with("//") || rest.starts_with("<!--") {
-                self.take_while(|byte| byte != b'\n' && byte != b'\r');
+                self.at += memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
             } else if let Some(comment) = rest.strip_prefix("/*") {
                 self.at += comment.find("*/").map_or(rest.len(), |end| end + 4);
             } else {
@@ -54,11 +61,15 @@ impl<'a> Lexer<'a> {
     fn delimited(&mut self, delimiter: u8) -> &'a str {
         let (bytes, start) = (self.code.as_bytes(), self.at + 1);
         let (mut end, mut in_class) = (start, false);
+        while delimiter != b'/' && end < bytes.len() && bytes[end] != delimiter {
+            end += memchr::memchr2(delimiter, b'\\', &bytes[end..]).unwrap_or(bytes.len() - end);
+            end += if bytes.get(end) == Some(&b'\\') { 2 } else { 0 };
+        }
         while end < bytes.len() && (bytes[end] != delimiter || in_class) {
             match bytes[end] {
                 b'\\' => end += 1,
-                b'[' | b']' if delimiter == b'/' => in_class = bytes[end] == b'[',
-                b'\n' if delimiter == b'/' => break,
+                b'[' | b']' => in_class = bytes[end] == b'[',
+                b'\n' => break,
                 _ => {}
             }
             end += 1;

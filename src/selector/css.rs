@@ -32,7 +32,7 @@ fn position(dom: &Dom, node: NodeId, tag: &str) -> Option<usize> {
 
 impl<'a> Step<'a> {
     fn shared_by(nodes: &[(&'a Dom, NodeId)], by_position: bool) -> Option<Self> {
-        let elements: Vec<&Element> = nodes.iter().filter_map(|(dom, node)| dom.element(*node)).collect();
+        let elements: Vec<Element<'_>> = nodes.iter().filter_map(|(dom, node)| dom.element(*node)).collect();
         let first = *elements.first()?;
         let tag = Some(&**first.tag())
             .filter(|tag| is_plain(tag) && elements.iter().all(|other| other.tag() == first.tag()))?;

@@ -15,7 +15,7 @@ struct Targets<'a> {
 }
 
 impl Targets<'_> {
-    fn element(&self, node: NodeId) -> &Element {
+    fn element(&self, node: NodeId) -> Element<'_> {
         self.dom.element(node).expect("only elements are selected")
     }
 
@@ -51,8 +51,8 @@ pub(crate) fn annotate(template: &mut Template, design: usize, pages: &[(Dom, Co
 fn holder(dom: &Dom, content: &Content, locator: &Locator, hit: &Hit) -> Option<NodeId> {
     let value = locator.read(content, hit);
     let having = |tag: &'static str| {
-        let has_value = |element: &Element| element.attributes.iter().any(|attribute| attribute.value.trim() == value);
-        dom.elements().filter(move |(_, element)| &**element.tag() == tag && has_value(element)).map(|(node, _)| node)
+        let has_value = |element: Element<'_>| element.attributes().any(|(_, own)| own.trim() == value);
+        dom.elements().filter(move |&(_, element)| &**element.tag() == tag && has_value(element)).map(|(node, _)| node)
     };
     let whole = content.span_of(hit.first, hit.last);
     let around = |tag: &'static str| {

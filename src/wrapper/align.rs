@@ -1,5 +1,7 @@
 //! The best order-keeping assignment of sibling nodes to slots. Either side may have a surplus.
 
+use smallvec::{SmallVec, smallvec};
+
 /// What a run pays for each node inside it that it does not recognise.
 const SURPLUS: f32 = 0.02;
 
@@ -27,9 +29,10 @@ pub(crate) fn align(
     gain: impl Fn(usize, usize) -> f32,
 ) -> Vec<Option<usize>> {
     // `best[j]` uses the first j slots for the nodes so far; `run[j]` ends with the last node in slot j.
-    let mut best = vec![0.0f32; slots + 1];
-    let mut run = vec![f32::NEG_INFINITY; slots];
-    let mut steps = vec![Steps::default(); nodes * slots];
+    let mut best: SmallVec<[f32; 32]> = smallvec![0.0f32; slots + 1];
+    let mut run: SmallVec<[f32; 32]> = smallvec![f32::NEG_INFINITY; slots];
+    let mut steps: SmallVec<[Steps; 128]> = smallvec![Steps::default(); nodes * slots];
+    let (best, run, steps) = (&mut best[..], &mut run[..], &mut steps[..]);
     for node in 0..nodes {
         let mut diagonal = 0.0;
         for slot in 0..slots {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Hit, SlotId, is_default};
-use crate::content::{Content, Kind, caption_key, split_caption};
+use crate::content::{Content, Kind, are_same_caption, split_caption};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -64,7 +64,7 @@ impl Locator {
 
 fn without_caption<'a>(text: &'a str, caption: &str) -> &'a str {
     let parted = split_caption(text).or_else(|| text.split_once('\n'));
-    match parted.filter(|(found, _)| *found == caption || caption_key(found) == caption_key(caption)) {
+    match parted.filter(|(found, _)| *found == caption || are_same_caption(found, caption)) {
         Some((_, value)) => value,
         None => text.strip_prefix(caption).unwrap_or(text),
     }

@@ -1,7 +1,9 @@
 //! Top-down matching: a node can fill a slot only if its parent filled the slot's parent.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Pattern, Profile, Role, Slot, SlotId, align};
-use crate::content::{Content, Kind, Marks, NodeId, caption_key, is_heading};
+use crate::content::{Content, Kind, Marks, NodeId, Nodes, are_same_caption, is_heading};
 
 /// Below this similarity a node and a slot are different things.
 pub(crate) const MIN_FIT: f32 = 0.27;
@@ -19,7 +21,7 @@ const MAX_PAGER_BYTES: usize = 32;
 pub(crate) struct Filling {
     /// An index into the slots that were offered.
     pub slot: usize,
-    pub nodes: Vec<NodeId>,
+    pub nodes: Nodes,
 }
 
 /// How many of `nodes` the caption in the first one governs.
@@ -47,19 +49,21 @@ fn best_fit(profiles: &[Profile], node: &Marks<'_>) -> f32 {
 /// Shares out `nodes` among sibling slots.
 pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -> Vec<Filling> {
     let mut fillings = Vec::new();
-    let nodes = take_captioned(content, slots, nodes, &mut fillings);
-    let ordered: Vec<usize> = (0..slots.len()).filter(|&slot| slots[slot].role != Role::Captioned).collect();
-    match (&ordered[..], &nodes[..]) {
+    let has_captions = slots.iter().any(|slot| slot.caption.is_some());
+    let rest = has_captions.then(|| take_captioned(content, slots, nodes, &mut fillings));
+    let nodes = rest.as_deref().unwrap_or(nodes);
+    let ordered: SmallVec<[usize; 16]> = (0..slots.len()).filter(|&slot| slots[slot].role != Role::Captioned).collect();
+    match (&ordered[..], nodes) {
         ([], _) | (_, []) => return fillings,
         (&[slot], _) if content[nodes[0]].kind == Kind::Data && slots[slot].role == Role::List => {
-            fillings.extend(nodes.iter().map(|&node| Filling { slot, nodes: vec![node] }));
+            fillings.extend(nodes.iter().map(|&node| Filling { slot, nodes: smallvec![node] }));
             return fillings;
         }
         // With no rival on either side, the tag is evidence enough.
         (&[slot], &[node])
             if slots[slot].role == Role::One && slots[slot].like.iter().any(|like| like.tag == *content[node].tag) =>
         {
-            fillings.push(Filling { slot, nodes });
+            fillings.push(Filling { slot, nodes: smallvec![node] });
             return fillings;
         }
         _ => {}
@@ -85,7 +89,7 @@ pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -
             Some(open) if previous == Some(slot) && (opens <= MIN_RECORD_FIT || opens < continues) => {
                 open.nodes.push(nodes[index])
             }
-            _ => fillings.push(Filling { slot, nodes: vec![nodes[index]] }),
+            _ => fillings.push(Filling { slot, nodes: smallvec![nodes[index]] }),
         }
         previous = Some(slot);
     }
@@ -94,19 +98,11 @@ pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -
 
 /// Gives captioned slots their nodes, and returns the other nodes.
 fn take_captioned(content: &Content, slots: &[&Slot], nodes: &[NodeId], fillings: &mut Vec<Filling>) -> Vec<NodeId> {
-    let keys: Vec<(String, usize)> = slots
-        .iter()
-        .enumerate()
-        .filter_map(|(index, slot)| Some((caption_key(slot.caption.as_deref()?), index)))
-        .collect();
-    if keys.is_empty() {
-        return nodes.to_vec();
-    }
     let slot_of = |caption: &str| {
-        let key = caption_key(caption);
         // Keys of embedded data differ in earnest where captions differ only in number.
-        let exact = keys.iter().find(|(_, slot)| slots[*slot].caption.as_deref() == Some(caption));
-        exact.or_else(|| keys.iter().find(|(known, _)| *known == key)).map(|(_, slot)| *slot)
+        let exact = slots.iter().position(|slot| slot.caption.as_deref() == Some(caption));
+        let is_alike = |slot: &&Slot| slot.caption.as_deref().is_some_and(|known| are_same_caption(known, caption));
+        exact.or_else(|| slots.iter().position(is_alike))
     };
     let (mut rest, mut at) = (Vec::new(), 0);
     while let Some(&node) = nodes.get(at) {
@@ -116,7 +112,7 @@ fn take_captioned(content: &Content, slots: &[&Slot], nodes: &[NodeId], fillings
         let length = slot.map_or(1, |_| captioned_length(content, &nodes[at..], |next| slot_of(next).is_some()));
         match slot.map(|slot| (slot, fillings.iter_mut().find(|filling| filling.slot == slot))) {
             Some((_, Some(earlier))) if is_data => earlier.nodes.push(node),
-            Some((slot, None)) => fillings.push(Filling { slot, nodes: nodes[at..at + length].to_vec() }),
+            Some((slot, None)) => fillings.push(Filling { slot, nodes: nodes[at..at + length].into() }),
             _ => rest.extend(&nodes[at..at + length]),
         }
         at += length;
@@ -148,7 +144,7 @@ pub(crate) struct Match {
     /// In preorder.
     pub records: Vec<Record>,
     /// For each slot, in page order. A list has one hit for each record.
-    pub hits: Vec<Vec<Hit>>,
+    pub hits: Vec<SmallVec<[Hit; 1]>>,
     /// The slots that held a text which none of their children took.
     pub surplus: Vec<SlotId>,
 }
@@ -157,7 +153,7 @@ impl Match {
     pub fn new(pattern: &Pattern, content: &Content) -> Self {
         let page = Record { list: 0, parent: 0, end: 0, first: content.root };
         let mut matched =
-            Self { records: vec![page], hits: vec![Vec::new(); pattern.slots.len()], surplus: Vec::new() };
+            Self { records: vec![page], hits: vec![SmallVec::new(); pattern.slots.len()], surplus: Vec::new() };
         matched.descend(pattern, content, 0, &[content.root], 0);
         matched.records[0].end = matched.records.len();
         matched
@@ -183,7 +179,7 @@ impl Match {
         for view in children().filter(|child| child.role == Role::Page) {
             self.descend(pattern, content, view.id, nodes, record);
         }
-        let slots: Vec<&Slot> = children().filter(|child| child.role != Role::Page).collect();
+        let slots: SmallVec<[&Slot; 8]> = children().filter(|child| child.role != Role::Page).collect();
         if !slots.is_empty() {
             let inside = if matches!(slot.role, Role::One | Role::Page) {
                 content.inside(&nodes[0], slot.by_line)

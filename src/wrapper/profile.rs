@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::content::{GROUPS, Group, Marks, is_emphasis, is_heading, mark_hash};
+use crate::content::{GROUPS, Group, Marks, family, mark_hash};
 
 /// A mark that fewer nodes have is their data and not the template's.
 const MIN_SHARE: f32 = 0.1;
@@ -15,6 +15,7 @@ const MIN_SHARE: f32 = 0.1;
 #[serde(from = "SavedProfile", into = "SavedProfile")]
 pub(crate) struct Profile {
     pub tag: String,
+    family: u8,
     /// The counts below are out of this many nodes.
     seen: f32,
     marks: FxHashMap<u64, Tally>,
@@ -37,21 +38,12 @@ struct SavedProfile {
 }
 
 /// How alike two tags are: 1 if equal, 0 if neither can stand for the other.
-fn kinship(a: &str, b: &str) -> f32 {
-    let family = |tag: &str| match tag {
-        _ if is_heading(tag) => 1,
-        _ if is_emphasis(tag) => 2,
-        "text" | "a" | "span" => 2,
-        "td" | "th" => 3,
-        "ul" | "ol" => 4,
-        "line" | "p" => 5,
-        "gap" | "hr" => 6,
-        _ => 0,
-    };
-    match (family(a), family(b)) {
-        _ if a == b => 1.0,
-        (a, b) if a == b && a != 0 => 0.5,
-        _ => 0.0,
+fn kinship((a, a_family): (&str, u8), (b, b_family): (&str, u8)) -> f32 {
+    match () {
+        () if a_family != b_family => 0.0,
+        () if a == b => 1.0,
+        () if a_family != 0 => 0.5,
+        () => 0.0,
     }
 }
 
@@ -81,7 +73,7 @@ impl Profile {
     }
 
     fn empty(tag: String, seen: f32) -> Self {
-        Self { tag, seen, marks: FxHashMap::default(), totals: [0.0; GROUPS.len()] }
+        Self { family: family(&tag), tag, seen, marks: FxHashMap::default(), totals: [0.0; GROUPS.len()] }
     }
 
     pub fn add(&mut self, node: &Marks<'_>) {
@@ -114,7 +106,7 @@ impl Profile {
 
     /// From 0 to 1, looking only at `groups`.
     pub fn fit_on(&self, node: &Marks<'_>, groups: &[Group]) -> f32 {
-        let kinship = kinship(&self.tag, node.tag);
+        let kinship = kinship((&self.tag, self.family), (node.tag, node.family));
         if kinship == 0.0 {
             return 0.0;
         }
@@ -124,10 +116,10 @@ impl Profile {
             overlap.theirs += 1.0;
             overlap.shared += self.marks.get(&mark.hash).map_or(0.0, |tally| tally.count / self.seen);
         }
-        GROUPS
-            .into_iter()
-            .filter(|group| !groups.contains(group))
-            .for_each(|group| overlaps[group as usize] = Overlap::default());
+        if groups.len() < GROUPS.len() {
+            let ignored = GROUPS.into_iter().filter(|group| !groups.contains(group));
+            ignored.for_each(|group| overlaps[group as usize] = Overlap::default());
+        }
         Self::similarity(kinship, &overlaps)
     }
 
@@ -142,7 +134,7 @@ impl Profile {
             let theirs = other.marks.get(hash).map_or(0.0, |tally| tally.count / other.seen);
             overlaps[ours.group as usize].shared += theirs.min(ours.count / self.seen);
         }
-        Self::similarity(kinship(&self.tag, &other.tag), &overlaps)
+        Self::similarity(kinship((&self.tag, self.family), (&other.tag, other.family)), &overlaps)
     }
 
     fn similarity(kinship: f32, overlaps: &[Overlap; GROUPS.len()]) -> f32 {

@@ -5,12 +5,13 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use html5ever::local_name;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Template;
-use crate::content::{Content, Kind, NodeId, SCRIPT};
+use crate::content::{Content, Group, Kind, NodeId, SCRIPT, mark_hash};
 
 /// What a pair counts that leads only to the site's frame, beside one that leads to data.
 const FRAME_WEIGHT: f32 = 0.15;
@@ -31,35 +32,48 @@ pub(crate) struct Signature {
     frame: BTreeMap<String, f32>,
 }
 
-fn pair_hash(parent: &str, child: &str) -> u64 {
-    xxh3_64_with_seed(child.as_bytes(), xxh3_64(parent.as_bytes()))
+fn pair_hash(parent: u64, child: u64) -> u64 {
+    parent.rotate_left(21) ^ child
 }
 
-/// Visits every element with its parent's label and its own.
-fn visit_pairs<'a>(content: &'a Content, mut visit: impl FnMut(&'a str, &'a str, NodeId)) {
-    // The body's first class often names the page itself.
-    let label = |node: NodeId| if &*content[node].tag == "body" { "body" } else { content.label(node) };
-    visit("", "html", content.root);
-    let mut stack = vec![(content.root, 0)];
+fn label_hash(label: &str) -> u64 {
+    mark_hash(Group::Holds, label)
+}
+
+/// The body's first class often names the page itself, so as a parent it is only `body`.
+fn is_body(content: &Content, node: NodeId) -> bool {
+    content[node].tag == local_name!("body")
+}
+
+/// Visits every element below the root with its parent.
+fn visit_pairs(content: &Content, mut visit: impl FnMut(NodeId, NodeId)) {
+    let mut stack = Vec::with_capacity(128);
+    stack.push((content.root, 0));
     while let Some((node, data_depth)) = stack.pop() {
         for &child in
             content[node].children.iter().filter(|&&child| !matches!(content[child].kind, Kind::Text | Kind::Gap))
         {
-            visit(label(node), content.label(child), child);
+            visit(node, child);
             let data_depth = data_depth + usize::from(content[child].kind == Kind::Data);
             // Deep in a script's data, keys are often ids.
-            if data_depth < 3 && !(data_depth == 2 && label(node) == SCRIPT) {
+            if data_depth < 3 && !(data_depth == 2 && content.label(node) == SCRIPT) {
                 stack.push((child, data_depth));
             }
         }
     }
 }
 
+/// Each once.
 fn pairs_of(content: &Content) -> Vec<u64> {
-    let mut pairs = Vec::new();
-    visit_pairs(content, |parent, child, _| pairs.push(pair_hash(parent, child)));
-    pairs.sort_unstable();
-    pairs.dedup();
+    let mut pairs = vec![pair_hash(label_hash(""), content[content.root].label_hash)];
+    let (mut seen, body) = (FxHashSet::with_capacity_and_hasher(400, Default::default()), label_hash("body"));
+    visit_pairs(content, |parent, child| {
+        let parent = if is_body(content, parent) { body } else { content[parent].label_hash };
+        let pair = pair_hash(parent, content[child].label_hash);
+        if seen.insert(pair) {
+            pairs.push(pair);
+        }
+    });
     pairs
 }
 
@@ -68,14 +82,19 @@ impl Signature {
         #[derive(Default)]
         struct Seen {
             pages: usize,
-            texts: rustc_hash::FxHashSet<u64>,
+            texts: FxHashSet<u64>,
         }
-        let mut seen: BTreeMap<(&str, &str), Seen> = BTreeMap::new();
+        let mut seen: FxHashMap<(&str, &str), Seen> = FxHashMap::default();
         for content in pages {
             let mut shown: FxHashMap<(&str, &str), u64> = FxHashMap::default();
-            visit_pairs(content, |parent, child, node| {
-                let (text, hash) = (content.text(node).as_bytes(), shown.entry((parent, child)).or_default());
+            let mut show = |parent, node| {
+                let (text, hash) =
+                    (content.text(node).as_bytes(), shown.entry((parent, content.label(node))).or_default());
                 *hash = xxh3_64_with_seed(&text[..text.len().min(256)], *hash ^ text.len() as u64);
+            };
+            show("", content.root);
+            visit_pairs(content, |parent, node| {
+                show(if is_body(content, parent) { "body" } else { content.label(parent) }, node);
             });
             for (pair, text) in shown {
                 let seen = seen.entry(pair).or_default();
@@ -117,7 +136,7 @@ impl Compiled {
         for (shares, weight) in [(&signature.data, 1.0), (&signature.frame, FRAME_WEIGHT)] {
             for (pair, &share) in shares {
                 let (parent, child) = pair.split_once(" > ").unwrap_or(("", pair));
-                pairs.insert(pair_hash(parent, child), (share, weight));
+                pairs.insert(pair_hash(label_hash(parent), label_hash(child)), (share, weight));
                 total += expectation(share) * weight;
             }
         }
@@ -154,7 +173,7 @@ pub(crate) struct Recogniser {
 impl Recogniser {
     /// Takes in the designs that it does not know yet.
     pub fn update(&mut self, templates: &[Template]) {
-        let known: rustc_hash::FxHashSet<_> = self.entries.iter().map(|entry| (entry.template, entry.design)).collect();
+        let known: FxHashSet<_> = self.entries.iter().map(|entry| (entry.template, entry.design)).collect();
         for (template, designs) in templates.iter().map(|template| &template.designs).enumerate() {
             for (design, new) in designs.iter().enumerate().filter(|(design, _)| !known.contains(&(template, *design)))
             {
@@ -179,12 +198,21 @@ impl Recogniser {
     /// The likeliest template and design, and then those that only a look at the page's values can rule out.
     pub fn candidates(&self, content: &Content) -> Vec<(usize, usize)> {
         let pairs = pairs_of(content);
-        let mut holders: Vec<&Vec<usize>> = pairs.iter().filter_map(|pair| self.by_pair.get(pair)).collect();
-        holders.sort_by_key(|holders| holders.len());
-        let telling = holders.partition_point(|holders| holders.len() <= MAX_NOMINEES).max(1);
-        let mut nominees: Vec<usize> = holders.into_iter().take(telling).flatten().copied().collect();
+        let holders: Vec<&Vec<usize>> = pairs.iter().filter_map(|pair| self.by_pair.get(pair)).collect();
+        let (mut telling, common): (Vec<&Vec<usize>>, Vec<_>) =
+            holders.into_iter().partition(|holders| holders.len() <= MAX_NOMINEES);
+        if telling.is_empty() {
+            telling.extend(common.iter().copied().min_by_key(|holders| holders.len()));
+        }
+        let mut nominees: FxHashMap<usize, usize> = FxHashMap::default();
+        telling.into_iter().flatten().for_each(|&entry| *nominees.entry(entry).or_insert(common.len()) += 1);
+        // A design that lacks most of the page's pairs cannot fit, whatever they weigh.
+        let may_fit = |&(entry, shared): &(usize, usize)| {
+            let surplus = SURPLUS_WEIGHT * pairs.len().saturating_sub(shared) as f32;
+            shared as f32 >= self.entries[entry].least_fit * (shared as f32 + surplus) - 0.5
+        };
+        let mut nominees: Vec<usize> = nominees.into_iter().filter(may_fit).map(|(entry, _)| entry).collect();
         nominees.sort_unstable();
-        nominees.dedup();
         let fits =
             nominees.into_iter().map(|entry| &self.entries[entry]).map(|entry| (entry, entry.compiled.fit(&pairs)));
         let mut accepted: Vec<(&Entry, f32)> = fits.filter(|(entry, fit)| *fit >= entry.least_fit).collect();
