@@ -35,7 +35,7 @@ impl Content {
             base,
             ..Content::default()
         };
-        content.add(Node { kind: Kind::Break, ..Node::default() });
+        content.add(|| Node { kind: Kind::Break, ..Node::default() });
         let mut builder = Builder {
             dom,
             bare_labels: BARE.map(|(_, tag)| (tag.into(), content.store(&[tag]), mark_hash(Group::Holds, tag))),
@@ -95,7 +95,7 @@ impl Builder<'_> {
     pub fn bare(&mut self, bare: Bare) -> NodeId {
         let (tag, label, label_hash) = self.bare_labels[bare as usize].clone();
         let (kind, in_frame) = (BARE[bare as usize].0, self.in_frame);
-        self.content.add(Node { kind, tag, label, label_hash, in_frame, ..Node::default() })
+        self.content.add(|| Node { kind, tag, label, label_hash, in_frame, ..Node::default() })
     }
 
     pub fn children(&mut self, node: dom::NodeId) -> Siblings {
@@ -241,7 +241,7 @@ impl Builder<'_> {
         }
         self.fill(id, &inner.nodes[..own]);
         siblings.nodes.push(id);
-        siblings.nodes.extend_from_slice(&replies);
+        siblings.nodes.extend(replies);
     }
 
     /// Sets both views of an element's children: as they stand, and line by line.

@@ -69,7 +69,7 @@ impl Builder<'_> {
         }
         let attributes = Span { start: label.end, end: strings.len() as u32 };
         let (tag, in_frame) = (element.tag().clone(), self.in_frame);
-        self.content.add(Node {
+        self.content.add(|| Node {
             kind,
             tag,
             label,

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::build::{Bare, Builder};
-use super::{Group, Nodes, mark_hash};
+use super::{Group, Nodes, Span, mark_hash};
 use crate::dom::{self, Data, Dom, Element};
 use crate::script::{self, Value};
 
@@ -17,7 +17,7 @@ type Entries = Vec<(String, Value)>;
 
 impl Builder<'_> {
     pub fn embedded_data(&mut self) -> Nodes {
-        let (mut linked, mut meta, mut scripts) = (linked_entities(self.dom), Entries::new(), Entries::new());
+        let (mut linked, mut meta, mut scripts) = (linked_entities(self.dom), Entries::new(), Vec::new());
         for (node, element) in self.dom.metadata() {
             let text = self.dom.raw_text(node);
             match &**element.tag() {
@@ -29,10 +29,10 @@ impl Builder<'_> {
                     kind if kind.contains("ld+json") => {}
                     kind if kind.contains("json") => {
                         let name = element.attribute("id").unwrap_or("json");
-                        scripts.extend(script::literals(text).into_iter().map(|(_, value)| (name.to_owned(), value)));
+                        scripts.push((Some(name), script::shared_literals(text)));
                     }
                     kind if kind.is_empty() || kind.contains("script") || kind == "module" => {
-                        scripts.extend(script::literals(text));
+                        scripts.push((None, script::shared_literals(text)));
                     }
                     _ => {}
                 },
@@ -41,27 +41,34 @@ impl Builder<'_> {
         }
         resolve_references(&mut linked);
         let mut nodes = Nodes::new();
-        for (source, entries) in [(LINKED_DATA, linked), (META, meta), (SCRIPT, scripts)] {
-            self.append_value(source, &Value::Object(entries), &mut nodes);
+        self.append_value(LINKED_DATA, &Value::Object(linked), &mut nodes);
+        self.append_value(META, &Value::Object(meta), &mut nodes);
+        let mut children = Nodes::new();
+        for (id, literals) in &scripts {
+            literals.iter().for_each(|(name, value)| self.append_value(id.unwrap_or(name), value, &mut children));
         }
+        self.append_key(SCRIPT, Span::default(), children, &mut nodes);
         nodes
     }
 
     fn append_value(&mut self, key: &str, value: &Value, siblings: &mut Nodes) {
-        let mut children = Nodes::new();
-        let mut text = None;
+        let (mut text, mut children) = (Span::default(), Nodes::new());
         match value {
-            Value::Unknown => return,
-            Value::Array(items) => return items.iter().for_each(|item| self.append_value(key, item, siblings)),
+            Value::Unknown => {}
+            Value::Array(items) => items.iter().for_each(|item| self.append_value(key, item, siblings)),
             Value::Object(entries) => {
                 entries.iter().for_each(|(key, value)| self.append_value(key, value, &mut children))
             }
             Value::Scalar(scalar) => {
                 self.end_line();
-                text = Some(self.write(&without_markup(scalar))).filter(|text| !text.is_empty());
+                text = self.write(&without_markup(scalar));
             }
         }
-        if text.is_none() && children.is_empty() {
+        self.append_key(key, text, children, siblings);
+    }
+
+    fn append_key(&mut self, key: &str, text: Span, children: Nodes, siblings: &mut Nodes) {
+        if text.is_empty() && children.is_empty() {
             return;
         }
         let id = self.bare(Bare::Data);
@@ -69,7 +76,7 @@ impl Builder<'_> {
         let label = self.content.store(&[key]);
         let node = &mut self.content.nodes[id as usize];
         (node.label, node.label_hash) = (label, mark_hash(Group::Holds, key));
-        if let Some(text) = text {
+        if !text.is_empty() {
             (node.text, node.texts) = (text, 1);
         }
         siblings.push(id);

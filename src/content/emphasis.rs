@@ -1,6 +1,6 @@
 //! Tells emphasis inside running text, such as a highlighted search term, from markup that sets off a field.
 
-use html5ever::LocalName;
+use html5ever::{LocalName, local_name};
 use rustc_hash::FxHashMap;
 
 use super::is_emphasis;
@@ -10,35 +10,41 @@ use crate::dom::{Dom, Element, NodeId};
 const SENTENCE_BYTES: usize = 40;
 
 pub(super) struct Emphasis {
-    /// How often each tag and text stands in mid-sentence on this page.
-    in_sentences: FxHashMap<(LocalName, String), usize>,
+    /// Whether any element stands in mid-sentence on this page.
+    has_any: bool,
+    /// The tags and texts that do so more than once, with their counts.
+    repeated: FxHashMap<(LocalName, String), usize>,
 }
 
 impl Emphasis {
     pub fn find(dom: &Dom) -> Self {
-        let mut in_sentences = FxHashMap::default();
+        let mut in_sentences: FxHashMap<_, usize> = FxHashMap::default();
         for (node, element) in dom.elements() {
             if may_emphasise(dom, node, element) && is_in_sentence(dom, node) {
                 *in_sentences.entry(term(dom, node, element)).or_default() += 1;
             }
         }
-        Self { in_sentences }
+        let has_any = !in_sentences.is_empty();
+        in_sentences.retain(|_, count| *count >= 2);
+        Self { has_any, repeated: in_sentences }
     }
 
     /// Whether the element is just a part of the text around it.
     pub fn dissolves(&self, dom: &Dom, node: NodeId, element: Element<'_>) -> bool {
-        if self.in_sentences.is_empty() || !may_emphasise(dom, node, element) {
+        if !self.has_any || !may_emphasise(dom, node, element) {
             return false;
         }
         // A term that is highlighted again and again is one also where it opens a line.
-        let repeated = self.in_sentences.get(&term(dom, node, element)).is_some_and(|&count| count >= 2);
+        let repeated = !self.repeated.is_empty() && self.repeated.contains_key(&term(dom, node, element));
         repeated || (is_emphasis(element.tag()) && element.classes().next().is_none() && is_in_sentence(dom, node))
     }
 }
 
 fn may_emphasise(dom: &Dom, node: NodeId, element: Element<'_>) -> bool {
     let only_text = || dom.children(node).nth(1).is_none() && !dom.raw_text(node).trim().is_empty();
-    (is_emphasis(element.tag()) || &**element.tag() == "span") && only_text()
+    let tag = element.tag();
+    let is_common = matches!(*tag, local_name!("a") | local_name!("div") | local_name!("li") | local_name!("td"));
+    !is_common && (*tag == local_name!("span") || is_emphasis(tag)) && only_text()
 }
 
 fn term(dom: &Dom, node: NodeId, element: Element<'_>) -> (LocalName, String) {

@@ -260,8 +260,10 @@ impl Content {
         &self.text[self[node].text.end as usize..]
     }
 
-    fn add(&mut self, node: Node) -> NodeId {
-        self.nodes.push(node);
+    /// The node is made after there is room for it, so that it is made in its place and not copied.
+    #[inline(always)]
+    fn add(&mut self, node: impl FnOnce() -> Node) -> NodeId {
+        self.nodes.extend(std::iter::once_with(node));
         self.nodes.len() as NodeId - 1
     }
 

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod parse;
+mod reader;
 mod sink;
 #[cfg(test)]
 mod tests;

@@ -4,6 +4,7 @@ use encoding_rs::Encoding;
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts, TreeSink};
 use html5ever::{ParseOpts, TokenizerResult, parse_document};
 
+use super::reader::Reader;
 use super::sink::Sink;
 use super::tokens::Tokens;
 use super::{DOCUMENT, Dom};
@@ -29,7 +30,7 @@ impl Default for Limits {
 pub(crate) fn parse(html: &str, limits: Limits) -> Result<Dom, Skip> {
     let builder = TreeBuilder::new(Sink::new(limits, html.len()), TreeBuilderOpts::default());
     let html = html.strip_prefix('\u{feff}').unwrap_or(html);
-    html5gum::Tokenizer::new_with_emitter(html, Tokens::new(&builder, html)).next();
+    html5gum::Tokenizer::new_with_emitter(Reader(html.as_bytes()), Tokens::new(&builder, html)).next();
     let is_reshaped = builder.sink.has_moved_nodes.get();
     let dom = builder.sink.finish()?;
     // Later stages recurse, and rely on this bound.

@@ -115,8 +115,13 @@ impl Sink {
         }
     }
 
+    #[inline(always)]
     fn create(&self, data: Stored) -> NodeId {
-        let mut nodes = self.nodes.borrow_mut();
+        self.push(&mut self.nodes.borrow_mut(), data)
+    }
+
+    #[inline(always)]
+    fn push(&self, nodes: &mut Vec<Node>, data: Stored) -> NodeId {
         let (first_child, last_child) = (NONE, NONE);
         nodes.push(Node { data, parent: NONE, first_child, last_child, previous: NONE, next: NONE, depth: 0 });
         if nodes.len() > self.max_nodes {
@@ -126,31 +131,31 @@ impl Sink {
     }
 
     /// Puts `child` under `parent` ahead of `before`, or last. Text joins the text ahead of it.
+    #[inline(always)]
     fn insert(&self, parent: NodeId, before: NodeId, child: NodeOrText<NodeId>) {
         if let NodeOrText::AppendNode(node) = &child {
             self.remove_from_parent(node);
         }
+        let nodes = &mut *self.nodes.borrow_mut();
         let previous = match before {
-            NONE => self.nodes.borrow()[parent as usize].last_child,
-            _ => self.nodes.borrow()[before as usize].previous,
+            NONE => nodes[parent as usize].last_child,
+            _ => nodes[before as usize].previous,
         };
         let child = match child {
             NodeOrText::AppendNode(node) => node,
             NodeOrText::AppendText(text) => {
-                if let Some(Node { data: Stored::Text(ahead), .. }) = self.nodes.borrow_mut().get_mut(previous as usize)
-                {
+                if let Some(Node { data: Stored::Text(ahead), .. }) = nodes.get_mut(previous as usize) {
                     return ahead.push_tendril(&text);
                 }
-                self.create(Stored::Text(text))
+                self.push(nodes, Stored::Text(text))
             }
         };
-        let mut nodes = self.nodes.borrow_mut();
         let depth = nodes[parent as usize].depth + 1;
         let node = &mut nodes[child as usize];
         (node.parent, node.depth) = (parent, depth);
         let is_element = matches!(node.data, Stored::Element(_));
-        link(&mut nodes, parent, previous, child);
-        link(&mut nodes, parent, child, before);
+        link(nodes, parent, previous, child);
+        link(nodes, parent, child, before);
         if is_element && depth as usize > self.limits.depth {
             self.pass(Skip::TooDeep(self.limits.depth));
         }
@@ -198,7 +203,14 @@ impl TreeSink for Sink {
         if !attributes.is_empty() {
             self.add_attributes(&mut run, &attributes);
         }
-        let is_metadata = matches!(&*name.local, "base" | "link" | "meta" | "script" | "title");
+        let is_metadata = matches!(
+            name.local,
+            local_name!("base")
+                | local_name!("link")
+                | local_name!("meta")
+                | local_name!("script")
+                | local_name!("title")
+        );
         let element =
             self.create(Stored::Element(StoredElement { tag: name.local, namespace: name.ns, attributes: run }));
         if is_metadata {

@@ -33,7 +33,8 @@ pub(super) struct Extractor<'a> {
     pub wrappers: &'a Wrappers,
     pub recogniser: &'a Recogniser,
     pub wants_text: bool,
-    /// Given where pages are checked for drift.
+    /// Whether the alarms of every page are wanted.
+    pub checks: bool,
     pub strangers: Option<&'a Recogniser>,
 }
 
@@ -71,7 +72,7 @@ impl<'a> Extractor<'a> {
         'a: 'c,
     {
         let (templates, candidates) = (&self.wrappers.templates, self.recogniser.candidates(content));
-        let is_checked = self.strangers.is_some() || candidates.len() > 1;
+        let is_checked = self.checks || candidates.len() > 1;
         let observe = |(template, design): (usize, usize)| {
             let reader = templates[template].reader(design, content);
             let alarms = if is_checked { reader.alarms(&templates[template].tables) } else { Vec::new() };

@@ -15,7 +15,7 @@ use crate::error::Error;
 use crate::source::{PageFile, Pages, Reading};
 use crate::store::Store;
 
-const BATCH_PAGES: usize = 256;
+pub(super) const BATCH_PAGES: usize = 256;
 const BATCH_FILES: usize = 4096;
 const BATCH_BYTES: usize = 8 << 20;
 /// A source that can be read only once is sampled from this many pages, which wait on disk meanwhile.

@@ -118,6 +118,7 @@ impl Mender {
                 wrappers,
                 recogniser,
                 wants_text: false,
+                checks: true,
                 strangers: Some(&self.stranger_recogniser),
             };
             let observed: Vec<_> = pages.par_iter().map(|page| Some(extractor.choose(page)?.0)).collect();
@@ -160,6 +161,7 @@ impl Mender {
             wrappers,
             recogniser,
             wants_text: learner.options.text,
+            checks: true,
             strangers: Some(&self.stranger_recogniser),
         };
         if is_changed {

@@ -11,7 +11,7 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::extract::{Extracted, Extractor};
-use super::feed::Batch;
+use super::feed::{BATCH_PAGES, Batch};
 use super::learn::{Cluster, Learner};
 use super::ledger::{Entry, Ledger};
 use super::links::{self, Targets};
@@ -20,6 +20,7 @@ use super::page::Reader;
 use super::specimens::FirstPages;
 use super::{Options, Summary, TableSummary, TemplateSummary};
 use crate::error::{Error, Skip};
+use crate::repair::Votes;
 use crate::report::Report;
 use crate::sink::{Database, PAGES, REPAIRS, Sink};
 use crate::source::PageFile;
@@ -63,6 +64,8 @@ pub(super) struct Job<'a> {
     summary: Summary,
     /// Only `apply` has one.
     mender: Option<Mender>,
+    /// The alarms of the latest pages whose template this job has learnt.
+    habits: Votes,
 }
 
 impl<'a> Job<'a> {
@@ -101,6 +104,7 @@ impl<'a> Job<'a> {
             waiting_bytes: Arc::new(Store::new(scratch)),
             summary: Summary::default(),
             mender: (learning == Learning::Off && options.repair).then(Mender::default),
+            habits: Votes::default(),
         };
         job.take_in_new_templates();
         job
@@ -128,6 +132,7 @@ impl<'a> Job<'a> {
         }
         if batch.is_checkpoint {
             self.release()?;
+            self.note_habits();
         }
         if batch.is_checkpoint && self.waiting.len() >= ROUND_PAGES {
             bar.suspend(|| self.learn_from_waiting(ROUND_PAGES / 2))?;
@@ -150,12 +155,17 @@ impl<'a> Job<'a> {
         held.into_iter().try_for_each(|(file, outcome)| self.record(file, outcome))
     }
 
+    fn note_habits(&mut self) {
+        std::mem::take(&mut self.habits).teach(&mut self.wrappers.templates);
+    }
+
     fn extractor(&self) -> Extractor<'_> {
         Extractor {
             reader: &self.reader,
             wrappers: &self.wrappers,
             recogniser: &self.recogniser,
             wants_text: self.options.text,
+            checks: self.learning == Learning::On || self.options.learn_new || self.mender.is_some(),
             strangers: self.mender.as_ref().map(|mender| &mender.stranger_recogniser),
         }
     }
@@ -191,7 +201,12 @@ impl<'a> Job<'a> {
         let outcomes: Vec<_> = waiting.par_iter().map(|page| extractor.extract(&page.file).ok()).collect();
         let before = waiting.len();
         self.waiting_bytes = Arc::new(Store::new(self.scratch));
+        let mut window = 0;
         for (page, outcome) in waiting.into_iter().zip(outcomes) {
+            // In the windows that `apply` would see them in.
+            if std::mem::replace(&mut window, page.number / BATCH_PAGES) != window {
+                self.note_habits();
+            }
             match outcome.and_then(|extracted| Some((extracted.template?, extracted))) {
                 Some((template, extracted)) => {
                     self.ledger.set_template(page.number, template);
@@ -200,6 +215,7 @@ impl<'a> Job<'a> {
                 None => self.wait(page.number, page.file)?,
             }
         }
+        self.note_habits();
         Ok(self.waiting.len() < before)
     }
 
@@ -256,6 +272,7 @@ impl<'a> Job<'a> {
 
     fn add_rows(&mut self, template: usize, file: PageFile, extracted: &Extracted) -> Result<(), Error> {
         self.first_pages.offer(template, file)?;
+        extracted.observation.iter().filter(|_| template >= self.given).for_each(|page| self.habits.add(page));
         let summary = &mut self.summary.templates[template];
         summary.pages += 1;
         for (table, rows) in extracted.rows.iter().enumerate() {
@@ -267,6 +284,7 @@ impl<'a> Job<'a> {
 
     pub fn finish(mut self, inputs: String, sink: Option<Sink<'_>>) -> Result<(Wrappers, Summary), Error> {
         self.release()?;
+        self.note_habits();
         while !self.waiting.is_empty() && self.learn_from_waiting(0)? {}
         self.summary.unmatched += self.waiting.len();
         if self.summary.pages == 0 {

@@ -7,6 +7,8 @@ use crate::wrapper::{Alarm, Symptom, Template};
 /// How unlikely by chance a count of alarms must be, as a negative natural logarithm. A page has many checks.
 const SURPRISE: f32 = 8.0;
 const MIN_PAGES: usize = 3;
+/// How far a change must outdo what the unchanged site showed.
+const HABIT_MARGIN: f32 = 1.5;
 
 /// What a page was taken for, and the alarms that it raised there.
 #[derive(Clone, Debug)]
@@ -28,11 +30,10 @@ impl Observation {
         self.alarms.iter().copied().filter(|&alarm| baseline.is_surprising(alarm))
     }
 
-    /// Whether this page alone has lost a value and gained a node, both of which no teacher did.
+    /// Whether this page alone has lost a value and gained a node, both of which no earlier page did.
     pub fn is_striking(&self, templates: &[Template]) -> bool {
         let baseline = &templates[self.template].designs[self.design].baseline;
-        let unheard_of =
-            || self.alarms.iter().filter(|&&alarm| baseline.rate(alarm) * (baseline.pages + 1) as f32 <= 0.5);
+        let unheard_of = || self.alarms.iter().filter(|&&alarm| baseline.is_unheard_of(alarm));
         baseline.pages >= MIN_PAGES
             && unheard_of().any(|alarm| alarm.0 == Symptom::Surplus)
             && unheard_of().any(|alarm| alarm.0 != Symptom::Surplus)
@@ -67,17 +68,36 @@ impl Votes {
         self.alarms.get(&key).copied().unwrap_or(0)
     }
 
+    /// The share of the pages that raised the alarm, the usual share, and Chernoff's bound on the chance of so many.
+    fn weigh(&self, key @ (template, design, alarm): Key, templates: &[Template]) -> (f32, f32, f32) {
+        let (usual, pages) = (templates[template].designs[design].baseline.rate(alarm), self.pages(template, design));
+        let share = self.raised(key) as f32 / pages as f32;
+        let term = |seen: f32, expected: f32| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
+        let is_raised = self.raised(key) >= MIN_PAGES && share > usual;
+        (
+            share,
+            usual,
+            if is_raised { pages as f32 * (term(share, usual) + term(1.0 - share, 1.0 - usual)) } else { 0.0 },
+        )
+    }
+
     pub fn drift(&self, templates: &[Template]) -> Drift {
-        let is_drift = |&(&(template, design, alarm), &count): &(&Key, &usize)| {
-            let (usual, pages) =
-                (templates[template].designs[design].baseline.rate(alarm), self.pages(template, design) as f32);
-            let share = count as f32 / pages;
-            // Chernoff's bound on the chance of so many.
-            let term = |seen: f32, expected: f32| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
-            let surprise = pages * (term(share, usual) + term(1.0 - share, 1.0 - usual));
+        let is_drift = |&key @ (template, design, alarm): &Key| {
+            let (share, usual, surprise) = self.weigh(key, templates);
+            let habit = templates[template].designs[design].baseline.habit(alarm).unwrap_or(0);
             let least = if alarm.0 == Symptom::Shape { 0.3 } else { 0.08 };
-            count >= MIN_PAGES && (share >= 2.0 * usual + least || share == 1.0) && surprise >= SURPRISE
+            (share >= 2.0 * usual + least || share == 1.0) && surprise >= SURPRISE.max(HABIT_MARGIN * habit as f32)
         };
-        Drift { alarms: self.alarms.iter().filter(is_drift).map(|(key, _)| *key).collect(), is_sure: true }
+        Drift { alarms: self.alarms.keys().copied().filter(is_drift).collect(), is_sure: true }
+    }
+
+    /// Takes these pages as unchanged, so that the like of them starts no repair later.
+    pub fn teach(self, templates: &mut [Template]) {
+        for &key @ (template, design, alarm) in self.alarms.keys() {
+            let surprise = Some(self.weigh(key, templates).2).filter(|surprise| HABIT_MARGIN * surprise >= SURPRISE);
+            templates[template].designs[design]
+                .baseline
+                .note_habit(alarm, surprise.map_or(0, |value| value.ceil() as u32));
+        }
     }
 }

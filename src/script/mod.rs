@@ -5,12 +5,14 @@ mod engine;
 mod evaluate;
 mod lexer;
 mod literal;
+mod memo;
 mod structure;
 
 #[cfg(all(feature = "scripts", unix))]
 pub use engine::serve_script;
 pub(crate) use evaluate::Evaluator;
 pub(crate) use literal::{Value, literals};
+pub(crate) use memo::shared_literals;
 pub(crate) use structure::{Step, outline};
 
 #[cfg(test)]

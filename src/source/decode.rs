@@ -17,7 +17,9 @@ pub(crate) fn decode(bytes: &[u8], forced: Option<&'static Encoding>, by_header:
 
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {
     // Scripts often save a page as UTF-8 under its old meta tag. ISO-2022-JP is ASCII with escapes.
-    if str::from_utf8(bytes).is_ok() && !(bytes.is_ascii() && bytes.contains(&ESCAPE)) {
+    if Encoding::utf8_valid_up_to(bytes) == bytes.len()
+        && !(memchr::memchr(ESCAPE, bytes).is_some() && bytes.is_ascii())
+    {
         return UTF_8;
     }
     let head = WINDOWS_1252.decode_without_bom_handling(&bytes[..bytes.len().min(META_SEARCH_BYTES)]).0;

@@ -36,19 +36,41 @@ pub(crate) struct Alarm(pub Symptom, pub SlotId, pub Take);
 pub(crate) struct Baseline {
     pub pages: usize,
     alarms: Vec<(Alarm, usize)>,
+    /// Alarms that the site's other pages raised before any change, with the greatest surprise that a run of them gave.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    habits: Vec<(Alarm, u32)>,
 }
 
 impl Baseline {
     pub fn new(pages: Vec<Vec<Alarm>>) -> Self {
         let mut counts = BTreeMap::new();
         pages.iter().flatten().for_each(|&alarm| *counts.entry(alarm).or_default() += 1);
-        Self { pages: pages.len(), alarms: counts.into_iter().collect() }
+        Self { pages: pages.len(), alarms: counts.into_iter().collect(), habits: Vec::new() }
+    }
+
+    fn count(&self, alarm: Alarm) -> usize {
+        self.alarms.binary_search_by_key(&alarm, |(known, _)| *known).map_or(0, |at| self.alarms[at].1)
     }
 
     /// The share of unchanged pages that are expected to raise it. A few teachers promise little.
     pub fn rate(&self, alarm: Alarm) -> f32 {
-        let count = self.alarms.binary_search_by_key(&alarm, |(known, _)| *known).map_or(0, |at| self.alarms[at].1);
-        (count as f32 + 0.5) / (self.pages as f32 + 1.0)
+        (self.count(alarm) as f32 + 0.5) / (self.pages as f32 + 1.0)
+    }
+
+    pub fn habit(&self, alarm: Alarm) -> Option<u32> {
+        self.habits.binary_search_by_key(&alarm, |(known, _)| *known).ok().map(|at| self.habits[at].1)
+    }
+
+    pub fn note_habit(&mut self, alarm: Alarm, surprise: u32) {
+        match self.habits.binary_search_by_key(&alarm, |(known, _)| *known) {
+            Ok(at) => self.habits[at].1 = self.habits[at].1.max(surprise),
+            Err(at) if surprise > 0 || self.count(alarm) == 0 => self.habits.insert(at, (alarm, surprise)),
+            Err(_) => {}
+        }
+    }
+
+    pub fn is_unheard_of(&self, alarm: Alarm) -> bool {
+        self.count(alarm) == 0 && self.habit(alarm).is_none()
     }
 
     pub fn is_surprising(&self, alarm: Alarm) -> bool {
