@@ -74,7 +74,9 @@ pub(crate) fn mend(templates: &mut [Template], suspects: &Suspects<'_>, add_fiel
     let round =
         templates.iter().flat_map(|template| &template.designs).map(|design| design.round + 1).max().unwrap_or(0);
     let template = &mut templates[index];
-    let newcomers = newcomers(template, &pairing, &layout);
+    // What only a page or two show is their own variety.
+    let newcomers =
+        if suspects.pages.len() >= vote::MIN_PAGES { newcomers(template, &pairing, &layout) } else { Vec::new() };
     let is_needed =
         pairing.changes_output(&past, &layout, suspects.drift.is_sure) || (add_fields && !newcomers.is_empty());
     let mut findings = finding::of_fields(index, template, (&pairing, &past, &layout), is_needed, suspects);

@@ -112,7 +112,10 @@ impl TablePairing {
         let shares = telling.flat_map(|cues| new.fields.iter().map(|column| cues.known_in(&column.cues[0].values)));
         let (anywhere, by_page) =
             shares.fold((0.0f32, 0.0f32), |most, share| (most.0.max(share.0), most.1.max(share.1)));
-        let witnesses = Witnesses { recurrence: (anywhere, if by_page >= 0.15 { by_page } else { 0.0 }), seen };
+        let kept = new.fields.iter().filter(|column| !column.cues[0].places.is_disjoint(seen)).count();
+        let kept_markup = kept as f32 / new.fields.len() as f32;
+        let witnesses =
+            Witnesses { recurrence: (anywhere, if by_page >= 0.15 { by_page } else { 0.0 }), seen, kept_markup };
         let weigh = |(field, past)| new.fields.iter().map(|column| witnesses.weigh(field, past, column)).collect();
         let mut evidence: Vec<Vec<Evidence>> = old.fields.iter().zip(past).map(weigh).collect();
 

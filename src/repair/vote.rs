@@ -2,11 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::wrapper::{Alarm, Symptom, Template};
+use crate::wrapper::{Alarm, Symptom, Template, shows_a_move};
 
 /// How unlikely by chance a count of alarms must be, as a negative natural logarithm. A page has many checks.
 const SURPRISE: f32 = 8.0;
-const MIN_PAGES: usize = 3;
+/// The same for a difference between the teachers and the new pages, both taken as samples.
+const DIFFERENCE: f32 = 6.5;
+pub(super) const MIN_PAGES: usize = 3;
+const MIN_LONE_TEACHERS: usize = 8;
 /// How far a change must outdo what the unchanged site showed.
 const HABIT_MARGIN: f32 = 1.5;
 
@@ -30,13 +33,12 @@ impl Observation {
         self.alarms.iter().copied().filter(|&alarm| baseline.is_surprising(alarm))
     }
 
-    /// Whether this page alone has lost a value and gained a node, both of which no earlier page did.
+    /// Whether this page alone shows a change, which it can only where the earlier pages were all alike.
     pub fn is_striking(&self, templates: &[Template]) -> bool {
         let baseline = &templates[self.template].designs[self.design].baseline;
-        let unheard_of = || self.alarms.iter().filter(|&&alarm| baseline.is_unheard_of(alarm));
-        baseline.pages >= MIN_PAGES
-            && unheard_of().any(|alarm| alarm.0 == Symptom::Surplus)
-            && unheard_of().any(|alarm| alarm.0 != Symptom::Surplus)
+        baseline.pages >= MIN_LONE_TEACHERS
+            && baseline.odd_pages == 0
+            && shows_a_move(self.alarms.iter().copied().filter(|&alarm| baseline.is_unheard_of(alarm)))
     }
 }
 
@@ -52,6 +54,17 @@ pub(crate) struct Drift {
     pub alarms: FxHashSet<Key>,
     /// Unset where only single pages look odd. Those may gain values from a repair, but lose none.
     pub is_sure: bool,
+}
+
+fn divergence(share: f32, expected: f32) -> f32 {
+    let term = |seen: f32, expected: f32| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
+    term(share, expected) + term(1.0 - share, 1.0 - expected)
+}
+
+/// The G-test of two samples, each a count among a total.
+fn difference(samples: [(usize, usize); 2]) -> f32 {
+    let pooled = (samples[0].0 + samples[1].0) as f32 / (samples[0].1 + samples[1].1) as f32;
+    samples.iter().map(|&(count, total)| total as f32 * divergence(count as f32 / total as f32, pooled)).sum()
 }
 
 impl Votes {
@@ -72,21 +85,22 @@ impl Votes {
     fn weigh(&self, key @ (template, design, alarm): Key, templates: &[Template]) -> (f32, f32, f32) {
         let (usual, pages) = (templates[template].designs[design].baseline.rate(alarm), self.pages(template, design));
         let share = self.raised(key) as f32 / pages as f32;
-        let term = |seen: f32, expected: f32| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
         let is_raised = self.raised(key) >= MIN_PAGES && share > usual;
-        (
-            share,
-            usual,
-            if is_raised { pages as f32 * (term(share, usual) + term(1.0 - share, 1.0 - usual)) } else { 0.0 },
-        )
+        (share, usual, if is_raised { pages as f32 * divergence(share, usual) } else { 0.0 })
     }
 
     pub fn drift(&self, templates: &[Template]) -> Drift {
         let is_drift = |&key @ (template, design, alarm): &Key| {
             let (share, usual, surprise) = self.weigh(key, templates);
-            let habit = templates[template].designs[design].baseline.habit(alarm).unwrap_or(0);
+            let baseline = &templates[template].designs[design].baseline;
+            let habit = baseline.habit(alarm).unwrap_or(0);
+            // Where pages vary much, the teachers may have missed a common kind by chance.
+            let samples = [(baseline.count(alarm), baseline.pages), (self.raised(key), self.pages(template, design))];
+            let is_chance = baseline.odd_pages > 0 && difference(samples) < DIFFERENCE;
             let least = if alarm.0 == Symptom::Shape { 0.3 } else { 0.08 };
-            (share >= 2.0 * usual + least || share == 1.0) && surprise >= SURPRISE.max(HABIT_MARGIN * habit as f32)
+            (share >= 2.0 * usual + least || share == 1.0)
+                && surprise >= SURPRISE.max(HABIT_MARGIN * habit as f32)
+                && !is_chance
         };
         Drift { alarms: self.alarms.keys().copied().filter(is_drift).collect(), is_sure: true }
     }

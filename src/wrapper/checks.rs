@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::rows::Reader;
-use super::{Field, Locator, SlotId, Table, Take, shape};
+use super::{Field, Locator, SlotId, Table, Take, is_default, shape};
 
 /// The rows of a page that are looked at.
 const CHECKED_ROWS: usize = 4;
@@ -35,20 +35,30 @@ pub(crate) struct Alarm(pub Symptom, pub SlotId, pub Take);
 #[serde(deny_unknown_fields)]
 pub(crate) struct Baseline {
     pub pages: usize,
+    /// How many of them were unlike all the others, in what they had and in what they lacked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub odd_pages: usize,
     alarms: Vec<(Alarm, usize)>,
     /// Alarms that the site's other pages raised before any change, with the greatest surprise that a run of them gave.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     habits: Vec<(Alarm, u32)>,
 }
 
+/// Whether a node was gained and a value lost, as when the value has moved.
+pub(crate) fn shows_a_move(mut alarms: impl Iterator<Item = Alarm> + Clone) -> bool {
+    alarms.clone().any(|alarm| alarm.0 == Symptom::Surplus) && alarms.any(|alarm| alarm.0 != Symptom::Surplus)
+}
+
 impl Baseline {
     pub fn new(pages: Vec<Vec<Alarm>>) -> Self {
         let mut counts = BTreeMap::new();
         pages.iter().flatten().for_each(|&alarm| *counts.entry(alarm).or_default() += 1);
-        Self { pages: pages.len(), alarms: counts.into_iter().collect(), habits: Vec::new() }
+        let is_odd = |page: &&Vec<Alarm>| shows_a_move(page.iter().copied().filter(|alarm| counts[alarm] == 1));
+        let odd_pages = pages.iter().filter(is_odd).count();
+        Self { pages: pages.len(), odd_pages, alarms: counts.into_iter().collect(), habits: Vec::new() }
     }
 
-    fn count(&self, alarm: Alarm) -> usize {
+    pub fn count(&self, alarm: Alarm) -> usize {
         self.alarms.binary_search_by_key(&alarm, |(known, _)| *known).map_or(0, |at| self.alarms[at].1)
     }
 
