@@ -132,3 +132,19 @@ def test_a_browser_finds_each_value_by_its_selector(browser: Browser, wrappers: 
         locator = fields[field]["locators"][0]
         assert tab.locator(locator.get("css") or f"xpath={locator['xpath']}").all_text_contents() == [value(77)]
     assert "Made in" in fields["made_in"]["locators"][0]["xpath"]
+
+
+def test_a_single_changed_page_is_repaired(wrappers: Path) -> None:
+    output = reapply(wrappers, [*map(original, OLD), wrapped(30)])
+    assert columns(page_rows(output))["made_in"] == [town(n) for n in [*OLD, 30]]
+
+
+def test_a_rare_kind_of_page_that_was_there_all_along_starts_no_repair(tmp_path: Path) -> None:
+    def with_advert(n: int) -> str:
+        return original(n).replace(f'<p class="price">{price(n)}</p>', f"<form><b>Ask us about {town(n)}</b></form>")
+
+    # The odd pages stand together, and are too few of the whole to be likely teachers.
+    pages = write(tmp_path / "pages", [with_advert(n) if 700 <= n < 703 else original(n) for n in range(2500)])
+    learnt = run(tmp_path / "run", pages)
+    applied = apply(learnt.folder / "wrappers.json", tmp_path / "apply", pages, "--strict")
+    assert (applied.data(), applied.rows("repairs")) == (learnt.data(), [])

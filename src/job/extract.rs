@@ -82,6 +82,12 @@ impl<'a> Extractor<'a> {
         if candidates.len() == 1 {
             return observed.next();
         }
-        observed.min_by_key(|(observation, _)| (observation.surprises(templates).count(), observation.alarms.len()))
+        let mut observed: Vec<_> = observed.collect();
+        let is_at_home =
+            |page: &Observation| !page.is_tentative(templates) && page.novelties(templates).next().is_none();
+        if observed.iter().any(|(page, _)| is_at_home(page)) {
+            observed.retain(|(page, _)| !page.is_tentative(templates));
+        }
+        observed.into_iter().min_by_key(|(page, _)| (page.surprises(templates).count(), page.alarms.len()))
     }
 }

@@ -5,9 +5,6 @@ use std::collections::BTreeSet;
 use super::Suspects;
 use crate::wrapper::{Alarm, Cues, Field, Symptom, Take, Template, Values, examples, short_hash};
 
-const KEPT_MARKUP: f32 = 0.5;
-const USUAL_FILL: f32 = 0.95;
-
 /// What the wrappers, as they are, find on the suspect pages.
 pub(super) struct Past {
     /// The share of the pages that were taken for this template.
@@ -23,6 +20,8 @@ pub(super) struct PastField {
     pub values: Values,
     pub examples: Vec<String>,
     pub symptom: Option<Symptom>,
+    /// Whether a single page without it is a loss: every earlier page had it, or the site has changed.
+    pub is_missed: bool,
     /// How far its values can be believed, from 0 to 1.
     pub trust: f32,
 }
@@ -62,7 +61,9 @@ impl Past {
                 None if readers.len() * 10 < suspects.pages.len() * 9 => 0.9,
                 None => 1.0,
             };
-            PastField { values: Values::of(&cells), examples: examples(&cells), symptom, trust }
+            let is_missed = template.designs.len() > 1
+                || template.designs[design].baseline.is_unheard_of(locator.alarm(Symptom::Missing));
+            PastField { is_missed, values: Values::of(&cells), examples: examples(&cells), symptom, trust }
         };
         let fields =
             template.tables.iter().map(|table| table.fields.iter().map(|own| field(table, own)).collect()).collect();
@@ -87,8 +88,8 @@ pub(super) struct Witnesses<'a> {
     /// The share of the known records that the new pages show again: anywhere, and on the same page.
     pub recurrence: (f32, f32),
     pub seen: &'a BTreeSet<u32>,
-    /// The share of the new columns that stand where the old pages had values. A new theme has none.
-    pub kept_markup: f32,
+    /// Whether the pages agree that the site has changed. If not, the looks of a value prove nothing.
+    pub is_sure: bool,
 }
 
 fn jaccard(a: &[String], b: &[String]) -> f32 {
@@ -131,9 +132,7 @@ impl Witnesses<'_> {
         let each = field.cues.iter().map(|old| self.weigh_cues(old, past, &column.cues[0]));
         let mut best = each.max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or_default();
         best.score -= 1.2 * f32::from(!same_take) + 0.4 * f32::from(field.multiple != column.multiple);
-        // On pages that are marked up as before, a field that has no trace and was often absent is absent.
-        let fill = field.cues.first().map_or(0.0, |cues| cues.fill);
-        if !best.is_firm && self.kept_markup >= KEPT_MARKUP && (fill < USUAL_FILL || past.symptom.is_none()) {
+        if !best.is_firm && !self.is_sure {
             best.score = f32::NEG_INFINITY;
         }
         best

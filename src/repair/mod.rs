@@ -57,7 +57,7 @@ pub(crate) fn mend(templates: &mut [Template], suspects: &Suspects<'_>, add_fiel
     tried.truncate(MAX_TEMPLATES);
     let pair = |index: usize| {
         let past = Past::new(index, &templates[index], suspects);
-        (index, Pairing::new(&templates[index], &past, &layout, suspects.clues), past)
+        (index, Pairing::new(&templates[index], &past, &layout, suspects), past)
     };
     let pairings: Vec<_> = tried.into_par_iter().map(pair).collect();
     let best = pairings

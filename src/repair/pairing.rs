@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Suspects;
 use super::evidence::{Evidence, Past, PastField, Witnesses};
 use crate::schema::Layout;
 use crate::wrapper::{Table, TableRole, Template};
@@ -40,12 +41,17 @@ pub(super) struct Pairing {
 }
 
 impl Pairing {
-    pub fn new(template: &Template, past: &Past, layout: &Layout, clues: &[String]) -> Self {
+    pub fn new(
+        template: &Template,
+        past: &Past,
+        layout: &Layout,
+        Suspects { clues, drift, .. }: &Suspects<'_>,
+    ) -> Self {
         let seen: BTreeSet<u32> = template.designs.iter().flat_map(|design| design.seen.iter().copied()).collect();
         let mut options = Vec::new();
         for (old, table) in template.tables.iter().enumerate() {
             for (new, other) in layout.tables.iter().enumerate().filter(|(_, other)| other.role == table.role) {
-                let pairing = TablePairing::new(table, &past.fields[old], (new, other), &seen);
+                let pairing = TablePairing::new(table, &past.fields[old], (new, other), &seen, drift.is_sure);
                 let rank = pairing.found + 0.15 * f32::from(table.main == other.main);
                 if table.role == TableRole::Page || rank >= if table.main { 0.35 } else { 0.55 } {
                     options.push((rank, old, pairing));
@@ -89,7 +95,7 @@ impl Pairing {
                     .map(|(table, pair)| (&layout.tables[table].fields[pair.column].cues[0].values, &pair.evidence))
                 {
                     Some((new, evidence)) if is_sure || evidence.is_firm => {
-                        let is_gain = new.count() > old.values.count();
+                        let is_gain = new.count() > old.values.count() && (is_sure || old.is_missed);
                         (is_gain || is_sure) && old.values.shared(new) * 10 < new.count() * 9
                     }
                     Some(_) => false,
@@ -97,12 +103,18 @@ impl Pairing {
                 }
             })
         };
-        past.recognised < 1.0 || past.fields.iter().zip(&self.tables).any(changes)
+        (is_sure && past.recognised < 1.0) || past.fields.iter().zip(&self.tables).any(changes)
     }
 }
 
 impl TablePairing {
-    fn new(old: &Table, past: &[PastField], (table, new): (usize, &Table), seen: &BTreeSet<u32>) -> Self {
+    fn new(
+        old: &Table,
+        past: &[PastField],
+        (table, new): (usize, &Table),
+        seen: &BTreeSet<u32>,
+        is_sure: bool,
+    ) -> Self {
         // Only a field that tells records apart shows whether they are the same records.
         let telling = old
             .fields
@@ -112,10 +124,8 @@ impl TablePairing {
         let shares = telling.flat_map(|cues| new.fields.iter().map(|column| cues.known_in(&column.cues[0].values)));
         let (anywhere, by_page) =
             shares.fold((0.0f32, 0.0f32), |most, share| (most.0.max(share.0), most.1.max(share.1)));
-        let kept = new.fields.iter().filter(|column| !column.cues[0].places.is_disjoint(seen)).count();
-        let kept_markup = kept as f32 / new.fields.len() as f32;
         let witnesses =
-            Witnesses { recurrence: (anywhere, if by_page >= 0.15 { by_page } else { 0.0 }), seen, kept_markup };
+            Witnesses { recurrence: (anywhere, if by_page >= 0.15 { by_page } else { 0.0 }), seen, is_sure };
         let weigh = |(field, past)| new.fields.iter().map(|column| witnesses.weigh(field, past, column)).collect();
         let mut evidence: Vec<Vec<Evidence>> = old.fields.iter().zip(past).map(weigh).collect();
 

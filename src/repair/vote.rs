@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::wrapper::{Alarm, Symptom, Template, shows_a_move};
+use crate::wrapper::{Alarm, Symptom, Template};
 
 /// How unlikely by chance a count of alarms must be, as a negative natural logarithm. A page has many checks.
 const SURPRISE: f32 = 8.0;
@@ -33,12 +33,26 @@ impl Observation {
         self.alarms.iter().copied().filter(|&alarm| baseline.is_surprising(alarm))
     }
 
-    /// Whether this page alone shows a change, which it can only where the earlier pages were all alike.
-    pub fn is_striking(&self, templates: &[Template]) -> bool {
+    /// Those of its alarms that no earlier page raised.
+    pub fn novelties<'a>(&'a self, templates: &'a [Template]) -> impl Iterator<Item = Alarm> + 'a {
         let baseline = &templates[self.template].designs[self.design].baseline;
-        baseline.pages >= MIN_LONE_TEACHERS
-            && baseline.odd_pages == 0
-            && shows_a_move(self.alarms.iter().copied().filter(|&alarm| baseline.is_unheard_of(alarm)))
+        self.alarms.iter().copied().filter(|&alarm| baseline.is_unheard_of(alarm))
+    }
+
+    /// Whether this page alone has gained a node and lost a value. That means something only where the earlier pages
+    /// were all alike, or where the site is known to have changed.
+    pub fn is_striking(&self, templates: &[Template]) -> bool {
+        let designs = &templates[self.template].designs;
+        let baseline = &designs[self.design].baseline;
+        let were_alike = baseline.pages >= MIN_LONE_TEACHERS && baseline.odd_pages * 50 <= baseline.pages;
+        (were_alike || (designs.len() > 1 && baseline.pages >= MIN_PAGES))
+            && self.novelties(templates).any(|alarm| alarm.0 == Symptom::Surplus)
+            && self.novelties(templates).any(|alarm| !matches!(alarm.0, Symptom::Surplus | Symptom::Shape))
+    }
+
+    /// Whether its design is a repair that too few pages taught to tell its own pages from others.
+    pub fn is_tentative(&self, templates: &[Template]) -> bool {
+        self.design > 0 && templates[self.template].designs[self.design].baseline.pages < MIN_PAGES
     }
 }
 

@@ -35,7 +35,7 @@ pub(crate) struct Alarm(pub Symptom, pub SlotId, pub Take);
 #[serde(deny_unknown_fields)]
 pub(crate) struct Baseline {
     pub pages: usize,
-    /// How many of them were unlike all the others, in what they had and in what they lacked.
+    /// How many of them raised an alarm that no other did.
     #[serde(default, skip_serializing_if = "is_default")]
     pub odd_pages: usize,
     alarms: Vec<(Alarm, usize)>,
@@ -44,16 +44,11 @@ pub(crate) struct Baseline {
     habits: Vec<(Alarm, u32)>,
 }
 
-/// Whether a node was gained and a value lost, as when the value has moved.
-pub(crate) fn shows_a_move(mut alarms: impl Iterator<Item = Alarm> + Clone) -> bool {
-    alarms.clone().any(|alarm| alarm.0 == Symptom::Surplus) && alarms.any(|alarm| alarm.0 != Symptom::Surplus)
-}
-
 impl Baseline {
     pub fn new(pages: Vec<Vec<Alarm>>) -> Self {
         let mut counts = BTreeMap::new();
         pages.iter().flatten().for_each(|&alarm| *counts.entry(alarm).or_default() += 1);
-        let is_odd = |page: &&Vec<Alarm>| shows_a_move(page.iter().copied().filter(|alarm| counts[alarm] == 1));
+        let is_odd = |page: &&Vec<Alarm>| page.iter().any(|alarm| alarm.0 != Symptom::Shape && counts[alarm] == 1);
         let odd_pages = pages.iter().filter(is_odd).count();
         Self { pages: pages.len(), odd_pages, alarms: counts.into_iter().collect(), habits: Vec::new() }
     }

@@ -22,7 +22,7 @@ use crate::content::Content;
 use crate::text::RepeatedLines;
 use crate::value::Derived;
 pub(crate) use align::align;
-pub(crate) use checks::{Alarm, Baseline, Symptom, shows_a_move};
+pub(crate) use checks::{Alarm, Baseline, Symptom};
 pub(crate) use cues::{Cues, Values, examples, shape, short_hash};
 pub(crate) use locator::{Locator, Take};
 pub(crate) use matching::{Hit, MIN_FIT, Match, USUAL_BONUS, captioned_length, fill_slots};
