@@ -134,3 +134,19 @@ def test_the_main_text_is_the_article_alone(tmp_path: Path) -> None:
     html = page(f'<article><h1>On wood</h1>{paragraphs}</article><ul class="related">{related}</ul>')
     (row,) = extract(tmp_path, [html], "--text").rows("pages")
     assert (row["title"], row["text"].splitlines()) == ("On wood", [sentence(n) for n in range(4)])
+
+
+def test_a_body_that_authors_fill_freely_is_one_text(tmp_path: Path) -> None:
+    def block(kind: str, n: int) -> str:
+        items = [f"{name(n + step)} {step}" for step in range(3)]
+        return {
+            "p": f"<p>{sentence(n)} {sentence(n + 9)}</p>",
+            "u": "<ul>" + "".join(f"<li>{item}</li>" for item in items) + "</ul>",
+            "t": "<table>" + "".join(f"<tr><td>{item}<td>{price(n)}" for item in items) + "</table>",
+        }[kind]
+
+    orders = ["ppt", "pputt", "ptpu", "pupp", "pptpu", "puptp"]
+    bodies = ["".join(block(kind, 7 * n + at) for at, kind in enumerate(order)) for n, order in enumerate(orders)]
+    output = extract(tmp_path, [page(f'<h1>{name(n)}</h1><div class="text">{body}</div>') for n, body in enumerate(bodies)])
+    assert len(output.data()) == 1
+    assert all(sentence(7 * n) in str(row) and f"{name(7 * n + 2)} 0" in str(row) for n, row in enumerate(page_rows(output)[:2]))

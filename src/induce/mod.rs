@@ -62,7 +62,8 @@ pub(crate) fn spread<T>(all: Vec<T>, limit: usize) -> Vec<T> {
 
 fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> Branch {
     let mut instances = spread(instances, MAX_INSTANCES);
-    if slot.role == Role::Prose || stop::is_one_value(&slot, &instances) {
+    let is_text = slot.role == Role::Prose || (slot.role == Role::One && stop::is_free_writing(&instances));
+    if is_text || stop::is_one_value(&slot, &instances) {
         return Branch { slot, children: Vec::new() };
     }
     if slot.role == Role::One {

@@ -1,8 +1,12 @@
 //! Where to stop going down, and how to look at a node's children if not.
 
+use rustc_hash::FxHashSet;
+
 use super::Instance;
 use crate::content::{Content, Kind, NodeId, is_emphasis, is_heading};
 use crate::wrapper::{Role, Slot};
+
+const PARAGRAPH_BYTES: usize = 100;
 
 fn share(instances: &[Instance<'_>], test: impl Fn(&Instance<'_>) -> bool) -> f32 {
     instances.iter().filter(|instance| test(instance)).count() as f32 / instances.len() as f32
@@ -31,6 +35,33 @@ pub(super) fn is_one_value(slot: &Slot, instances: &[Instance<'_>]) -> bool {
     share(instances, |instance| is_single(instance) || is_phrase(instance)) >= 0.97
 }
 
+/// Whether an editor's elements fill the node, in an order that nearly each page has for itself.
+pub(super) fn is_free_writing(instances: &[Instance<'_>]) -> bool {
+    let (mut orders, mut paragraphs, mut all) = (FxHashSet::default(), 0, 0);
+    for Instance { content, nodes } in instances {
+        let is_written = |&node: &NodeId| {
+            let tag = &*content[node].tag;
+            is_authors_tag(tag) && tag != "h1" && (tag == "figure" || !content.has_class(node))
+        };
+        let blocks = &content[nodes[0]].children;
+        if !blocks.iter().all(is_written) {
+            return false;
+        }
+        let mut order: Vec<&str> = blocks.iter().map(|&node| &*content[node].tag).collect();
+        order.dedup();
+        orders.insert(order);
+        let is_paragraph = |&&node: &&NodeId| &*content[node].tag == "p" && content[node].text.len() >= PARAGRAPH_BYTES;
+        paragraphs += blocks.iter().filter(is_paragraph).map(|&node| content[node].text.len()).sum::<usize>();
+        all += content[nodes[0]].text.len();
+    }
+    orders.len() >= 3 && orders.len() * 10 >= instances.len().min(30) * 7 && paragraphs * 10 >= all * 4
+}
+
+fn is_authors_tag(tag: &str) -> bool {
+    is_heading(tag)
+        || matches!(tag, "p" | "ul" | "ol" | "figure" | "table" | "pre" | "blockquote" | "gap" | "hr" | "img")
+}
+
 /// Whether the slots are running text, and what some authors put after it: a table, a quote, a listing.
 pub(super) fn is_one_text(slots: &[Slot], filled: &[Vec<Instance<'_>>], rows: usize) -> bool {
     let bytes = |instances: &Vec<Instance<'_>>| -> usize {
@@ -41,11 +72,7 @@ pub(super) fn is_one_text(slots: &[Slot], filled: &[Vec<Instance<'_>>], rows: us
     };
     let Some(prose) = slots.iter().position(|slot| slot.role == Role::Prose) else { return false };
     let is_authors = |slot: &Slot| {
-        let is_content = |tag: &str| {
-            is_heading(tag)
-                || matches!(tag, "p" | "ul" | "ol" | "figure" | "table" | "pre" | "blockquote" | "gap" | "hr" | "img")
-        };
-        slot.role == Role::Prose || (slot.share < 0.6 && slot.like.iter().all(|like| is_content(&like.tag)))
+        slot.role == Role::Prose || (slot.share < 0.6 && slot.like.iter().all(|like| is_authors_tag(&like.tag)))
     };
     rows >= 3
         && slots.iter().all(is_authors)
