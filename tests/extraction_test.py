@@ -150,3 +150,14 @@ def test_a_body_that_authors_fill_freely_is_one_text(tmp_path: Path) -> None:
     output = extract(tmp_path, [page(f'<h1>{name(n)}</h1><div class="text">{body}</div>') for n, body in enumerate(bodies)])
     assert len(output.data()) == 1
     assert all(sentence(7 * n) in str(row) and f"{name(7 * n + 2)} 0" in str(row) for n, row in enumerate(page_rows(output)[:2]))
+
+
+def test_a_heading_is_the_title_and_an_alt_text_loses_the_templates_words(tmp_path: Path) -> None:
+    def piece(n: int) -> str:
+        crumbs = f'<p class="trail"><a href="/all">Furniture</a> <span>{name(n)}</span></p>'
+        maker = f'<p>Maker:</p><div><img src="/maker/{n % 5}.png" alt="More pieces from {town(n)}..."></div>'
+        return page(f"{crumbs}<h1>{name(n)} <small>{1990 + n}</small> <b>{price(n)}</b></h1>{maker}")
+
+    found = columns(page_rows(extract(tmp_path, map(piece, TEN))))
+    assert [str(title).startswith(name(n)) for n, title in enumerate(found["title"])] == [True] * 10
+    assert [town(n) for n in TEN] in found.values()

@@ -1,5 +1,7 @@
 //! Every value that the pattern can read, with what the sample says about it.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -84,8 +86,11 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
         () => &[Take::Text, Take::Href, Take::Src, Take::Alt, Take::Datetime],
     };
     let candidate = |&take: &Take| {
-        let after =
-            (take == Take::Text && origin == Origin::Visible).then(|| opening_caption(sample, slot, &hits)).flatten();
+        let after = match take {
+            Take::Text if origin == Origin::Visible => opening_caption(sample, slot, &hits),
+            Take::Alt => opening_phrase(hits.iter().map(|(_, content, hit)| content.alt(hit.first))),
+            _ => None,
+        };
         measure(sample, slot, Locator { slot: slot.id, take, after, ..Locator::default() }, origin, &hits)
     };
     takes.iter().filter_map(candidate).collect()
@@ -112,6 +117,18 @@ fn opening_caption(sample: &Sample<'_>, slot: &Slot, hits: &[(usize, &Content, H
         hits.iter().all(|(_, content, hit)| content.opens_with_link(hit.first) || &*content[hit.first].tag == "h1");
     let is_confirmed = commonest.len() > 1 || commonest[0].split(' ').count() <= 2;
     (commonest.len() * 10 >= texts().count() * 7 && is_confirmed && !is_title).then(|| commonest[0].to_owned())
+}
+
+/// The words that lead up to the value in all of `texts`, as in `Portrait of Ann`.
+fn opening_phrase<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
+    let texts: BTreeSet<&str> = texts.filter(|text| !text.is_empty()).take(200).collect();
+    let (first, last) = (texts.first()?, texts.last().filter(|_| texts.len() >= 4)?);
+    let shared =
+        first.split_inclusive(' ').zip(last.split_inclusive(' ')).take_while(|(a, b)| a == b && a.ends_with(' '));
+    let words: Vec<&str> = shared.map(|(word, _)| word.trim_end()).collect();
+    // Capitalised words at the end may be a brand, and so a part of the value.
+    let end = words.iter().rposition(|word| word.chars().all(char::is_lowercase)).filter(|&end| end > 0)?;
+    Some(words[..=end].join(" "))
 }
 
 fn measure<'a>(

@@ -33,6 +33,8 @@ pub(super) struct Hints {
     pub keys: Vec<String>,
     /// The level of the heading that it stands in.
     pub heading: Option<u8>,
+    /// Whether it is a part of the page's main heading, however small.
+    pub in_title: bool,
     pub in_frame: bool,
     /// Whether it stands in the `header` of the page, and not of an article.
     pub in_masthead: bool,
@@ -124,7 +126,8 @@ fn key_name(keys: &[String], origin: Origin) -> String {
 }
 
 fn add_from_inside(hints: &mut Hints, locator: &Locator, hits: &[(&Content, Hit)]) {
-    hints.names.extend(locator.after.iter().map(|caption| (Source::Caption, identifier(caption))));
+    let caption = locator.after.iter().filter(|_| locator.take == Take::Text);
+    hints.names.extend(caption.map(|caption| (Source::Caption, identifier(caption))));
     let holders = |(content, hit): &(&Content, Hit)| -> Vec<u32> {
         let holds = |node: &u32| match locator.take {
             Take::Src | Take::Alt => content[*node].images > 0,
@@ -145,7 +148,7 @@ fn add_from_inside(hints: &mut Hints, locator: &Locator, hits: &[(&Content, Hit)
     let lead =
         |(content, hit): &(&Content, Hit)| content.text_before(hit.first).filter(|_| content[hit.first].texts > 0);
     let leads = usual(hits.iter().map(|hit| lead(hit).map(|leaf| hit.0.text(leaf)).into_iter().collect()));
-    if let Some(&text) = leads.first().filter(|_| locator.after.is_none()) {
+    if let Some(&text) = leads.first().filter(|_| locator.after.is_none() || locator.take != Take::Text) {
         let (content, leaf) = hits
             .iter()
             .find_map(|hit| Some((hit.0, lead(hit).filter(|&leaf| hit.0.text(leaf) == text)?)))
@@ -195,6 +198,7 @@ fn add_from_above(hints: &mut Hints, pattern: &Pattern, locator: &Locator) {
             continue;
         };
         // A wrapper is often named after the side bar that it makes room for.
+        hints.in_title |= like.tag == "h1";
         is_main |= like.tag == "main" || like.tag == "h1";
         hints.in_masthead = like.tag == "header" || (hints.in_masthead && like.tag != "main" && like.tag != "article");
         for attribute in like.usual(Group::Attribute) {

@@ -9,7 +9,14 @@ const LONG_TEXT_BYTES: usize = 80;
 
 pub(super) fn name(columns: &[Column<'_>], role: TableRole) -> Vec<String> {
     let title = (role == TableRole::Records).then(|| title(columns)).flatten();
+    let subject = (role == TableRole::Page).then(|| subject(columns)).flatten();
     let text_name = |place: usize| match hinted(&columns[place]) {
+        // What stands before a heading elsewhere on the page is a tab or a crumb, and no caption.
+        Some((source, name)) if Some(place) == subject && source != Source::Header && !names_subject(name) => {
+            let mut declared = columns[place].sources.iter().filter_map(|source| source.hints.from(Source::Schema));
+            declared.find(|name| names_subject(name)).unwrap_or("title").to_owned()
+        }
+        Some((_, "by" | "posted_by" | "written_by")) => "author".to_owned(),
         Some((source, name))
             if source >= Source::FieldClass && !names_time(name) && by_values(&columns[place]) == Some("date") =>
         {
@@ -59,6 +66,24 @@ pub(super) fn name(columns: &[Column<'_>], role: TableRole) -> Vec<String> {
 /// A class may name the line that a date stands in, and not the date.
 fn names_time(name: &str) -> bool {
     name.contains("date") || name.contains("time") || name.ends_with("ed")
+}
+
+fn names_subject(name: &str) -> bool {
+    name.rsplit('_').next().is_some_and(|word| ["title", "name", "headline"].contains(&word))
+}
+
+/// The column that the pages' main headings show.
+fn subject(columns: &[Column<'_>]) -> Option<usize> {
+    let is_subject = |column: &Column<'_>| {
+        column.take() == Take::Text
+            && !column.is_multiple()
+            && column.sources.iter().any(|source| source.hints.in_title && source.locator.after.is_none())
+            && column.share(|value| TextClass::of(value) == TextClass::Words) > 0.6
+            && column.fill() >= 0.9
+            && column.distinct() * 10 >= column.cells.len() * 8
+    };
+    let mut subjects = (0..columns.len()).filter(|&place| is_subject(&columns[place]));
+    subjects.next().filter(|_| subjects.next().is_none())
 }
 
 fn hinted<'a>(column: &Column<'a>) -> Option<(Source, &'a str)> {

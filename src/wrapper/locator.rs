@@ -50,7 +50,11 @@ impl Locator {
             }
             Take::Href => either(Content::href).unwrap_or_default(),
             Take::Src => either(Content::src).unwrap_or_default(),
-            Take::Alt => either(Content::alt).unwrap_or_default(),
+            Take::Alt => {
+                let alt = either(Content::alt).unwrap_or_default();
+                let rest = self.after.as_deref().and_then(|phrase| alt.strip_prefix(phrase)?.strip_prefix(' '));
+                rest.map_or(alt, |rest| rest.trim_end_matches("...").trim_end_matches('…'))
+            }
             Take::Datetime => either(Content::datetime).unwrap_or_default(),
         }
     }
