@@ -1,4 +1,4 @@
-//! Data that a page carries without showing it: JSON-LD, meta tags and literals in scripts.
+//! Data that a page carries without showing it: JSON-LD, meta tags and literals in scripts and attributes.
 //! It becomes tree nodes, so that the alignment of visible content serves it too.
 
 use std::borrow::Cow;
@@ -12,6 +12,9 @@ use crate::script::{self, Value};
 pub(crate) const LINKED_DATA: &str = "json-ld";
 pub(crate) const META: &str = "meta";
 pub(crate) const SCRIPT: &str = "script";
+
+/// JSON in an attribute is a page's state if it is this long, and otherwise a widget's settings.
+const STATE_BYTES: usize = 1000;
 
 type Entries = Vec<(String, Value)>;
 
@@ -39,6 +42,8 @@ impl Builder<'_> {
                 _ => {}
             }
         }
+        let states = self.dom.long_attributes(STATE_BYTES).filter(|(_, value)| value.starts_with("{\""));
+        scripts.extend(states.map(|(name, value)| (Some(name), script::shared_literals(value))));
         resolve_references(&mut linked);
         let mut nodes = Nodes::new();
         self.append_value(LINKED_DATA, &Value::Object(linked), &mut nodes);

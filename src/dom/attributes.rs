@@ -97,6 +97,11 @@ impl Attributes {
         self.of(run).iter().map(move |&[start, middle, end]| (text(start, middle), text(middle, end)))
     }
 
+    pub fn longer_than(&self, bytes: usize) -> impl Iterator<Item = (&str, &str)> {
+        let long = (0..).zip(&self.bounds).filter(move |(_, [_, middle, end])| (end - middle) as usize > bytes);
+        long.flat_map(|(start, _)| self.pairs(Run { start, end: start + 1 }))
+    }
+
     /// Takes in those of another page. The places of its runs rise by what is returned.
     pub fn append(&mut self, other: &Self) -> u32 {
         let (runs, text) = (self.bounds.len() as u32, self.text.len() as u32);

@@ -154,6 +154,11 @@ impl Dom {
         self.metadata.iter().filter_map(|&node| Some((node, self.element(node)?)))
     }
 
+    /// The names and values of the attributes that are longer than `bytes`, whatever their elements.
+    pub fn long_attributes(&self, bytes: usize) -> impl Iterator<Item = (&str, &str)> {
+        self.attributes.longer_than(bytes)
+    }
+
     /// The text of an element that holds only text, such as `script` or `title`.
     pub fn raw_text(&self, node: NodeId) -> &str {
         match self.children(node).next().map(|child| self.data(child)) {

@@ -264,11 +264,12 @@ fn is_layout(level: &Level<'_>, cut: &Cut) -> bool {
             let classes = item.marks.marks.iter().filter(|mark| mark.group == Group::Holds && mark.text.contains('.'));
             classes.count() >= 3 && profile.fit_on(&item.marks, &[Group::Holds]) > 0.75
         };
+        let is_between_pagers = records.len() == 2 && records[1].len() == 1 && largest.len() > 1;
         let second = others().map(size).max().unwrap_or(0);
         size(largest) >= LAYOUT_TEXTS
             && size(largest) as f32 >= 2.5 * second as f32
             && size(largest) >= others().map(size).sum::<u32>()
-            && !others().any(is_like)
+            && (is_between_pagers || !others().any(is_like))
     };
     let rows: Vec<_> = level.rows.iter().zip(&cut.records).filter(|(_, records)| records.len() > 1).collect();
     rows.iter().filter(|row| is_lopsided(row)).count() * 10 >= rows.len() * 7

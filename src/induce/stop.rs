@@ -1,6 +1,6 @@
 //! Where to stop going down, and how to look at a node's children if not.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Instance;
 use crate::content::{Content, Kind, NodeId, is_emphasis, is_heading};
@@ -37,24 +37,36 @@ pub(super) fn is_one_value(slot: &Slot, instances: &[Instance<'_>]) -> bool {
 
 /// Whether an editor's elements fill the node, in an order that nearly each page has for itself.
 pub(super) fn is_free_writing(instances: &[Instance<'_>]) -> bool {
-    let (mut orders, mut paragraphs, mut all) = (FxHashSet::default(), 0, 0);
+    let (mut orders, mut written) = (FxHashSet::default(), 0);
+    let mut boxes: FxHashMap<&str, usize> = FxHashMap::default();
     for Instance { content, nodes } in instances {
-        let is_written = |&node: &NodeId| {
-            let tag = &*content[node].tag;
-            is_authors_tag(tag) && tag != "h1" && (tag == "figure" || !content.has_class(node))
-        };
         let blocks = &content[nodes[0]].children;
-        if !blocks.iter().all(is_written) {
+        let is_plain = |node: NodeId| {
+            let tag = &*content[node].tag;
+            is_authors_tag(tag) && (tag == "figure" || !content.has_class(node))
+        };
+        if blocks.iter().any(|&node| {
+            &*content[node].tag == "h1"
+                || matches!(content[node].kind, Kind::Inline | Kind::Text if content[node].texts > 0)
+        }) {
             return false;
         }
-        let mut order: Vec<&str> = blocks.iter().map(|&node| &*content[node].tag).collect();
+        let own: FxHashSet<&str> =
+            blocks.iter().filter(|&&node| !is_plain(node)).map(|&node| content.label(node)).collect();
+        own.into_iter().for_each(|label| *boxes.entry(label).or_default() += 1);
+        let mut order: Vec<u64> = blocks.iter().map(|&node| content[node].label_hash).collect();
         order.dedup();
         orders.insert(order);
-        let is_paragraph = |&&node: &&NodeId| &*content[node].tag == "p" && content[node].text.len() >= PARAGRAPH_BYTES;
-        paragraphs += blocks.iter().filter(is_paragraph).map(|&node| content[node].text.len()).sum::<usize>();
-        all += content[nodes[0]].text.len();
+        let is_paragraph = |&&node: &&NodeId| content.label(node) == "p" && content[node].text.len() >= PARAGRAPH_BYTES;
+        let paragraphs: usize = blocks.iter().filter(is_paragraph).map(|&node| content[node].text.len()).sum();
+        written += usize::from(paragraphs * 10 >= content[nodes[0]].text.len() * 3);
     }
-    orders.len() >= 3 && orders.len() * 10 >= instances.len().min(30) * 7 && paragraphs * 10 >= all * 4
+    // A box that most pages have is the template's.
+    let has_fixture = boxes.values().any(|&count| count * 2 > instances.len());
+    orders.len() >= 3
+        && orders.len() * 10 >= instances.len().min(30) * 7
+        && written * 10 >= instances.len() * 6
+        && !has_fixture
 }
 
 fn is_authors_tag(tag: &str) -> bool {
