@@ -68,6 +68,8 @@ def main() -> None:
             ratios = ", ".join(f"{one.cpu / seconds:.2f} times {name}" for name, seconds in bare.items())
             print(f"{command[0]}: {one.cpu:.2f} s, {len(files) / one.cpu:.0f} pages a second, {ratios}", end="; ")
             print(f"two threads {one.wall / two.wall:.2f} times as fast, in {two.mebibytes:.0f} MiB")
+        unchecked = best([*command, "--no-repair"], 1)
+        print(f"apply --no-repair: {unchecked.cpu:.2f} s; the checks add {one.cpu / unchecked.cpu - 1:.1%}")
 
 
 if __name__ == "__main__":

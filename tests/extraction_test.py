@@ -1,6 +1,7 @@
 """One kind of fault a test: what a hand-written scraper would give, and what automatic ones tend to get wrong."""
 
 import base64
+import html
 import json
 from pathlib import Path
 
@@ -161,3 +162,33 @@ def test_a_heading_is_the_title_and_an_alt_text_loses_the_templates_words(tmp_pa
     found = columns(page_rows(extract(tmp_path, map(piece, TEN))))
     assert [str(title).startswith(name(n)) for n, title in enumerate(found["title"])] == [True] * 10
     assert [town(n) for n in TEN] in found.values()
+
+
+def post(n: int, author: str, body: str) -> str:
+    profile = f"<dl><dt><b>{author}</b></dt><dd>Joined: {2001 + n % 9}</dd><dd>Posts: {n * 13}</dd></dl>"
+    head = f'<h3>Re: {name(n)}</h3><span class="when">{n + 1} May 2024</span>'
+    return f'<div class="post"><div class="inner">{profile}{head}<div class="said">{body}</div></div></div>'
+
+
+def test_a_post_stays_whole_around_its_quotes(tmp_path: Path) -> None:
+    def body(n: int) -> str:
+        quotes = "".join(f'<div class="quotebox">{sentence(n + 40 + at)}</div>Agreed, {town(at)}.' for at in range(n % 3))
+        return f"{quotes}<br>{sentence(n)}"
+
+    rows = main_rows(extract(tmp_path, [page("".join(post(n, town(n), body(n)) for n in range(15)))]))
+    assert any(all(str(text).endswith(sentence(n)) for n, text in enumerate(cells)) for cells in columns(rows).values())
+
+
+def test_pagers_above_and_below_some_lists_do_not_part_the_table(tmp_path: Path) -> None:
+    pager = '<div class="pager"><a href="?p=1">1</a> <a href="?p=2">2</a> <a href="?p=3">3</a></div>'
+    threads = ["".join(post(n, town(n), sentence(n)) for n in range(start, start + 6)) for start in range(0, 24, 6)]
+    pages = [page(f"{pager * (n % 2)}<section>{posts}</section>{pager * (n % 2)}") for n, posts in enumerate(threads)]
+    assert [sentence(n) for n in range(24)] in columns(main_rows(extract(tmp_path, pages))).values()
+
+
+def test_the_state_of_an_app_in_an_attribute_is_data(tmp_path: Path) -> None:
+    def app(n: int) -> str:
+        state = json.dumps({"props": {"name": name(n), "price": price(n), "terms": "All sales are final. " * 60}})
+        return page(f'<div id="app" data-page="{html.escape(state)}"></div>')
+
+    assert columns(page_rows(extract(tmp_path, map(app, TEN))))["price"] == [price(n) for n in TEN]

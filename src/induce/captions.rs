@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::level::{Item, Level, profiles};
-use crate::content::{Caption, Kind, NodeId, caption_key};
-use crate::wrapper::{Role, Slot, captioned_length};
+use crate::content::{Caption, Group, Kind, NodeId, caption_key};
+use crate::wrapper::{Profile, Role, Slot, captioned_length};
 
 const MAX_CAPTIONS: usize = 200;
 /// A captioned item with more texts is a section and not a fact.
@@ -154,6 +154,21 @@ fn shuffled_families<'a: 'b, 'b>(
     votes.into_iter().filter(|(_, (against, total))| against * 5 > *total).map(|(family, _)| family).collect()
 }
 
+/// Whether the rows without these words have an item of the same build that opens with others, as with authors.
+fn is_commonest_value(level: &Level<'_>, candidate: &Candidate<'_>) -> bool {
+    let (row, place) = candidate.places[0];
+    let (item, profile) = (&level.rows[row][place], Profile::new(&level.rows[row][place].marks));
+    let twins = |items: &[Item<'_>]| {
+        items.iter().filter(|other| profile.fit_on(&other.marks, &[Group::Attribute, Group::Holds]) > 0.8).count()
+    };
+    let has_words = |row: usize| candidate.places.binary_search_by_key(&row, |place| place.0).is_ok();
+    let mut others = (0..level.rows.len()).filter(|&row| !has_words(row)).peekable();
+    item.node().texts >= 6
+        && others.peek().is_some()
+        && twins(&level.rows[row]) == 1
+        && others.all(|row| twins(&level.rows[row]) == 1)
+}
+
 /// The candidates that recur, or stand among other captions.
 fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
     #[derive(Default)]
@@ -205,7 +220,8 @@ fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<C
             // Titles that recur by chance do so in few rows.
             false => {
                 repeats
-                    && ((among_facts && candidate.rows >= 2 && family.bare_rows * 4 >= rows) || (is_usual && rows >= 3))
+                    && ((among_facts && candidate.rows >= 2 && family.bare_rows * 4 >= rows)
+                        || (is_usual && rows >= 3 && !is_commonest_value(level, candidate)))
             }
         }
     });

@@ -62,7 +62,8 @@ pub(crate) fn spread<T>(all: Vec<T>, limit: usize) -> Vec<T> {
 
 fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> Branch {
     let mut instances = spread(instances, MAX_INSTANCES);
-    let is_text = slot.role == Role::Prose || (slot.role == Role::One && stop::is_free_writing(&instances));
+    let is_text = slot.role == Role::Prose
+        || (slot.role == Role::One && (stop::is_free_writing(&instances) || stop::is_post_with_insets(&instances)));
     if is_text || stop::is_one_value(&slot, &instances) {
         return Branch { slot, children: Vec::new() };
     }

@@ -69,6 +69,27 @@ pub(super) fn is_free_writing(instances: &[Instance<'_>]) -> bool {
         && !has_fixture
 }
 
+/// Whether the node is a post's body: its author's lines, and on some pages a quote or a listing among them.
+pub(super) fn is_post_with_insets(instances: &[Instance<'_>]) -> bool {
+    let (mut with_insets, mut written, mut foreign) = (0, 0, 0);
+    for Instance { content, nodes } in instances {
+        let parts = || content.inside(&nodes[0], true).iter().copied().filter(|&part| content[part].texts > 0);
+        let is_inset = |part: NodeId| {
+            let names_inset =
+                |name: &str| ["quote", "Quote", "code", "Code", "spoiler"].iter().any(|word| name.contains(word));
+            content[part].kind == Kind::Block && names_inset(content.label(part))
+        };
+        let is_writing = |part: NodeId| {
+            content[part].kind == Kind::Line || (is_authors_tag(&content[part].tag) && !content.has_class(part))
+        };
+        with_insets += usize::from(parts().any(is_inset));
+        written += usize::from(parts().any(|part| is_writing(part) && !is_inset(part) && content[part].linked == 0));
+        foreign += usize::from(parts().any(|part| !is_inset(part) && !is_writing(part)));
+    }
+    let all = instances.len();
+    with_insets >= 2 && with_insets * 10 <= all * 8 && written * 10 >= all * 8 && foreign * 4 <= all
+}
+
 fn is_authors_tag(tag: &str) -> bool {
     is_heading(tag)
         || matches!(tag, "p" | "ul" | "ol" | "figure" | "table" | "pre" | "blockquote" | "gap" | "hr" | "img")
