@@ -148,9 +148,14 @@ def test_a_body_that_authors_fill_freely_is_one_text(tmp_path: Path) -> None:
 
     orders = ["ppt", "pputt", "ptpu", "pupp", "pptpu", "puptp"]
     bodies = ["".join(block(kind, 7 * n + at) for at, kind in enumerate(order)) for n, order in enumerate(orders)]
-    output = extract(tmp_path, [page(f'<h1>{name(n)}</h1><div class="text">{body}</div>') for n, body in enumerate(bodies)])
+    output = extract(
+        tmp_path, [page(f'<h1>{name(n)}</h1><div class="text">{body}</div>') for n, body in enumerate(bodies)]
+    )
     assert len(output.data()) == 1
-    assert all(sentence(7 * n) in str(row) and f"{name(7 * n + 2)} 0" in str(row) for n, row in enumerate(page_rows(output)[:2]))
+    assert all(
+        sentence(7 * n) in str(row) and f"{name(7 * n + 2)} 0" in str(row)
+        for n, row in enumerate(page_rows(output)[:2])
+    )
 
 
 def test_a_heading_is_the_title_and_an_alt_text_loses_the_templates_words(tmp_path: Path) -> None:
@@ -172,7 +177,9 @@ def post(n: int, author: str, body: str) -> str:
 
 def test_a_post_stays_whole_around_its_quotes(tmp_path: Path) -> None:
     def body(n: int) -> str:
-        quotes = "".join(f'<div class="quotebox">{sentence(n + 40 + at)}</div>Agreed, {town(at)}.' for at in range(n % 3))
+        quotes = "".join(
+            f'<div class="quotebox">{sentence(n + 40 + at)}</div>Agreed, {town(at)}.' for at in range(n % 3)
+        )
         return f"{quotes}<br>{sentence(n)}"
 
     rows = main_rows(extract(tmp_path, [page("".join(post(n, town(n), body(n)) for n in range(15)))]))

@@ -40,7 +40,8 @@ impl html5gum::Reader for Reader<'_> {
     #[inline(always)]
     fn read_until<'b>(&'b mut self, signs: &[u8], _: &'b mut [u8; 4]) -> Result<Option<&'b [u8]>, Infallible> {
         let Some(&first) = self.0.first() else { return Ok(None) };
-        let length = if signs.iter().any(|&sign| sign == first) { 1 } else { find(self.0, signs) };
+        let length =
+            if signs.iter().fold(false, |is_sign, &sign| is_sign | (sign == first)) { 1 } else { find(self.0, signs) };
         Ok(self.0.split_off(..length))
     }
 }
