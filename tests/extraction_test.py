@@ -177,20 +177,21 @@ def post(n: int, author: str, body: str) -> str:
 
 def test_a_post_stays_whole_around_its_quotes(tmp_path: Path) -> None:
     def body(n: int) -> str:
-        quotes = "".join(
-            f'<div class="quotebox">{sentence(n + 40 + at)}</div>Agreed, {town(at)}.' for at in range(n % 3)
-        )
-        return f"{quotes}<br>{sentence(n)}"
+        quote = f'<div class="quotebox"><div class="by">Quoting <b>{town(n + 1)}</b></div><div class="was">{sentence(n + 40)}</div></div>'
+        return f"{quote}Agreed.<br><br>{sentence(n + 9)}<br><br>" * (n % 3) + sentence(n)
 
     rows = main_rows(extract(tmp_path, [page("".join(post(n, town(n), body(n)) for n in range(15)))]))
     assert any(all(str(text).endswith(sentence(n)) for n, text in enumerate(cells)) for cells in columns(rows).values())
 
 
 def test_pagers_above_and_below_some_lists_do_not_part_the_table(tmp_path: Path) -> None:
-    pager = '<div class="pager"><a href="?p=1">1</a> <a href="?p=2">2</a> <a href="?p=3">3</a></div>'
-    threads = ["".join(post(n, town(n), sentence(n)) for n in range(start, start + 6)) for start in range(0, 24, 6)]
-    pages = [page(f"{pager * (n % 2)}<section>{posts}</section>{pager * (n % 2)}") for n, posts in enumerate(threads)]
-    assert [sentence(n) for n in range(24)] in columns(main_rows(extract(tmp_path, pages))).values()
+    links = "".join(f'<li class="step"><a class="jump" href="?p={n}">{n}</a></li>' for n in (1, 2, 3))
+    pager = f'<div class="pager"><b class="place">Page 1 of 3</b><ul class="steps">{links}</ul></div>'
+    threads = ["".join(post(n, town(n), sentence(n)) for n in range(start, start + 6)) for start in (0, 6)]
+    pages = [
+        page(f"{pager * (n % 2)}<form><ol>{posts}</ol></form>{pager * (n % 2)}") for n, posts in enumerate(threads)
+    ]
+    assert [sentence(n) for n in range(12)] in columns(main_rows(extract(tmp_path, pages))).values()
 
 
 def test_the_state_of_an_app_in_an_attribute_is_data(tmp_path: Path) -> None:

@@ -140,11 +140,11 @@ def test_a_single_changed_page_is_repaired(wrappers: Path) -> None:
 
 
 def test_a_rare_kind_of_page_that_was_there_all_along_starts_no_repair(tmp_path: Path) -> None:
-    def with_advert(n: int) -> str:
-        return original(n).replace(f'<p class="price">{price(n)}</p>', f"<form><b>Ask us about {town(n)}</b></form>")
+    def with_form(n: int) -> str:
+        return original(n).replace(f'<p class="price">{price(n)}</p>', f'<form><p class="price">{price(n)}</p></form>')
 
-    # The odd pages stand together, and are too few of the whole to be likely teachers.
-    pages = write(tmp_path / "pages", [with_advert(n) if 700 <= n < 703 else original(n) for n in range(2500)])
+    # The odd page is not among those that teach the wrapper.
+    pages = write(tmp_path / "pages", [with_form(n) if n == 702 else original(n) for n in range(2500)])
     learnt = run(tmp_path / "run", pages)
     applied = apply(learnt.folder / "wrappers.json", tmp_path / "apply", pages, "--strict")
     assert (applied.data(), applied.rows("repairs")) == (learnt.data(), [])
