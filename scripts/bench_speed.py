@@ -3,7 +3,8 @@
 
 PAGES is a folder of real pages. They are repeated up to --count, each copy with other numbers in its text, so that
 no two are equal. Needs `pip install lxml selectolax`. The program is timed as a whole process; a peer is timed on its
-parse calls alone. Each figure is the best of --repeats.
+parse calls alone. Since a machine's speed drifts, each of --rounds times everything once, and a figure is the median
+of the rounds, with their range.
 """
 
 import argparse
@@ -13,8 +14,9 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
-from measure import Usage, measure
+from measure import measure
 
 TEXT_WITH_DIGITS = re.compile(rb">[^<>{};=]*\d[^<>{};=]*<")
 
@@ -41,35 +43,38 @@ def parse_seconds(parse: Callable[[bytes], object], files: list[Path]) -> float:
     return seconds
 
 
+def time_round(program: str, folder: Path, files: list[Path]) -> dict[str, float]:
+    lxml = parse_seconds(importlib.import_module("lxml.html").document_fromstring, files)
+    lexbor = parse_seconds(importlib.import_module("selectolax.lexbor").LexborHTMLParser, files)
+    figures = {"lxml, seconds": lxml, "lexbor, seconds": lexbor}
+    for name, *wrappers in (["run"], ["apply", f"{folder}-run/wrappers.json"]):
+        call = [program, name, *wrappers, folder, "-o", f"{folder}-{name}", "--quiet", "--threads"]
+        two, one = measure([*call, 2]), measure([*call, 1])
+        figures |= {
+            f"{name}, seconds": one.cpu,
+            f"{name}, times lxml": one.cpu / lxml,
+            f"{name}, times lexbor": one.cpu / lexbor,
+            f"{name}, two threads against one": one.wall / two.wall,
+            f"{name}, MiB on two threads": two.mebibytes,
+        }
+    return figures | {"apply, times apply --no-repair": one.cpu / measure([*call, 1, "--no-repair"]).cpu}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", type=Path)
     parser.add_argument("--program", default="target/release/unrender")
     parser.add_argument("--count", type=int, default=10_000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
-    peers = {
-        "lxml": importlib.import_module("lxml.html").document_fromstring,
-        "lexbor": importlib.import_module("selectolax.lexbor").LexborHTMLParser,
-    }
     with tempfile.TemporaryDirectory() as scratch:
         (folder := Path(scratch, "pages")).mkdir()
         files = write_distinct(sorted(args.pages.rglob("*.htm*")), args.count, folder)
         print(f"{len(files)} pages, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB")
-        bare = {name: min(parse_seconds(parse, files) for _ in range(args.repeats)) for name, parse in peers.items()}
-        print(", ".join(f"{name} {seconds:.2f} s" for name, seconds in bare.items()))
-
-        def best(command: list[str], threads: int) -> Usage:
-            call = [args.program, *command, folder, "-o", f"{scratch}/{command[0]}", "--quiet", "--threads", threads]
-            return min((measure(call) for _ in range(args.repeats)), key=lambda usage: usage.wall)
-
-        for command in (["run"], ["apply", f"{scratch}/run/wrappers.json"]):
-            one, two = best(command, 1), best(command, 2)
-            ratios = ", ".join(f"{one.cpu / seconds:.2f} times {name}" for name, seconds in bare.items())
-            print(f"{command[0]}: {one.cpu:.2f} s, {len(files) / one.cpu:.0f} pages a second, {ratios}", end="; ")
-            print(f"two threads {one.wall / two.wall:.2f} times as fast, in {two.mebibytes:.0f} MiB")
-        unchecked = best([*command, "--no-repair"], 1)
-        print(f"apply --no-repair: {unchecked.cpu:.2f} s; the checks add {one.cpu / unchecked.cpu - 1:.1%}")
+        rounds = [time_round(args.program, folder, files) for _ in range(args.rounds)]
+    for name in rounds[0]:
+        values = [figures[name] for figures in rounds]
+        print(f"{name}: {median(values):.2f} ({min(values):.2f} to {max(values):.2f})")
 
 
 if __name__ == "__main__":
