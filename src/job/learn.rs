@@ -121,7 +121,8 @@ impl Learner<'_> {
         let designs = vec![Design::new(0, pattern, seen, &tables, &pages)];
         let mut template = Template { name: String::new(), tables, designs, clues };
         self.add_selectors(files, cluster, &mut template);
-        Some(Learnt { template, left_out })
+        // A copy has no spare room, which counts where a crawl has thousands of templates.
+        Some(Learnt { template: template.clone(), left_out })
     }
 
     /// For the template's newest design, which `cluster` taught.

@@ -57,8 +57,10 @@ pub(crate) struct Report<'a> {
 }
 
 impl Report<'_> {
-    pub fn html(&self, notes: &[String], wrappers_json: &str) -> Result<String, Error> {
+    pub fn html(&self, notes: &[String]) -> Result<String, Error> {
         let summary = self.summary;
+        let embed =
+            |json: String, piece: String| Some(json + &piece).filter(|json| json.len() <= EMBEDDED_WRAPPER_BYTES);
         let data = json!({
             "release": env!("CARGO_PKG_VERSION"),
             "counts": {
@@ -76,7 +78,7 @@ impl Report<'_> {
             "map": map::distances(self.specimens, self.options),
             "skipped": self.pages_without_rows()?,
             "repairs": &self.repairs[..self.repairs.len().min(SHOWN_REPAIRS)],
-            "wrappers": Some(wrappers_json).filter(|json| json.len() <= EMBEDDED_WRAPPER_BYTES),
+            "wrappers": self.wrappers.json_pieces().try_fold(String::new(), embed),
         });
         Ok(format!(
             include_str!("web/page.html"),

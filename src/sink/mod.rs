@@ -126,15 +126,12 @@ impl<'a> Sink<'a> {
             .as_mut()
             .map(|client| postgres::load(client, self.options.postgres_schema.as_deref(), database, &mut notes))
             .transpose()?;
-        let wrappers_json = wrappers.to_json();
-        for (name, text) in [
-            (folder::PACKAGE, package::describe(&views, self.options.format, wrappers, &notes)),
-            (folder::REPORT, report.html(&notes, &wrappers_json)?),
-            (folder::WRAPPERS, wrappers_json),
-        ] {
-            let path = staging.path().join(name);
-            fs::write(&path, text).map_err(Error::io(&path))?;
-        }
+        let path = |name: &str| staging.path().join(name);
+        let (html, written) =
+            rayon::join(|| report.html(&notes), || write_text(&path(folder::WRAPPERS), wrappers.json_pieces()));
+        written?;
+        write_text(&path(folder::REPORT), [html?])?;
+        write_text(&path(folder::PACKAGE), [package::describe(&views, self.options.format, wrappers, &notes)])?;
         #[cfg(feature = "postgres")]
         load.map(postgres::commit).transpose()?;
         staging.publish()?;
@@ -179,6 +176,11 @@ impl<'a> Sink<'a> {
         }?;
         Ok(views)
     }
+}
+
+fn write_text(path: &Path, pieces: impl IntoIterator<Item = String>) -> Result<(), Error> {
+    let mut file = File::create_new(path).map_err(Error::io(path))?;
+    pieces.into_iter().try_for_each(|piece| io::Write::write_all(&mut file, piece.as_bytes())).map_err(Error::io(path))
 }
 
 /// A failure of a format's own library, or of reading the rows back.

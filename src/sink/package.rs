@@ -1,5 +1,6 @@
 //! `datapackage.json`: the Frictionless description of every table.
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::view::Reference;
@@ -9,13 +10,30 @@ use crate::wrapper::{Column, Wrappers};
 /// The version of the output folder's layout.
 pub(crate) const VERSION: u32 = 1;
 
+#[derive(Serialize)]
+struct Package<Resource> {
+    name: &'static str,
+    unrender: Value,
+    resources: Vec<Resource>,
+}
+
+/// A value that exists only while it is written, since a broad crawl has many thousands of tables.
+struct Lazy<F>(F);
+
+impl<F: Fn() -> Value> Serialize for Lazy<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0().serialize(serializer)
+    }
+}
+
 pub(super) fn describe(views: &[View<'_>], format: Format, wrappers: &Wrappers, notes: &[String]) -> String {
-    let resources: Vec<Value> = views.iter().map(|view| resource(view, format, wrappers)).collect();
+    let resources = views.iter().map(|view| Lazy(move || resource(view, format, wrappers))).collect();
     let mut own = json!({ "version": VERSION });
     if !notes.is_empty() {
         own["notes"] = notes.into();
     }
-    format!("{:#}\n", json!({ "name": "unrender-output", "unrender": own, "resources": resources }))
+    let package = Package { name: "unrender-output", unrender: own, resources };
+    serde_json::to_string_pretty(&package).expect("all keys are strings") + "\n"
 }
 
 fn field(column: &Column) -> Value {

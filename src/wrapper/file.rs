@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Role, TableRole, Template, Wrappers};
@@ -20,12 +20,14 @@ struct Header {
     version: Option<u64>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File<T> {
-    format: String,
-    version: u64,
-    templates: T,
+struct File {
+    #[serde(rename = "format")]
+    _format: String,
+    #[serde(rename = "version")]
+    _version: u64,
+    templates: Vec<Template>,
 }
 
 impl Wrappers {
@@ -59,7 +61,7 @@ impl Wrappers {
             }
             _ => return Err(format!("not a wrapper file: it needs \"format\": \"{FORMAT}\" and a \"version\"")),
         }
-        let File::<Vec<Template>> { templates, .. } = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        let File { templates, .. } = serde_json::from_str(json).map_err(|error| error.to_string())?;
         let mut table_names = FxHashSet::default();
         for template in &templates {
             check(template, &mut table_names)
@@ -70,12 +72,20 @@ impl Wrappers {
 
     /// The text of `wrappers.json`.
     pub fn to_json(&self) -> String {
-        let file = File { format: FORMAT.to_owned(), version: VERSION, templates: &self.templates };
-        // Through text, since a `Value` would widen each share to seventeen digits.
-        let text = serde_json::to_string(&file).expect("all keys are strings");
-        let mut json = String::new();
-        print(&serde_json::from_str(&text).expect("it was just written"), "", 0, &mut json);
-        json + "\n"
+        self.json_pieces().collect()
+    }
+
+    /// One template at a time, since those of a broad crawl are too many to hold as JSON.
+    pub(crate) fn json_pieces(&self) -> impl Iterator<Item = String> {
+        let piece = |(place, template): (usize, &Template)| {
+            // Through text, since a `Value` would widen each share to seventeen digits.
+            let text = serde_json::to_string(template).expect("all keys are strings");
+            let mut json = String::from(if place == 0 { "\n    " } else { ",\n    " });
+            print(&serde_json::from_str(&text).expect("it was just written"), "templates", 2, &mut json);
+            json
+        };
+        let head = format!("{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {VERSION},\n  \"templates\": [");
+        [head].into_iter().chain(self.templates.iter().enumerate().map(piece)).chain(["\n  ]\n}\n".to_owned()])
     }
 }
 
