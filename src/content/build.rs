@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use url::Url;
 
 use super::emphasis::Emphasis;
-use super::{Content, Group, Kind, Node, NodeId, Nodes, Span, mark_hash, tags};
+use super::{Content, Kind, Node, NodeId, Nodes, Span, label_hash, tags};
 use crate::dom::{self, Data, Dom, Element};
 
 /// Formatting around more lines than this is the page's font, and tells no field from another.
@@ -38,7 +38,7 @@ impl Content {
         content.add(|| Node { kind: Kind::Break, ..Node::default() });
         let mut builder = Builder {
             dom,
-            bare_labels: BARE.map(|(_, tag)| (tag.into(), content.store(&[tag]), mark_hash(Group::Holds, tag))),
+            bare_labels: BARE.map(|(_, tag)| (tag.into(), content.store(&[tag]), label_hash(tag))),
             content,
             emphasis: Emphasis::find(dom),
             separator: None,

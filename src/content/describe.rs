@@ -1,7 +1,7 @@
 //! Makes the node of an element, with what its attributes say of its place in the template.
 
 use super::build::Builder;
-use super::{Group, Kind, Node, NodeId, Span, mark_hash, tags};
+use super::{Kind, Node, NodeId, Span, label_hash, tags};
 use crate::ccm::push_stable_name;
 use crate::dom::Element;
 
@@ -49,7 +49,7 @@ impl Builder<'_> {
             push_stable_name(strings, class);
         }
         let label = Span { start: start as u32, end: strings.len() as u32 };
-        let label_hash = mark_hash(Group::Holds, &strings[start..]);
+        let label_hash = label_hash(&strings[start..]);
         if let Some(id) = id {
             strings.push('#');
             push_stable_name(strings, id);

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::build::{Bare, Builder};
-use super::{Group, Nodes, Span, mark_hash};
+use super::{Nodes, Span, label_hash};
 use crate::dom::{self, Data, Dom, Element};
 use crate::script::{self, Value};
 
@@ -80,7 +80,7 @@ impl Builder<'_> {
         self.content.adopt(id, children);
         let label = self.content.store(&[key]);
         let node = &mut self.content.nodes[id as usize];
-        (node.label, node.label_hash) = (label, mark_hash(Group::Holds, key));
+        (node.label, node.label_hash) = (label, label_hash(key));
         if !text.is_empty() {
             (node.text, node.texts) = (text, 1);
         }

@@ -44,6 +44,11 @@ pub(crate) fn mark_hash(group: Group, text: &str) -> u64 {
     xxh3_64_with_seed(text.as_bytes(), group as u64)
 }
 
+/// A label is hashed as the mark that it gives the nodes above it.
+pub(crate) fn label_hash(label: &str) -> u64 {
+    mark_hash(Group::Holds, label)
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Marks<'a> {
     pub tag: &'a str,

@@ -23,7 +23,7 @@ use url::Url;
 
 pub(crate) use caption::{Caption, are_same_caption, caption_key, split_caption};
 pub(crate) use embedded::{LINKED_DATA, META, SCRIPT, linked_entities};
-pub(crate) use marks::{GROUPS, Group, Marks, TextClass, mark_hash, outline};
+pub(crate) use marks::{GROUPS, Group, Marks, TextClass, label_hash, mark_hash, outline};
 pub(crate) use tags::{family, is_emphasis, is_heading};
 
 pub(crate) type NodeId = u32;

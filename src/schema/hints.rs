@@ -197,8 +197,8 @@ fn add_from_above(hints: &mut Hints, pattern: &Pattern, locator: &Locator) {
         else {
             continue;
         };
-        // A wrapper is often named after the side bar that it makes room for.
         hints.in_title |= like.tag == "h1";
+        // A wrapper is often named after the side bar that it makes room for.
         is_main |= like.tag == "main" || like.tag == "h1";
         hints.in_masthead = like.tag == "header" || (hints.in_masthead && like.tag != "main" && like.tag != "article");
         for attribute in like.usual(Group::Attribute) {

@@ -57,15 +57,21 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Reads up to the closing `delimiter`. Raw line breaks may stand in strings, as in sloppy JSON.
-    fn delimited(&mut self, delimiter: u8) -> &'a str {
+    /// Reads up to the closing `quote`. Raw line breaks may stand in strings, as in sloppy JSON.
+    fn quoted(&mut self, quote: u8) -> &'a str {
         let (bytes, start) = (self.code.as_bytes(), self.at + 1);
-        let (mut end, mut in_class) = (start, false);
-        while delimiter != b'/' && end < bytes.len() && bytes[end] != delimiter {
-            end += memchr::memchr2(delimiter, b'\\', &bytes[end..]).unwrap_or(bytes.len() - end);
+        let mut end = start;
+        while end < bytes.len() && bytes[end] != quote {
+            end += memchr::memchr2(quote, b'\\', &bytes[end..]).unwrap_or(bytes.len() - end);
             end += if bytes.get(end) == Some(&b'\\') { 2 } else { 0 };
         }
-        while end < bytes.len() && (bytes[end] != delimiter || in_class) {
+        self.at = (end + 1).min(bytes.len());
+        &self.code[start..end.min(bytes.len())]
+    }
+
+    fn skip_regex(&mut self) {
+        let (bytes, mut end, mut in_class) = (self.code.as_bytes(), self.at + 1, false);
+        while end < bytes.len() && (bytes[end] != b'/' || in_class) {
             match bytes[end] {
                 b'\\' => end += 1,
                 b'[' | b']' => in_class = bytes[end] == b'[',
@@ -75,7 +81,6 @@ impl<'a> Lexer<'a> {
             end += 1;
         }
         self.at = (end + 1).min(bytes.len());
-        &self.code[start..end.min(bytes.len())]
     }
 }
 
@@ -85,9 +90,9 @@ impl<'a> Iterator for Lexer<'a> {
     fn next(&mut self) -> Option<Token<'a>> {
         self.skip_blanks_and_comments();
         let token = match *self.code.as_bytes().get(self.at)? {
-            quote @ (b'"' | b'\'' | b'`') => Token::Text(self.delimited(quote)),
+            quote @ (b'"' | b'\'' | b'`') => Token::Text(self.quoted(quote)),
             b'/' if !self.after_value => {
-                self.delimited(b'/');
+                self.skip_regex();
                 Token::Regex
             }
             b'0'..=b'9' => Token::Number(self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'.')),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Template;
-use crate::content::{Content, Group, Kind, NodeId, SCRIPT, mark_hash};
+use crate::content::{Content, Kind, NodeId, SCRIPT, label_hash};
 
 /// What a pair counts that leads only to the site's frame, beside one that leads to data.
 const FRAME_WEIGHT: f32 = 0.15;
@@ -34,10 +34,6 @@ pub(crate) struct Signature {
 
 fn pair_hash(parent: u64, child: u64) -> u64 {
     parent.rotate_left(21) ^ child
-}
-
-fn label_hash(label: &str) -> u64 {
-    mark_hash(Group::Holds, label)
 }
 
 /// The body's first class often names the page itself, so as a parent it is only `body`.
