@@ -22,42 +22,36 @@
 // The command line uses the library as any other program would.
 extern crate self as unrender;
 
-mod ccm;
+// What every layer shares.
+mod error;
+mod options;
+mod progress;
+
+// The layers, in the order that `tests/layers.rs` holds them to.
 #[doc(hidden)]
 pub mod cli;
-mod cluster;
-mod content;
 #[cfg(feature = "crawl")]
 mod crawl;
 pub mod distance;
-mod dom;
-mod duplicates;
-mod error;
-mod induce;
 mod job;
-mod publish;
+mod learn;
+mod output;
+mod page;
 mod repair;
-mod report;
-mod schema;
-mod script;
-mod selector;
-mod sink;
 mod source;
-mod store;
 mod text;
-mod topic;
 mod value;
-mod words;
 mod wrapper;
 
-pub use ccm::{PageTree, Structure};
 #[cfg(feature = "crawl")]
 pub use crawl::{CrawlOptions, CrawlSummary, crawl};
 pub use error::Error;
-pub use job::{Options, Summary, TableSummary, TemplateSummary, learn, page_trees, read_pages, run};
-pub use publish::{PublishOptions, PublishSummary, publish};
+pub use job::{learn, page_trees, read_pages, run};
+pub use options::{Format, Options, Structure};
+pub use output::publish::{PublishOptions, PublishSummary, publish};
+pub use output::summary::{Summary, TableSummary, TemplateSummary};
+pub use page::ccm::PageTree;
 #[cfg(all(feature = "scripts", unix))]
-pub use script::serve_script;
-pub use sink::Format;
+pub use page::script::serve_script;
 pub use source::{Page, Pages};
 pub use wrapper::Wrappers;

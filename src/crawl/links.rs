@@ -6,7 +6,7 @@ use url::Url;
 
 use super::fetch::PRODUCT;
 use super::scope::is_web;
-use crate::dom::{Data, Dom, Element, NodeId};
+use crate::page::dom::{Data, Dom, Element, NodeId};
 
 /// How much text on each side of a link is its context.
 const CONTEXT_BYTES: usize = 80;

@@ -28,7 +28,7 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::error::Error;
-use crate::topic::Topic;
+use crate::text::topic::Topic;
 use archive::Archive;
 use fetch::Client;
 use frontier::Frontier;

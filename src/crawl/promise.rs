@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use crate::topic::{RELEVANT, Topic};
+use crate::text::topic::{RELEVANT, Topic};
 
 /// What the linking page, the anchor, the address and the context count for, until the crawl has seen better.
 const SHARES: [f32; 4] = [0.35, 0.35, 0.2, 0.1];

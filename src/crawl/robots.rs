@@ -7,7 +7,7 @@ use url::Url;
 
 use super::fetch::{Client, PRODUCT};
 use super::task::Outcome;
-use crate::duplicates::address::plainly_escaped;
+use crate::source::address::plainly_escaped;
 
 /// Both are the least that the RFC lets a crawler handle.
 const MAX_BYTES: usize = 500 << 10;

@@ -10,12 +10,14 @@ use super::scope::{Scope, is_web};
 use super::task::{Kind, Link, Outcome, Visit};
 use super::traps::{Fingerprint, Trail};
 use super::{CrawlOptions, record, sitemap};
-use crate::content::Content;
-use crate::dom::{self, Limits};
-use crate::duplicates::address::{canonical, cleaned};
-use crate::source;
-use crate::text::{RepeatedLines, title_and_text};
-use crate::topic::Topic;
+use crate::page::content::Content;
+use crate::page::decode;
+use crate::page::dom::{self, Limits};
+use crate::source::Raw;
+use crate::source::address::{canonical, cleaned};
+use crate::text::article::title_and_text;
+use crate::text::topic::Topic;
+use crate::wrapper::RepeatedLines;
 
 const MAX_REDIRECTS: i64 = 10;
 /// The protocol allows one level of index, and some sites have more.
@@ -124,7 +126,7 @@ impl Visitor<'_> {
     }
 
     fn page(&self, link: &Link, response: &Response, body: &[u8]) -> Visit {
-        let html = source::decode(body, None, response.encoding());
+        let html = decode(&Raw { bytes: body.into(), forced: None, declared: response.encoding() });
         let Ok(dom) = dom::parse(&html, Limits::default()) else { return Outcome::Page(None).into() };
         let outline = Outline::new(&dom, &link.url);
         let mut visit = Visit::from(Outcome::Page(Some(Fingerprint::new(&link.url, &outline.text, &outline.images))));

@@ -3,13 +3,14 @@
 use std::cell::LazyCell;
 
 use super::page::{Page, Reader};
-use crate::content::Content;
-use crate::duplicates::{Digests, Sketch};
 use crate::error::Skip;
+use crate::output::tables::Rows;
+use crate::page::content::Content;
 use crate::repair::Observation;
-use crate::sink::Rows;
 use crate::source::PageFile;
-use crate::text::{RepeatedLines, title_and_text};
+use crate::text::article::title_and_text;
+use crate::text::duplicates::{Digests, Sketch};
+use crate::wrapper::RepeatedLines;
 use crate::wrapper::{self, Recogniser, Wrappers};
 
 /// What is known of a readable page.

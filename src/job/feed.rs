@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::progress;
 use super::stream::{Job, ROUND_PAGES};
 use crate::error::Error;
+use crate::source::store::Store;
 use crate::source::{PageFile, Pages, Reading};
-use crate::store::Store;
 
 pub(super) const BATCH_PAGES: usize = 256;
 const BATCH_FILES: usize = 4096;

@@ -5,13 +5,13 @@ use rustc_hash::FxHashSet;
 
 use super::page::Reader;
 use super::{Options, progress};
-use crate::ccm::{Folded, fold};
-use crate::cluster::{cluster, name_templates, shared_clues};
-use crate::content::Content;
-use crate::induce::{induce, spread};
-use crate::schema::{Keep, Layout, lay_out};
+use crate::learn::cluster::{cluster, name_templates, shared_clues};
+use crate::learn::induce::{induce, spread};
+use crate::learn::schema::{Keep, Layout, lay_out};
+use crate::page::ccm::{Folded, Weights, fold};
+use crate::page::content::Content;
 use crate::source::PageFile;
-use crate::words::Names;
+use crate::text::words::Names;
 use crate::wrapper::{Design, Table, TableRole, Template};
 
 /// A page with this many fields of its own is about one thing, whatever it lists.
@@ -58,7 +58,7 @@ impl Learner<'_> {
             let teachers = spread(members, (TEACHING_BYTES / mean_bytes.max(1)).clamp(3, TEACHING_PAGES));
             Cluster { size, teachers: teachers.into_iter().map(|member| pages[member].0).collect() }
         };
-        cluster(&folded, &self.options.weights(folded.iter().copied())).into_iter().map(choose_teachers).collect()
+        cluster(&folded, &Weights::new(self.options, folded.iter().copied())).into_iter().map(choose_teachers).collect()
     }
 
     pub fn templates(&self, files: &[&PageFile], clusters: &[Cluster], round: usize, names: &mut Names) -> Vec<Learnt> {
@@ -130,6 +130,6 @@ impl Learner<'_> {
         let read =
             |teacher: usize| self.reader.dom_and_page(files[teacher]).ok().map(|(dom, page)| (dom, page.content));
         let pages: Vec<_> = spread(cluster.teachers.clone(), SELECTOR_PAGES).into_iter().filter_map(read).collect();
-        crate::selector::annotate(template, template.designs.len() - 1, &pages);
+        crate::wrapper::selector::annotate(template, template.designs.len() - 1, &pages);
     }
 }

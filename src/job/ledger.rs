@@ -6,11 +6,11 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Options;
-use crate::duplicates::{Digests, Level, Originals, Sketch};
 use crate::error::Error;
-use crate::sink::{Database, PAGES, Rows, Table};
-use crate::store::{Extent, Store};
-use crate::topic::RELEVANT;
+use crate::output::tables::{Database, PAGES, Rows, Table};
+use crate::source::store::{Extent, Store};
+use crate::text::duplicates::{Digests, Level, Originals, Sketch};
+use crate::text::topic::RELEVANT;
 use crate::wrapper::{Column, Row, Wrappers};
 
 const COLUMNS: [&str; 7] = ["page", "url", "template", "status", "reason", "duplicate_of", "duplicate_level"];

@@ -10,8 +10,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::ledger::Ledger;
 use crate::error::Error;
-use crate::sink::{Database, ForeignKey, PAGES, Rows, Table};
-use crate::words::Names;
+use crate::output::tables::{Database, ForeignKey, PAGES, Rows, Table};
+use crate::text::words::Names;
 use crate::wrapper::{Column, Field, Row, TableRole, Take, Template, Wrappers};
 
 /// Of the links that lead to any page, so many must lead to one template.

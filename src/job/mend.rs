@@ -11,11 +11,11 @@ use serde_json::Value;
 use super::extract::{Extracted, Extractor};
 use super::learn::Learner;
 use crate::error::{Error, Skip};
+use crate::output::report::Repair;
+use crate::output::tables::{Database, REPAIRS, Rows, Table};
 use crate::repair::{Drift, Finding, Scope, Status, Suspects, Verdict, Votes, lost_in_design, mend};
-use crate::report::Repair;
-use crate::sink::{Database, REPAIRS, Rows, Table};
 use crate::source::PageFile;
-use crate::store::Store;
+use crate::source::store::Store;
 use crate::wrapper::{Alarm, Column, Design, Pattern, Recogniser, Template, Wrappers};
 
 const HELD_BYTES: usize = 64 << 20;

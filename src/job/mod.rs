@@ -6,27 +6,29 @@ mod learn;
 mod ledger;
 mod links;
 mod mend;
-mod options;
 mod page;
-mod progress;
 mod specimens;
 mod stream;
-mod summary;
 
 use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::ccm::{PageTree, fold};
 use crate::error::{Error, Skip};
-use crate::sink::Sink;
+use crate::options::Options;
+use crate::output::sink::Sink;
+use crate::output::summary::{Summary, TableSummary, TemplateSummary};
+use crate::page::ccm::{PageTree, Weights, fold};
+use crate::page::decode;
+use crate::progress;
 use crate::source::{PageFile, Pages};
 use crate::wrapper::Wrappers;
 use feed::Feed;
-pub use options::Options;
 use page::Reader;
 use stream::{Job, Learning};
-pub use summary::{Summary, TableSummary, TemplateSummary};
+
+/// Learning and matching recurse a few frames for each level of a page.
+const STACK_BYTES_PER_LEVEL: usize = 64 << 10;
 
 /// Finds the templates of `pages`, and writes their data as tables into `output`.
 ///
@@ -67,7 +69,7 @@ fn execute(
     output: Option<&Path>,
     options: &Options,
 ) -> Result<(Wrappers, Summary), Error> {
-    let (reader, pool) = (Reader::new(options)?, options.pool()?);
+    let (reader, pool) = (Reader::new(options)?, pool(options)?);
     pages.can_be_read_twice()?;
     let sink = output.map(|output| Sink::new(output, options)).transpose()?;
     let scratch = &sink.as_ref().map_or_else(std::env::temp_dir, |sink| sink.scratch().to_owned());
@@ -85,14 +87,14 @@ fn execute(
 /// # Errors
 /// If an input is missing.
 pub fn page_trees<'a>(pages: impl Into<Pages<'a>>, options: &Options) -> Result<Vec<Result<PageTree, String>>, Error> {
-    let (reader, pool, mut files) = (Reader::new(options)?, options.pool()?, Vec::new());
+    let (reader, pool, mut files) = (Reader::new(options)?, pool(options)?, Vec::new());
     pages.into().read(reader.reading, None, &pool, |file| {
         files.push(file);
         Ok(())
     })?;
     pool.install(|| {
         let folded: Vec<_> = files.par_iter().map(|file| Ok(fold(&reader.dom(file)?.0, options.structure))).collect();
-        let weights = options.weights(folded.iter().flatten());
+        let weights = Weights::new(options, folded.iter().flatten());
         let tree = |(file, folded): (PageFile, Result<_, Skip>)| match folded {
             Ok(folded) => Ok(PageTree::new(file.id, folded, &weights)),
             Err(reason) => Err(format!("{}: {reason}", file.id)),
@@ -112,9 +114,15 @@ pub fn read_pages<'a, E: Into<Box<dyn std::error::Error + Send + Sync>>>(
     mut visit: impl FnMut(&str, Option<&str>, Result<&str, &str>) -> Result<(), E>,
 ) -> Result<(), Error> {
     let reading = Reader::new(options)?.reading;
-    pages.into().read(reading, None, &options.pool()?, |file| {
-        let html = file.read(reading).map_err(|reason| reason.to_string());
+    pages.into().read(reading, None, &pool(options)?, |file| {
+        let html = file.read(reading).map(|raw| decode(&raw)).map_err(|reason| reason.to_string());
         visit(&file.id, file.url.as_deref(), html.as_deref().map_err(String::as_str))
             .map_err(|error| Error::Stopped(error.into()))
     })
+}
+
+fn pool(options: &Options) -> Result<rayon::ThreadPool, Error> {
+    let stack = STACK_BYTES_PER_LEVEL * options.max_depth.clamp(1024, 32 << 10);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads).stack_size(stack).build();
+    pool.map_err(|error| Error::BadOption(format!("cannot start {} threads: {error}", options.threads)))
 }

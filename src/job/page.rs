@@ -5,13 +5,13 @@ use url::{Position, Url};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Options;
-use crate::content::Content;
-use crate::dom::{self, Dom, Limits};
-use crate::duplicates::{Digests, Frame};
 use crate::error::{Error, Skip};
-use crate::script::Evaluator;
+use crate::page::content::Content;
+use crate::page::dom::{self, Dom, Limits};
+use crate::page::script::Evaluator;
 use crate::source::{PageFile, Reading, mirrored_from};
-use crate::topic::Topic;
+use crate::text::duplicates::{Digests, Frame};
+use crate::text::topic::Topic;
 
 pub(super) struct Page {
     pub url: Option<Url>,
@@ -44,11 +44,7 @@ impl Reader {
                 max_bytes: options.max_page_bytes.min(1 << 30),
             },
             evaluator: Evaluator::new(options.script_command.clone()),
-            limits: Limits {
-                depth: options.max_depth,
-                attributes: options.max_attributes,
-                extra_nodes: options.max_extra_nodes,
-            },
+            limits: Limits::of(options),
             topic: options.topic.as_deref().map(Topic::new).transpose()?,
             finds_reposts: options.reposts,
         })
@@ -56,7 +52,7 @@ impl Reader {
 
     /// The parsed page, and its text as decoded.
     pub fn dom(&self, file: &PageFile) -> Result<(Dom, String), Skip> {
-        let html = file.read(self.reading)?;
+        let html = crate::page::decode(&file.read(self.reading)?);
         Ok((dom::parse(&html, self.limits)?, html))
     }
 

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::extract::Extractor;
 use super::{Options, Summary};
 use crate::error::Error;
-use crate::report::{SHOWN_TEMPLATES, Specimen};
+use crate::output::report::{SHOWN_TEMPLATES, Specimen};
 use crate::source::PageFile;
-use crate::store::Store;
+use crate::source::store::Store;
 
 const PAGES_A_TEMPLATE: usize = 8;
 /// No more pages are added once their copies take this much of the report.

@@ -20,12 +20,13 @@ use super::page::Reader;
 use super::specimens::FirstPages;
 use super::{Options, Summary, TableSummary, TemplateSummary};
 use crate::error::{Error, Skip};
+use crate::output::report::Report;
+use crate::output::sink::Sink;
+use crate::output::tables::{Database, PAGES, REPAIRS};
 use crate::repair::Votes;
-use crate::report::Report;
-use crate::sink::{Database, PAGES, REPAIRS, Sink};
 use crate::source::PageFile;
-use crate::store::Store;
-use crate::words::Names;
+use crate::source::store::Store;
+use crate::text::words::Names;
 use crate::wrapper::{Recogniser, Wrappers};
 
 /// How many pages one round of learning compares.

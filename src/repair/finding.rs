@@ -3,7 +3,7 @@
 use super::Suspects;
 use super::evidence::Past;
 use super::pairing::Pairing;
-use crate::schema::Layout;
+use crate::learn::schema::Layout;
 use crate::wrapper::{Alarm, Field, Symptom, Template};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

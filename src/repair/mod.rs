@@ -13,10 +13,10 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use crate::content::Content;
-use crate::induce::induce;
-use crate::schema::{Keep, Layout, lay_out, prune};
-use crate::words::Names;
+use crate::learn::induce::induce;
+use crate::learn::schema::{Keep, Layout, lay_out, prune};
+use crate::page::content::Content;
+use crate::text::words::Names;
 use crate::wrapper::{Design, Field, Locator, Pattern, Place, Table, Template, short_hash};
 use evidence::Past;
 pub(crate) use finding::{Finding, Scope, Status, lost_in_design};

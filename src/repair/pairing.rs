@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Suspects;
 use super::evidence::{Evidence, Past, PastField, Witnesses};
-use crate::schema::Layout;
+use crate::learn::schema::Layout;
 use crate::wrapper::{Table, TableRole, Template};
 
 /// Below this score, null is better than the guess.

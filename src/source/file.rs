@@ -10,9 +10,9 @@ use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
 use super::coding::{self, Coding};
-use super::{Reading, decode, httrack, sniff};
+use super::{Reading, httrack, sniff};
 use crate::error::{Error, Skip};
-use crate::store::{Extent, Store};
+use crate::source::store::{Extent, Store};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Charset {
@@ -28,6 +28,13 @@ enum Body {
     File(PathBuf),
     Memory(Vec<u8>),
     Stored(Arc<Store>, Extent),
+}
+
+/// A page's bytes, with the encoding that is known for sure and the one that its server named.
+pub(crate) struct Raw<'a> {
+    pub bytes: Cow<'a, [u8]>,
+    pub forced: Option<&'static Encoding>,
+    pub declared: Option<&'static Encoding>,
 }
 
 /// A file or record that may be a page.
@@ -127,7 +134,7 @@ impl PageFile {
         Ok(Self { body: Ok(Body::Stored(Arc::clone(store), extent)), ..self })
     }
 
-    pub fn read(&self, reading: Reading) -> Result<String, Skip> {
+    pub fn read(&self, reading: Reading) -> Result<Raw<'_>, Skip> {
         let mut bytes: Cow<'_, [u8]> = match self.body.as_ref().map_err(Skip::clone)? {
             Body::File(path) => read_file(path, reading.max_bytes + 1).map_err(Skip::unreadable)?.into(),
             Body::Memory(bytes) => bytes.into(),
@@ -141,9 +148,9 @@ impl PageFile {
         }
         self.judge(&bytes, reading)?;
         Ok(match self.charset {
-            Charset::Unknown => decode::decode(&bytes, reading.encoding, None),
-            Charset::Declared(declared) => decode::decode(&bytes, reading.encoding, Some(declared)),
-            Charset::Decoded => decode::decode(&bytes, Some(UTF_8), None),
+            Charset::Unknown => Raw { bytes, forced: reading.encoding, declared: None },
+            Charset::Declared(declared) => Raw { bytes, forced: reading.encoding, declared: Some(declared) },
+            Charset::Decoded => Raw { bytes, forced: Some(UTF_8), declared: None },
         })
     }
 

@@ -1,11 +1,11 @@
 //! Turns folders, archives and a caller's own pages into one stream of [`PageFile`]s.
 //!
-//! This runs on one thread, so it only frames the pages. Reading a file, undoing a content coding
-//! and decoding text wait for [`PageFile::read`], which runs on all threads.
+//! This runs on one thread, so it only frames the pages. Reading a file and undoing a content coding
+//! wait for [`PageFile::read`], which runs on all threads.
 
+pub(crate) mod address;
 mod archive;
 pub(crate) mod coding;
-mod decode;
 mod file;
 mod gunzip;
 mod har;
@@ -16,6 +16,7 @@ mod mhtml;
 mod pages;
 mod scrapy;
 mod sniff;
+pub(crate) mod store;
 mod stream;
 mod tar;
 mod walk;
@@ -27,9 +28,7 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Skip};
-#[cfg(feature = "crawl")]
-pub(crate) use decode::decode;
-pub(crate) use file::PageFile;
+pub(crate) use file::{PageFile, Raw};
 pub(crate) use httrack::mirrored_from;
 pub use pages::{Page, Pages};
 

@@ -13,7 +13,7 @@ use super::locale;
 /// How a column reads `03/04/2020`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Order {
+pub(crate) enum Order {
     DayFirst,
     MonthFirst,
     /// No date of the column has told, so one that needs the order has no value.
@@ -21,7 +21,7 @@ pub(super) enum Order {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct SpeltDate {
+pub(crate) struct SpeltDate {
     pub range: Range<usize>,
     year: i16,
     /// The month and the day, or else two numbers whose order the column decides.

@@ -60,7 +60,7 @@ static MERIDIEMS: LazyLock<FxHashMap<String, bool>> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Currency {
+pub(crate) struct Currency {
     /// The ISO 4217 code, or the sign where several currencies share it.
     pub name: &'static str,
     /// The decimal mark, if all who use the sign agree on it.
@@ -99,7 +99,7 @@ fn is_month_stem(word: &str) -> bool {
 
 pub(super) fn is_weekday(word: &str) -> bool {
     // Swedish shortens Wednesday to "on".
-    !crate::words::joins_fields(word) && WEEKDAYS.contains(&key(word))
+    !crate::text::words::joins_fields(word) && WEEKDAYS.contains(&key(word))
 }
 
 /// Whether the word puts an hour after noon, if it speaks of that at all.

@@ -6,17 +6,12 @@ mod date;
 mod date_grammar;
 mod locale;
 mod number;
-mod split;
-#[cfg(test)]
-mod tests;
-mod typing;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use date::{Order, SpeltDate};
-use number::Quantity;
-pub(crate) use typing::{derive, is_date, kind_of_values};
+pub(crate) use date::{Order, SpeltDate};
+pub(crate) use number::Quantity;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -24,14 +19,14 @@ pub(crate) struct Derived {
     pub name: String,
     /// Each narrows what the one before it left.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    cuts: Vec<Cut>,
+    pub cuts: Vec<Cut>,
     #[serde(rename = "as")]
-    reading: Reading,
+    pub reading: Reading,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Cut {
+pub(crate) enum Cut {
     Before(String),
     After(String),
     BeforeLast(String),
@@ -45,7 +40,7 @@ enum Cut {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Reading {
+pub(crate) enum Reading {
     #[default]
     Text,
     Integer(Numerals),
@@ -59,16 +54,16 @@ enum Reading {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Numerals {
-    decimal: char,
+pub(crate) struct Numerals {
+    pub decimal: char,
     /// How the words beside the number begin. A cell in another unit has no value.
     #[serde(default, skip_serializing_if = "String::is_empty")]
-    unit: String,
+    pub unit: String,
 }
 
 impl Cut {
     /// A text that lacks the mark is all "before" it.
-    fn of<'a>(&self, text: &'a str) -> &'a str {
+    pub fn of<'a>(&self, text: &'a str) -> &'a str {
         let date = || SpeltDate::find(text).map(|date| date.range);
         let part = match self {
             Self::Before(mark) => text.split_once(mark).map_or(text, |(before, _)| before),
@@ -80,7 +75,20 @@ impl Cut {
             Self::BeforeDate => date().map_or(text, |date| &text[..date.start]),
             Self::AfterDate => date().map_or("", |date| &text[date.end..]),
         };
-        split::tidy(part)
+        tidy(part)
+    }
+}
+
+/// Drops the signs that a cut leaves at the ends of a part.
+fn tidy(part: &str) -> &str {
+    let is_separator = |c: char| c.is_whitespace() || ",;:|·•»，：｜–—".contains(c);
+    let part = part.trim_matches(is_separator);
+    let part = part.strip_prefix("- ").unwrap_or(part);
+    let part = part.strip_suffix(" -").unwrap_or(part).trim_matches(is_separator);
+    match (part.contains(['(', '[']), part.contains([')', ']'])) {
+        (true, false) => part.trim_matches(['(', '[', ' ']),
+        (false, true) => part.trim_matches([')', ']', ' ']),
+        _ => part,
     }
 }
 

@@ -6,7 +6,7 @@ const MAX_BYTES: usize = 48;
 /// More digits than a float keeps are an identifier.
 const MAX_DIGITS: usize = 15;
 
-pub(super) struct Quantity<'a> {
+pub(crate) struct Quantity<'a> {
     pub numeral: &'a str,
     is_negative: bool,
     pub currency: Option<Currency>,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::is_default;
-use crate::content::{TextClass, outline};
+use crate::page::content::{TextClass, outline};
 
 const KNOWN_VALUES: usize = 24;
 const EXAMPLES: usize = 3;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Hit, SlotId, is_default};
-use crate::content::{Content, Kind, are_same_caption, split_caption};
+use crate::page::content::{Content, Kind, are_same_caption, split_caption};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

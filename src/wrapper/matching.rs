@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Pattern, Profile, Role, Slot, SlotId, align};
-use crate::content::{Content, Kind, Marks, NodeId, Nodes, are_same_caption, is_heading};
+use crate::page::content::{Content, Kind, Marks, NodeId, Nodes, are_same_caption, is_heading};
 
 /// Below this similarity a node and a slot are different things.
 pub(crate) const MIN_FIT: f32 = 0.27;
@@ -209,7 +209,8 @@ impl Match {
             let has =
                 |slots: &&Vec<SlotId>| slots.iter().any(|&slot| !self.hits_for(pattern, slot, *record).is_empty());
             let (found, text) = (core.iter().filter(has).count(), content.text(self.records[*record].first));
-            let turns_page = found < core.len() && text.len() <= MAX_PAGER_BYTES && crate::words::opens_command(text);
+            let turns_page =
+                found < core.len() && text.len() <= MAX_PAGER_BYTES && crate::text::words::opens_command(text);
             turns_page || found * 100 < core.len() * MIN_CORE_PERCENT
         };
         let mut rows: Vec<usize> = self.hits[list].iter().map(|hit| hit.record).collect();

@@ -10,16 +10,16 @@ mod matching;
 mod pattern;
 mod profile;
 mod recognise;
+mod repeated;
 mod rows;
+pub(crate) mod selector;
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::content::Content;
-
-use crate::text::RepeatedLines;
+use crate::page::content::Content;
 use crate::value::Derived;
 pub(crate) use align::align;
 pub(crate) use checks::{Alarm, Baseline, Symptom};
@@ -30,6 +30,7 @@ use pattern::is_default;
 pub(crate) use pattern::{Pattern, Role, Slot, SlotId};
 pub(crate) use profile::Profile;
 pub(crate) use recognise::{Recogniser, Signature};
+pub(crate) use repeated::RepeatedLines;
 pub(crate) use rows::{Column, Reader, Row};
 
 /// The templates of a site, each with the wrapper that turns its pages into rows.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::content::{GROUPS, Group, Marks, family, mark_hash};
+use crate::page::content::{GROUPS, Group, Marks, family, mark_hash};
 
 /// A mark that fewer nodes have is their data and not the template's.
 const MIN_SHARE: f32 = 0.1;

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Template;
-use crate::content::{Content, Kind, NodeId, SCRIPT, label_hash};
+use crate::page::content::{Content, Kind, NodeId, SCRIPT, label_hash};
 
 /// What a pair counts that leads only to the site's frame, beside one that leads to data.
 const FRAME_WEIGHT: f32 = 0.15;

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Field, Locator, Match, Pattern, Table, TableRole, Template};
-use crate::content::Content;
+use crate::page::content::Content;
 
 /// A cell for each of the table's [`Template::columns`].
 pub(crate) type Row = Vec<Value>;

@@ -7,8 +7,8 @@ use super::database::sql;
 use super::{Frontier, host, origin};
 use crate::crawl::task::{Kind, Link, Task};
 use crate::crawl::traps::{self, Fingerprint};
-use crate::duplicates::address::canonical;
 use crate::error::Error;
+use crate::source::address::canonical;
 
 /// About 100 MB of memory.
 const MAX_KNOWN: usize = 1_500_000;

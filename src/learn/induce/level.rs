@@ -1,0 +1,108 @@
+//! The siblings of one level, as the learners see and claim them.
+
+use rustc_hash::FxHashMap;
+
+use super::Instance;
+use crate::page::content::{Content, Group, Kind, Marks, Node, NodeId};
+use crate::wrapper::{Profile, Role, Slot};
+
+pub(super) struct Item<'a> {
+    pub content: &'a Content,
+    pub id: NodeId,
+    pub marks: Marks<'a>,
+    /// Items that look alike have the same kind.
+    pub kind: usize,
+    /// The list or prose that it belongs to.
+    pub run: Option<usize>,
+}
+
+impl<'a> Item<'a> {
+    pub fn node(&self) -> &'a Node {
+        &self.content[self.id]
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.content.text(self.id)
+    }
+
+    pub fn label(&self) -> &'a str {
+        self.content.label(self.id)
+    }
+
+    pub fn is_gap(&self) -> bool {
+        self.node().kind == Kind::Gap
+    }
+}
+
+/// A row of items for each instance of the parent slot.
+pub(super) struct Level<'a> {
+    pub rows: Vec<Vec<Item<'a>>>,
+}
+
+impl<'a> Level<'a> {
+    pub fn new(instances: &[Instance<'a>]) -> Self {
+        let row = |Instance { content, nodes }: &Instance<'a>| {
+            nodes.iter().map(|&id| Item { content, id, marks: content.marks(id), kind: 0, run: None }).collect()
+        };
+        let mut level = Self { rows: instances.iter().map(row).collect() };
+        if instances.len() > 1 {
+            level.forget_unique_openings();
+        }
+        level
+    }
+
+    /// Words that open only one node are data, and no mark of its place.
+    fn forget_unique_openings(&mut self) {
+        let mut counts: FxHashMap<u64, usize> = FxHashMap::default();
+        let openings = self.items().flat_map(|item| &item.marks.marks).filter(|mark| mark.group == Group::Opens);
+        openings.for_each(|mark| *counts.entry(mark.hash).or_default() += 1);
+        for item in self.rows.iter_mut().flatten() {
+            item.marks.marks.retain(|mark| mark.group != Group::Opens || counts[&mark.hash] > 1);
+        }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.rows.iter().flatten()
+    }
+
+    /// `count` as a share of the rows, as it is saved.
+    pub fn share(&self, count: usize) -> f32 {
+        (100.0 * count as f32 / self.rows.len() as f32).round() / 100.0
+    }
+
+    /// The slot for what one key of embedded data holds: one thing, or an array of them.
+    pub fn items_of_key(&self) -> Vec<Slot> {
+        let role = if self.rows.iter().any(|row| row.len() > 1) { Role::List } else { Role::One };
+        vec![Slot { role, share: 1.0, like: profiles(self.items(), |_| 0), ..Slot::default() }]
+    }
+}
+
+/// One profile for each tag and key among `items`, commonest first.
+pub(super) fn profiles<'a, 'b: 'a>(
+    items: impl Iterator<Item = &'a Item<'b>>,
+    key: impl Fn(&Item<'_>) -> usize,
+) -> Vec<Profile> {
+    const MAX_PROFILES: usize = 12;
+    let mut places = FxHashMap::default();
+    let mut profiles: Vec<(usize, Profile)> = Vec::new();
+    for item in items {
+        let place = *places.entry((item.marks.tag, key(item))).or_insert(profiles.len());
+        match profiles.get_mut(place) {
+            Some((count, profile)) => {
+                *count += 1;
+                profile.add(&item.marks);
+            }
+            None => profiles.push((1, Profile::new(&item.marks))),
+        }
+    }
+    profiles.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
+    profiles.iter().take(MAX_PROFILES).map(|(_, profile)| profile.settled()).collect()
+}
+
+/// The commonest of `values`, and its share of them.
+pub(super) fn mode(values: impl Iterator<Item = usize>) -> (usize, f32) {
+    let mut values: Vec<usize> = values.collect();
+    values.sort_unstable();
+    let longest = values.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
+    longest.map_or((0, 0.0), |run| (run[0], run.len() as f32 / values.len() as f32))
+}

@@ -1,0 +1,119 @@
+//! Learns a template's pattern from its pages, from the top down.
+//!
+//! Each step looks at one level: the children of all the nodes that filled one slot. It finds the
+//! captions, lists, prose and single places among them, shares the nodes out with the matcher that
+//! extraction uses, and goes on into each new slot.
+
+mod captions;
+mod kinds;
+mod level;
+mod lists;
+mod prose;
+mod singles;
+mod stop;
+
+use rayon::prelude::*;
+use smallvec::smallvec;
+
+use crate::page::content::{Content, Kind, Nodes, caption_key};
+use crate::wrapper::{Pattern, Role, Slot, SlotId, fill_slots};
+use level::Level;
+
+/// More occurrences of one slot than this teach nothing new.
+const MAX_INSTANCES: usize = 600;
+/// How often the same siblings may be grouped again: sections, in them records, in them lines.
+const MAX_REGROUPINGS: usize = 3;
+
+/// The siblings that filled a slot once.
+#[derive(Clone)]
+struct Instance<'a> {
+    content: &'a Content,
+    nodes: Nodes,
+}
+
+/// What the levels above have used up.
+#[derive(Clone, Copy, Default)]
+struct Context<'a> {
+    caption: Option<&'a str>,
+    regroupings: usize,
+}
+
+struct Branch {
+    slot: Slot,
+    children: Vec<Branch>,
+}
+
+pub(crate) fn induce(pages: &[Content]) -> Pattern {
+    fn flatten(branch: Branch, parent: Option<SlotId>, pattern: &mut Pattern) {
+        let id = pattern.push(parent, branch.slot);
+        branch.children.into_iter().for_each(|child| flatten(child, Some(id), pattern));
+    }
+    let roots = pages.iter().map(|content| Instance { content, nodes: smallvec![content.root] }).collect();
+    let mut pattern = Pattern::default();
+    flatten(grow(Slot { share: 1.0, ..Slot::default() }, roots, Context::default()), None, &mut pattern);
+    pattern
+}
+
+/// At most `limit` of `all`, evenly spread.
+pub(crate) fn spread<T>(all: Vec<T>, limit: usize) -> Vec<T> {
+    let total = all.len();
+    all.into_iter().enumerate().filter(|(place, _)| place * limit % total < limit).map(|(_, kept)| kept).collect()
+}
+
+fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> Branch {
+    let mut instances = spread(instances, MAX_INSTANCES);
+    let is_text = slot.role == Role::Prose
+        || (slot.role == Role::One && (stop::is_free_writing(&instances) || stop::is_post_with_insets(&instances)));
+    if is_text || stop::is_one_value(&slot, &instances) {
+        return Branch { slot, children: Vec::new() };
+    }
+    if slot.role == Role::One {
+        slot.by_line = stop::reads_by_line(&instances);
+        for instance in &mut instances {
+            instance.nodes = instance.content.inside(&instance.nodes[0], slot.by_line).into();
+        }
+    }
+    let key = slot.caption.as_deref().map(caption_key);
+    let context = Context {
+        caption: key.as_deref().or(context.caption),
+        regroupings: if slot.role == Role::One { 0 } else { context.regroupings + 1 },
+    };
+    let slots = learn_level(&slot, &instances, context);
+    if slot.role == Role::One && slots.len() == 1 && slots[0].role == Role::Prose {
+        return Branch { slot: Slot { by_line: false, ..slot }, children: Vec::new() };
+    }
+
+    let offered: Vec<&Slot> = slots.iter().collect();
+    let mut filled = vec![Vec::new(); slots.len()];
+    for Instance { content, nodes } in &instances {
+        for filling in fill_slots(content, &offered, nodes) {
+            filled[filling.slot].push(Instance { content, nodes: filling.nodes });
+        }
+    }
+    if slot.role == Role::One && stop::is_one_text(&slots, &filled, instances.len()) {
+        return Branch { slot: Slot { by_line: false, ..slot }, children: Vec::new() };
+    }
+    let found = slots.into_par_iter().zip(filled).filter(|(_, instances)| !instances.is_empty());
+    let children = found.map(|(child, instances)| grow(child, instances, context)).collect();
+    Branch { slot, children }
+}
+
+fn learn_level(parent: &Slot, instances: &[Instance<'_>], context: Context<'_>) -> Vec<Slot> {
+    let mut level = Level::new(instances);
+    let is_data =
+        instances.iter().all(|instance| instance.nodes.iter().all(|&node| instance.content[node].kind == Kind::Data));
+    if is_data && parent.role != Role::One {
+        return level.items_of_key();
+    }
+    let mut slots =
+        if parent.role == Role::Captioned { Vec::new() } else { captions::take(&mut level, context.caption) };
+    let mut runs = Vec::new();
+    if context.regroupings < MAX_REGROUPINGS && level.rows.iter().any(|row| row.len() > 1) {
+        let kinds = kinds::sort(&mut level);
+        lists::take(&mut level, &kinds, lists::Wanted::Structured, &mut runs);
+        prose::take(&mut level, &kinds, context.caption, &mut runs);
+        lists::take(&mut level, &kinds, lists::Wanted::Any, &mut runs);
+    }
+    slots.extend(singles::order(&level, runs));
+    slots
+}

@@ -1,0 +1,190 @@
+//! Every value that the pattern can read, with what the sample says about it.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Sample;
+use super::hints::{self, Hints};
+use crate::page::content::{Content, LINKED_DATA, META, SCRIPT, caption_key, split_caption};
+use crate::wrapper::{Hit, Locator, Role, Slot, SlotId, Take};
+
+/// Beyond this length, a longer value is not more of a value.
+const FULL_VALUE_BYTES: usize = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    Visible,
+    LinkedData,
+    Meta,
+    Script,
+}
+
+pub(super) struct Candidate<'a> {
+    pub locator: Locator,
+    pub slot: &'a Slot,
+    /// The list that it stands in, or 0.
+    pub owner: SlotId,
+    pub origin: Origin,
+    pub hints: Hints,
+    pub values: usize,
+    pub pages: usize,
+    /// Whether it has one value only, seen more than once.
+    pub is_constant: bool,
+    /// Bytes of its distinct values, summed over the pages.
+    pub mass: f32,
+    /// The part of that which other pages do not show.
+    pub novel_mass: f32,
+    /// The share of its text that stands in links.
+    pub linked: f32,
+    pub in_frame: bool,
+    /// Whether its nodes always read the same, as a link to an action does.
+    pub has_fixed_text: bool,
+    /// The median of the bytes of text that are read before it, if it has text.
+    pub offset: Option<f32>,
+}
+
+pub(super) fn find<'a>(sample: &Sample<'a>) -> Vec<Candidate<'a>> {
+    sample.pattern.slots[1..].par_iter().flat_map_iter(|slot| of_slot(sample, slot)).collect()
+}
+
+fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
+    let hits: Vec<(usize, &Content, Hit)> = (sample.pages.iter().zip(&sample.matches).enumerate())
+        .flat_map(|(page, (content, matched))| matched.hits[slot.id].iter().map(move |&hit| (page, content, hit)))
+        .collect();
+    let origin = match sample
+        .pattern
+        .lineage(slot.id)
+        .find(|above| above.parent == Some(0))
+        .and_then(|top| top.caption.as_deref())
+    {
+        Some(LINKED_DATA) => Origin::LinkedData,
+        Some(META) => Origin::Meta,
+        Some(SCRIPT) => Origin::Script,
+        _ => Origin::Visible,
+    };
+    let is_link = slot.role == Role::One && slot.like.first().is_some_and(|like| like.tag == "a");
+    let takes: &[Take] = match () {
+        () if hits.is_empty() => &[],
+        () if (origin != Origin::Visible && slot.role != Role::One && slot.children.is_empty())
+            || slot.role == Role::Prose =>
+        {
+            &[Take::Text]
+        }
+        () if origin != Origin::Visible && slot.role != Role::Captioned => &[Take::Text],
+        () if !slot.children.is_empty() => {
+            if is_link {
+                &[Take::Href]
+            } else {
+                &[]
+            }
+        }
+        () if hits.iter().filter(|(_, content, hit)| content[hit.first].texts > 3).count() * 10 > hits.len() => {
+            &[Take::Text]
+        }
+        () => &[Take::Text, Take::Href, Take::Src, Take::Alt, Take::Datetime],
+    };
+    let candidate = |&take: &Take| {
+        let after = match take {
+            Take::Text if origin == Origin::Visible => opening_caption(sample, slot, &hits),
+            Take::Alt => opening_phrase(hits.iter().map(|(_, content, hit)| content.alt(hit.first))),
+            _ => None,
+        };
+        measure(sample, slot, Locator { slot: slot.id, take, after, ..Locator::default() }, origin, &hits)
+    };
+    takes.iter().filter_map(candidate).collect()
+}
+
+/// The caption that most of the slot's texts open with.
+fn opening_caption(sample: &Sample<'_>, slot: &Slot, hits: &[(usize, &Content, Hit)]) -> Option<String> {
+    let texts = || {
+        hits.iter()
+            .take(200)
+            .map(|(_, content, hit)| content.text_between(hit.first, hit.last))
+            .filter(|text| !text.is_empty())
+    };
+    if let Some(caption) = sample.pattern.lineage(slot.id).find_map(|above| above.caption.as_deref()) {
+        let key = caption_key(caption);
+        if texts().filter(|text| text.to_lowercase().starts_with(&key)).count() * 2 > texts().count() {
+            return Some(caption.to_owned());
+        }
+    }
+    let mut captions: Vec<&str> = texts().filter_map(|text| Some(split_caption(text)?.0)).collect();
+    captions.sort_unstable();
+    let commonest = captions.chunk_by(|a, b| a == b).max_by_key(|same| same.len())?;
+    let is_title =
+        hits.iter().all(|(_, content, hit)| content.opens_with_link(hit.first) || &*content[hit.first].tag == "h1");
+    let is_confirmed = commonest.len() > 1 || commonest[0].split(' ').count() <= 2;
+    (commonest.len() * 10 >= texts().count() * 7 && is_confirmed && !is_title).then(|| commonest[0].to_owned())
+}
+
+/// The words that lead up to the value in all of `texts`, as in `Portrait of Ann`.
+fn opening_phrase<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
+    let texts: BTreeSet<&str> = texts.filter(|text| !text.is_empty()).take(200).collect();
+    let (first, last) = (texts.first()?, texts.last().filter(|_| texts.len() >= 4)?);
+    let shared =
+        first.split_inclusive(' ').zip(last.split_inclusive(' ')).take_while(|(a, b)| a == b && a.ends_with(' '));
+    let words: Vec<&str> = shared.map(|(word, _)| word.trim_end()).collect();
+    // Capitalised words at the end may be a brand, and so a part of the value.
+    let end = words.iter().rposition(|word| word.chars().all(char::is_lowercase)).filter(|&end| end > 0)?;
+    Some(words[..=end].join(" "))
+}
+
+fn measure<'a>(
+    sample: &Sample<'a>,
+    slot: &'a Slot,
+    locator: Locator,
+    origin: Origin,
+    hits: &[(usize, &Content, Hit)],
+) -> Option<Candidate<'a>> {
+    // For each value, how many pages show it and the last of them.
+    let mut showing: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
+    let (mut pages, mut filled) = (FxHashSet::default(), Vec::new());
+    let (mut bytes, mut linked, mut framed) = (0, 0, 0);
+    for &(page, content, hit) in hits {
+        let value = locator.read(content, &hit);
+        if value.is_empty() {
+            continue;
+        }
+        let (count, last) = showing.entry(value).or_insert((0, usize::MAX));
+        *count += usize::from(std::mem::replace(last, page) != page);
+        pages.insert(page);
+        filled.push((content, hit));
+        bytes += content.text_between(hit.first, hit.last).len();
+        linked += content[hit.first].linked as usize;
+        framed += usize::from(content[hit.first].in_frame);
+    }
+    filled.first()?;
+    let (mut mass, mut novel_mass) = (0, 0);
+    for (value, &(count, _)) in &showing {
+        let length = if locator.take == Take::Text { value.len().min(FULL_VALUE_BYTES) + 4 } else { 8 };
+        let rarity = 1.0 - (count - 1) as f32 / (pages.len().max(2) - 1) as f32;
+        mass += length * count;
+        novel_mass += ((length * count) as f32 * rarity * rarity) as usize;
+    }
+    let hints = hints::gather(sample.pattern, &locator, origin, &filled);
+    let is_in_link =
+        sample.pattern.lineage(slot.id).any(|above| above.like.first().is_some_and(|like| like.tag == "a"));
+    let spans = filled.iter().map(|(content, hit)| content.span_of(hit.first, hit.last));
+    let mut offsets: Vec<u32> = spans.filter(|span| !span.is_empty()).map(|span| span.start).collect();
+    offsets.sort_unstable();
+    Some(Candidate {
+        offset: offsets.get(offsets.len() / 2).map(|&offset| offset as f32),
+        slot,
+        owner: sample.pattern.owner(slot.id),
+        origin,
+        values: filled.len(),
+        pages: pages.len(),
+        is_constant: showing.len() == 1 && filled.len() > 1,
+        mass: mass as f32,
+        novel_mass: novel_mass as f32,
+        linked: if is_in_link { 1.0 } else { linked as f32 / bytes.max(1) as f32 },
+        has_fixed_text: filled
+            .iter()
+            .all(|(content, hit)| content.text(hit.first) == filled[0].0.text(filled[0].1.first)),
+        in_frame: framed * 2 > filled.len() || hints.in_frame,
+        hints,
+        locator,
+    })
+}

@@ -1,0 +1,216 @@
+//! What the markup around a value says it is.
+
+use std::collections::BTreeMap;
+
+use super::candidates::Origin;
+use crate::page::content::{Content, Group, Kind, is_heading, split_caption};
+use crate::text::words::{identifier, is_field_word, names_frame, telling_words};
+use crate::wrapper::{Hit, Locator, Pattern, Role, Slot, Take};
+
+const SAMPLED_HITS: usize = 16;
+/// How many elements above a value may still speak of it.
+const LEVELS_UP: usize = 4;
+
+/// Where a name comes from, most trusted first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Source {
+    Header,
+    Caption,
+    Schema,
+    Heading,
+    FieldClass,
+    Lead,
+    Key,
+    Section,
+    Class,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Hints {
+    /// Best first.
+    pub names: Vec<(Source, String)>,
+    /// The keys above a value of embedded data, outermost first.
+    pub keys: Vec<String>,
+    /// The level of the heading that it stands in.
+    pub heading: Option<u8>,
+    /// Whether it is a part of the page's main heading, however small.
+    pub in_title: bool,
+    pub in_frame: bool,
+    /// Whether it stands in the `header` of the page, and not of an article.
+    pub in_masthead: bool,
+}
+
+impl Hints {
+    fn add(&mut self, source: Source, text: &str) {
+        let name = identifier(text);
+        if name.contains(char::is_alphabetic) && !["and", "or", "und", "oder", "et", "ou"].contains(&name.as_str()) {
+            self.names.push((source, name));
+        }
+    }
+
+    pub fn from(&self, source: Source) -> Option<&str> {
+        self.names.iter().find(|(own, _)| *own == source).map(|(_, name)| name.as_str())
+    }
+
+    /// Whether the page says in so many words that this is a field.
+    pub fn is_declared(&self) -> bool {
+        self.names.first().is_some_and(|(source, _)| *source <= Source::Schema)
+    }
+
+    /// Whether its best name is one that sites commonly give a field.
+    pub fn names_field(&self) -> bool {
+        self.names.first().is_some_and(|(_, name)| name.rsplit('_').next().is_some_and(is_field_word))
+    }
+
+    fn add_attribute(&mut self, attribute: &str, is_near: bool) {
+        if let Some(property) = ["[itemprop=", "[property="].iter().find_map(|prefix| attribute.strip_prefix(prefix)) {
+            let name = property.rsplit([':', '/']).next().unwrap_or(property);
+            self.add(if is_near { Source::Schema } else { Source::Section }, name);
+        } else if (attribute.starts_with(['.', '#']) && !attribute.starts_with(".js-"))
+            || attribute.starts_with("[data-")
+            || attribute == "[rel=author]"
+            || attribute == "[rel=tag]"
+        {
+            let words = telling_words(attribute.rsplit('=').next().unwrap_or(attribute));
+            let field = words.iter().rposition(|word| is_field_word(word));
+            let end = field.map_or(words.len(), |field| field + 1);
+            let source = if field.is_some() && is_near { Source::FieldClass } else { Source::Class };
+            self.add(source, &words[end.saturating_sub(2)..end].join("_"));
+        }
+    }
+}
+
+/// The marks that at least half of `lists` have, in the order of the first.
+fn usual<'a>(lists: impl Iterator<Item = Vec<&'a str>>) -> Vec<&'a str> {
+    let (mut counts, mut total) = (BTreeMap::<&str, (usize, usize)>::new(), 0);
+    for list in lists {
+        total += 1;
+        list.into_iter().enumerate().for_each(|(place, mark)| counts.entry(mark).or_insert((place, 0)).1 += 1);
+    }
+    let mut usual: Vec<_> = counts.into_iter().filter(|(_, (_, count))| count * 2 > total).collect();
+    usual.sort_by_key(|(_, (place, _))| *place);
+    usual.into_iter().map(|(mark, _)| mark).collect()
+}
+
+pub(super) fn gather(pattern: &Pattern, locator: &Locator, origin: Origin, hits: &[(&Content, Hit)]) -> Hints {
+    let mut hints = Hints::default();
+    if origin == Origin::Visible {
+        let hits = crate::learn::induce::spread(hits.to_vec(), SAMPLED_HITS);
+        add_from_inside(&mut hints, locator, &hits);
+        add_from_above(&mut hints, pattern, locator);
+    } else {
+        hints.keys = pattern.lineage(locator.slot).filter_map(|slot| slot.caption.clone()).collect();
+        hints.keys.reverse();
+        let name = key_name(&hints.keys, origin);
+        hints.add(if origin == Origin::LinkedData { Source::Schema } else { Source::Key }, &name);
+    }
+    hints.names.sort_by_key(|(source, _)| *source);
+    hints
+}
+
+/// The last key, after its parent where that tells whose it is. `author.name` is the author.
+fn key_name(keys: &[String], origin: Origin) -> String {
+    let own = if origin == Origin::LinkedData { keys.get(2..) } else { keys.get(1..) }.unwrap_or_default();
+    match own {
+        [key] if origin == Origin::Meta => key.split_once([':', '.']).map_or(key.as_str(), |(_, name)| name).to_owned(),
+        [.., parent, key]
+            if ["name", "text", "value", "@value"].contains(&key.as_str()) && origin == Origin::LinkedData =>
+        {
+            parent.clone()
+        }
+        [.., parent, key] if origin == Origin::LinkedData && identifier(key).split('_').count() == 1 => {
+            format!("{parent} {key}")
+        }
+        _ => own.last().cloned().unwrap_or_default(),
+    }
+}
+
+fn add_from_inside(hints: &mut Hints, locator: &Locator, hits: &[(&Content, Hit)]) {
+    let caption = locator.after.iter().filter(|_| locator.take == Take::Text);
+    hints.names.extend(caption.map(|caption| (Source::Caption, identifier(caption))));
+    let holders = |(content, hit): &(&Content, Hit)| -> Vec<u32> {
+        let holds = |node: &u32| match locator.take {
+            Take::Src | Take::Alt => content[*node].images > 0,
+            _ => content[*node].texts > 0,
+        };
+        let below =
+            |node: &u32| content[*node].children.iter().copied().rfind(holds).filter(|_| content[*node].texts <= 2);
+        std::iter::successors(Some(hit.last), below).collect()
+    };
+    for attribute in
+        usual(hits.iter().map(|hit| holders(hit).into_iter().rev().flat_map(|node| hit.0.attributes(node)).collect()))
+    {
+        hints.add_attribute(attribute, true);
+    }
+    for tag in usual(hits.iter().map(|hit| holders(hit).into_iter().map(|node| &*hit.0[node].tag).collect())) {
+        note_tag(hints, tag);
+    }
+    let lead =
+        |(content, hit): &(&Content, Hit)| content.text_before(hit.first).filter(|_| content[hit.first].texts > 0);
+    let leads = usual(hits.iter().map(|hit| lead(hit).map(|leaf| hit.0.text(leaf)).into_iter().collect()));
+    if let Some(&text) = leads.first().filter(|_| locator.after.is_none() || locator.take != Take::Text) {
+        let (content, leaf) = hits
+            .iter()
+            .find_map(|hit| Some((hit.0, lead(hit).filter(|&leaf| hit.0.text(leaf) == text)?)))
+            .expect("it is usual");
+        match content.caption(leaf).filter(|caption| caption.stands_alone && content[leaf].kind == Kind::Text) {
+            Some(caption) if caption.has_colon => {
+                hints.add(Source::Caption, split_caption(text).map_or(text, |(caption, _)| caption))
+            }
+            Some(_) if hits.len() > 1 && text.split(' ').count() <= 3 => hints.add(Source::Lead, text),
+            _ => {}
+        }
+    }
+}
+
+fn note_tag(hints: &mut Hints, tag: &str) {
+    if is_heading(tag) {
+        hints.heading = Some(tag.as_bytes()[1] - b'0');
+    }
+    match tag {
+        "h1" => hints.add(Source::Heading, "title"),
+        "time" => hints.add(Source::Key, "date"),
+        "address" => hints.add(Source::Key, "address"),
+        _ => {}
+    }
+}
+
+/// How many values stand at or below `slot`, counted up to a few.
+fn breadth(pattern: &Pattern, slot: &Slot) -> usize {
+    let mut sum = usize::from(slot.children.is_empty());
+    for &child in slot.children.iter().filter(|&&child| pattern.slots[child].share >= 0.3).take(4) {
+        sum += breadth(pattern, &pattern.slots[child]);
+    }
+    sum
+}
+
+fn add_from_above(hints: &mut Hints, pattern: &Pattern, locator: &Locator) {
+    let (mut levels, mut is_main, mut is_above_records) = (0, false, false);
+    for slot in pattern.lineage(locator.slot) {
+        let is_near = levels <= LEVELS_UP && breadth(pattern, slot) <= 2 && !is_above_records;
+        is_above_records |= slot.role == Role::List && breadth(pattern, slot) > 1;
+        if let Some(caption) = slot.caption.as_deref().filter(|_| levels <= LEVELS_UP) {
+            hints.add(if breadth(pattern, slot) <= 3 { Source::Caption } else { Source::Section }, caption);
+        }
+        let Some(like) =
+            slot.like.first().filter(|like| like.tag != "body" && (slot.role == Role::One || slot.children.is_empty()))
+        else {
+            continue;
+        };
+        hints.in_title |= like.tag == "h1";
+        // A wrapper is often named after the side bar that it makes room for.
+        is_main |= like.tag == "main" || like.tag == "h1";
+        hints.in_masthead = like.tag == "header" || (hints.in_masthead && like.tag != "main" && like.tag != "article");
+        for attribute in like.usual(Group::Attribute) {
+            hints.in_frame |= !is_main && attribute.starts_with(['.', '#']) && names_frame(attribute);
+            if levels <= LEVELS_UP {
+                hints.add_attribute(attribute, is_near);
+            }
+        }
+        like.usual(Group::Header).into_iter().for_each(|header| hints.add(Source::Header, header));
+        if is_near {
+            note_tag(hints, &like.tag);
+        }
+        levels += 1;
+    }
+}

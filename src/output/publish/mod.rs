@@ -1,0 +1,77 @@
+//! Turns an output folder into a resource library: a static site with search, and the same items as Markdown.
+
+mod items;
+mod markdown;
+mod package;
+mod rows;
+mod search;
+mod shelves;
+mod site;
+
+use std::fmt;
+use std::path::Path;
+
+use crate::error::Error;
+use crate::text::topic::Topic;
+use package::Package;
+
+/// How to present a library. Start from [`PublishOptions::default`] and set what you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PublishOptions {
+    /// The library's name.
+    pub title: Option<String>,
+    /// The words of each topic to browse by. Without any, topics are found in the items.
+    pub topics: Vec<String>,
+}
+
+/// What a library holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PublishSummary {
+    /// The pages that became items.
+    pub items: usize,
+    /// The pages that are only listed under the item that they copy.
+    pub copies: usize,
+    /// The pages that the output folder marks as skipped or off topic, and those that show nothing.
+    pub left_out: usize,
+    /// Whether the output folder has the pages' main text.
+    pub has_text: bool,
+}
+
+/// Writes the pages of the output folder `tables` into `site`, as a library that needs no server program.
+///
+/// # Errors
+/// If `tables` is no readable output folder or has no item, or if `site` cannot be written or holds other files.
+pub fn publish(
+    tables: impl AsRef<Path>,
+    site: impl AsRef<Path>,
+    options: &PublishOptions,
+) -> Result<PublishSummary, Error> {
+    let topics = options
+        .topics
+        .iter()
+        .map(|words| Ok((words.as_str(), Topic::new(words)?)))
+        .collect::<Result<Vec<_>, Error>>()?;
+    let (items, summary) = items::read(&Package::open(tables.as_ref())?)?;
+    if items.is_empty() {
+        return Err(package::fault(tables.as_ref(), "no page in it has a text or a field to publish"));
+    }
+    let topics = if topics.is_empty() { shelves::found_topics(&items) } else { shelves::given_topics(&items, &topics) };
+    site::write(site.as_ref(), options.title.as_deref().unwrap_or("Library"), &items, &topics)?;
+    Ok(summary)
+}
+
+impl fmt::Display for PublishSummary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            out,
+            "items: {}, copies listed under them: {}, pages left out: {}",
+            self.items, self.copies, self.left_out
+        )?;
+        if !self.has_text {
+            write!(out, "\nthe items have only their fields; `run --text` adds each page's title and main text")?;
+        }
+        Ok(())
+    }
+}

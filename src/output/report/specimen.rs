@@ -1,0 +1,99 @@
+//! A sample page of the report, and where each field's values stand in it.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{frame, sources};
+use crate::options::Structure;
+use crate::page::ccm::{Folded, fold};
+use crate::page::content::{Content, Kind};
+use crate::page::dom::Dom;
+use crate::wrapper::{Field, Match, Take, Template};
+
+#[derive(Serialize)]
+pub(crate) struct Specimen {
+    pub(super) page: String,
+    url: Option<String>,
+    pub(super) template: usize,
+    /// `None` for a page that is too large to show.
+    html: Option<String>,
+    #[serde(skip)]
+    pub(super) folded: Folded,
+    /// By table and field, in page order for each locator.
+    #[serde(skip)]
+    sightings: Vec<Vec<Vec<Sighting>>>,
+}
+
+struct Sighting {
+    value: String,
+    is_shown: bool,
+    /// A range of the page's text, the address of an image or link, or a key of embedded data.
+    place: Value,
+}
+
+impl Specimen {
+    pub fn new(
+        (page, url): (&str, Option<String>),
+        (dom, content): (&Dom, &Content),
+        (index, template, design): (usize, &Template, usize),
+        structure: Structure,
+    ) -> Self {
+        let matched = Match::new(&template.designs[design].pattern, content);
+        let of_field = |field| sightings(field, template, design, &matched, content);
+        Self {
+            page: page.to_owned(),
+            url,
+            template: index,
+            html: frame::inert_copy(dom, content),
+            folded: fold(dom, structure),
+            sightings: template.tables.iter().map(|table| table.fields.iter().map(of_field).collect()).collect(),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.html.as_ref().map_or(0, String::len)
+    }
+
+    /// The places of the values in one cell. `next` moves on through the rows of a page, so that
+    /// equal values in several records each find their own.
+    pub(super) fn places(&self, table: usize, field: usize, cell: &Value, next: &mut usize) -> Vec<Value> {
+        let sightings = &self.sightings[table][field];
+        let mut find = |value: &str| {
+            let order = (*next..sightings.len()).chain((0..*next).rev());
+            let equal = order.filter(|&at| sightings[at].value == value);
+            let at = equal.min_by_key(|&at| !sightings[at].is_shown)?;
+            *next = at + 1;
+            Some(sightings[at].place.clone())
+        };
+        match cell {
+            Value::Array(items) => items.iter().filter_map(|item| find(item.as_str()?)).collect(),
+            Value::String(text) => {
+                find(text).map_or_else(|| text.lines().filter_map(find).collect(), |place| vec![place])
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn sightings(field: &Field, template: &Template, design: usize, matched: &Match, content: &Content) -> Vec<Sighting> {
+    let mut sightings = Vec::new();
+    for locator in field.locators.iter().filter(|locator| locator.design == design) {
+        for hit in &matched.hits[locator.slot] {
+            let (value, first, last) = (locator.read(content, hit), &content[hit.first], &content[hit.last]);
+            let text = content.span_of(hit.first, hit.last);
+            let place = match locator.take {
+                _ if value.is_empty() => continue,
+                _ if first.kind == Kind::Data => json!({ "key": sources::describe(template, locator) }),
+                Take::Src | Take::Alt => json!({ "address": value }),
+                Take::Href if first.texts + last.texts == 0 => json!({ "address": value }),
+                _ => json!({ "start": text.start, "end": text.end }),
+            };
+            sightings.push(Sighting {
+                value: locator.finish(content, value),
+                is_shown: first.kind != Kind::Data,
+                place,
+            });
+        }
+    }
+    sightings
+}

@@ -1,0 +1,148 @@
+//! Writes the tables of a job. The output folder appears whole or not at all.
+//!
+//! Rows wait in a [`Database`] until the last page is read, since only then are all tables and
+//! their keys known. Each format then writes them in one pass.
+
+mod folder;
+mod package;
+#[cfg(feature = "parquet")]
+mod parquet;
+#[cfg(feature = "postgres")]
+pub(crate) mod postgres;
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
+mod sql;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+mod text;
+mod view;
+#[cfg(feature = "xlsx")]
+mod xlsx;
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::error::Error;
+use crate::options::{Format, Options};
+use crate::output::report::Report;
+use crate::output::tables::{Database, Table};
+pub(crate) use folder::{PACKAGE, Staging};
+pub(crate) use package::VERSION as LAYOUT_VERSION;
+pub(crate) use text::would_run;
+use view::{Limits, View};
+
+/// Where a table is, below the output folder.
+fn path(format: Format, view: &View<'_>) -> String {
+    match format {
+        Format::Sqlite | Format::Xlsx => format!("data.{}", format.extension()),
+        _ if view.table.source.is_none() => format!("{}.{}", view.name, format.extension()),
+        _ => format!("tables/{}.{}", view.name, format.extension()),
+    }
+}
+
+/// What a format could not hold as it was, for the user.
+type Notes = Vec<String>;
+
+pub(crate) struct Sink<'a> {
+    folder: &'a Path,
+    /// The folder that holds the output folder.
+    parent: PathBuf,
+    options: &'a Options,
+}
+
+impl<'a> Sink<'a> {
+    /// Fails now, and not after hours of work, if the output cannot go where it should.
+    pub fn new(folder: &'a Path, options: &'a Options) -> Result<Self, Error> {
+        let needs = [
+            ("parquet", options.format == Format::Parquet, cfg!(feature = "parquet")),
+            ("sqlite", options.format == Format::Sqlite, cfg!(feature = "sqlite")),
+            ("xlsx", options.format == Format::Xlsx, cfg!(feature = "xlsx")),
+            ("postgres", options.postgres.is_some(), cfg!(feature = "postgres")),
+        ];
+        if let Some((feature, ..)) = needs.iter().find(|(_, is_needed, is_built)| *is_needed && !is_built) {
+            return Err(Error::BadOption(format!("this build lacks the cargo feature \"{feature}\"")));
+        }
+        #[cfg(feature = "postgres")]
+        options.postgres.as_deref().map(postgres::connect).transpose()?;
+        Ok(Self { folder, parent: Staging::new(folder)?.parent().to_owned(), options })
+    }
+
+    /// Where to keep files that are no part of the output.
+    pub fn scratch(&self) -> &Path {
+        &self.parent
+    }
+
+    /// Returns what a format could not hold as it was.
+    pub fn write(&self, report: &Report<'_>) -> Result<Notes, Error> {
+        let Report { database, wrappers, .. } = *report;
+        let (staging, mut notes) = (Staging::new(self.folder)?, Notes::new());
+        let views = self.write_tables(database, staging.path(), &mut notes)?;
+        #[cfg(feature = "postgres")]
+        let mut client = self.options.postgres.as_deref().map(postgres::connect).transpose()?;
+        #[cfg(feature = "postgres")]
+        let load = client
+            .as_mut()
+            .map(|client| postgres::load(client, self.options.postgres_schema.as_deref(), database, &mut notes))
+            .transpose()?;
+        let path = |name: &str| staging.path().join(name);
+        let (html, written) =
+            rayon::join(|| report.html(&notes), || write_text(&path(folder::WRAPPERS), wrappers.json_pieces()));
+        written?;
+        write_text(&path(folder::REPORT), [html?])?;
+        write_text(&path(folder::PACKAGE), [package::describe(&views, self.options.format, wrappers, &notes)])?;
+        #[cfg(feature = "postgres")]
+        load.map(postgres::commit).transpose()?;
+        staging.publish()?;
+        Ok(notes)
+    }
+
+    fn write_tables<'d>(
+        &self,
+        database: &'d Database,
+        folder: &Path,
+        notes: &mut Notes,
+    ) -> Result<Vec<View<'d>>, Error> {
+        let format = self.options.format;
+        let limits = match format {
+            #[cfg(feature = "sqlite")]
+            Format::Sqlite => sqlite::LIMITS,
+            #[cfg(feature = "xlsx")]
+            Format::Xlsx => xlsx::LIMITS,
+            _ => Limits::NONE,
+        };
+        let views = limits.fit(database, notes);
+        let each_file = |write: &(dyn Fn(&View<'_>, &mut BufWriter<File>) -> io::Result<()> + Sync)| {
+            fs::create_dir(folder.join("tables")).map_err(Error::io(folder))?;
+            views.par_iter().try_for_each(|view| {
+                let path = folder.join(path(format, view));
+                let mut file = BufWriter::new(File::create_new(&path).map_err(Error::io(&path))?);
+                write(view, &mut file).and_then(|()| io::Write::flush(&mut file)).map_err(Error::io(&path))
+            })
+        };
+        let whole = folder.join(path(format, &views[0]));
+        match format {
+            Format::Csv => each_file(&|view, file| text::write_csv(view, self.options.raw_csv, file)),
+            Format::Jsonl => each_file(&|view, file| text::write_jsonl(view, file)),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => each_file(&|view, file| parquet::write(view, file)),
+            #[cfg(feature = "sqlite")]
+            Format::Sqlite => sqlite::write(&views, &whole).map_err(io::Error::other).map_err(Error::io(&whole)),
+            #[cfg(feature = "xlsx")]
+            Format::Xlsx => xlsx::write(&views, &whole, notes).map_err(io::Error::other).map_err(Error::io(&whole)),
+            #[allow(unreachable_patterns, reason = "a build with all features reaches every format above")]
+            _ => Err(Error::io(&whole)(io::ErrorKind::Unsupported)),
+        }?;
+        Ok(views)
+    }
+}
+
+fn write_text(path: &Path, pieces: impl IntoIterator<Item = String>) -> Result<(), Error> {
+    let mut file = File::create_new(path).map_err(Error::io(path))?;
+    pieces.into_iter().try_for_each(|piece| io::Write::write_all(&mut file, piece.as_bytes())).map_err(Error::io(path))
+}
+
+/// A failure of a format's own library, or of reading the rows back.
+#[cfg(any(feature = "postgres", feature = "sqlite", feature = "xlsx"))]
+type Failure = Box<dyn std::error::Error + Send + Sync>;

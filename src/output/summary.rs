@@ -1,0 +1,180 @@
+//! What a job did, in numbers and in words.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::repair::{Finding, Status};
+
+const LISTED_TEMPLATES: usize = 20;
+const LISTED_REASONS: usize = 8;
+
+/// What a job read and wrote. It displays as the command's closing summary.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Summary {
+    /// How many files were read as pages.
+    pub pages: usize,
+    /// How many files were skipped. The `pages` table gives the reason for each.
+    pub skipped: usize,
+    /// How many pages fit no template.
+    pub unmatched: usize,
+    /// How many pages copy an earlier one.
+    pub duplicates: usize,
+    /// How many pages gave no rows because they are not about the topic.
+    pub off_topic: usize,
+    /// How many fields `apply` had to find in a new way.
+    pub repaired: usize,
+    /// The fields that `apply` no longer finds on some pages, as `table.field`.
+    pub lost: Vec<String>,
+    /// The fields that the pages newly show and the tables lack, as `table.field`.
+    pub new_fields: Vec<String>,
+    /// The templates, in the order of `wrappers.json`.
+    pub templates: Vec<TemplateSummary>,
+    /// What the output format could not hold as it was, and what was done about it.
+    pub notes: Vec<String>,
+    /// For each reason to skip a file, how often it applied and the first such file.
+    pub(crate) reasons: BTreeMap<String, (usize, String)>,
+    pub(crate) columns_left_out: usize,
+}
+
+/// One template of a [`Summary`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TemplateSummary {
+    /// Its name.
+    pub name: String,
+    /// How many pages have it.
+    pub pages: usize,
+    /// Its tables.
+    pub tables: Vec<TableSummary>,
+}
+
+/// One table of a [`TemplateSummary`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TableSummary {
+    /// Its name.
+    pub name: String,
+    /// How many rows it has.
+    pub rows: usize,
+    /// The names of its fields, without bookkeeping and derived columns.
+    pub fields: Vec<String>,
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+impl Summary {
+    /// The places of the templates with the most pages, largest first.
+    pub(crate) fn largest_templates(&self, most: usize) -> Vec<usize> {
+        let mut places: Vec<usize> = (0..self.templates.len()).collect();
+        places.sort_by_key(|&place| std::cmp::Reverse(self.templates[place].pages));
+        places.truncate(most);
+        places
+    }
+
+    pub(crate) fn note_finding(&mut self, finding: &Finding) {
+        let name = || [&finding.table, &finding.field].map(|part| part.as_deref().unwrap_or_default()).join(".");
+        match finding.status {
+            Status::Repaired => self.repaired += 1,
+            Status::Lost => self.lost.push(name()),
+            Status::NewField => self.new_fields.push(name()),
+            _ => {}
+        }
+    }
+
+    pub(crate) fn note_skipped(&mut self, page: &str, reason: String) {
+        self.skipped += 1;
+        self.reasons.entry(reason).or_insert_with(|| (0, page.to_owned())).0 += 1;
+    }
+
+    pub(crate) fn skip_reasons(&self) -> impl Iterator<Item = String> {
+        self.reasons.iter().take(LISTED_REASONS).map(|(reason, (files, first))| match files {
+            1 => format!("{}: {reason}", first.escape_debug()),
+            _ => format!("{} and {} more: {reason}", first.escape_debug(), files - 1),
+        })
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tables = self.templates.iter().map(|template| template.tables.len()).sum();
+        writeln!(
+            out,
+            "{}, {}, {}",
+            count(self.pages, "page"),
+            count(self.templates.len(), "template"),
+            count(tables, "table")
+        )?;
+        for template in self.largest_templates(LISTED_TEMPLATES).into_iter().map(|place| &self.templates[place]) {
+            writeln!(out, "  {} ({})", template.name, count(template.pages, "page"))?;
+            for TableSummary { name, rows, fields } in &template.tables {
+                let more = fields.len().checked_sub(6).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+                writeln!(
+                    out,
+                    "    {name}: {} of {}{}",
+                    count(*rows, "row"),
+                    fields[..fields.len().min(6)].join(", "),
+                    more.unwrap_or_default()
+                )?;
+            }
+        }
+        if self.templates.len() > LISTED_TEMPLATES {
+            writeln!(out, "  and {} more, listed in datapackage.json", self.templates.len() - LISTED_TEMPLATES)?;
+        }
+        if self.columns_left_out > 0 {
+            writeln!(
+                out,
+                "{} left out as menus or noise; --all-columns keeps them",
+                count(self.columns_left_out, "column")
+            )?;
+        }
+        if self.repaired > 0 {
+            writeln!(
+                out,
+                "{} repaired; see the repairs table, and use the new wrappers.json from now on",
+                count(self.repaired, "field")
+            )?;
+        }
+        for (names, state) in
+            [(&self.lost, "lost, and so empty on some pages"), (&self.new_fields, "new; --add-fields adds such")]
+        {
+            if !names.is_empty() {
+                let more = if names.len() > LISTED_REASONS { " and more" } else { "" };
+                writeln!(
+                    out,
+                    "{} {state}: {}{more}",
+                    count(names.len(), "field"),
+                    names[..names.len().min(LISTED_REASONS)].join(", ")
+                )?;
+            }
+        }
+        if self.duplicates > 0 {
+            writeln!(
+                out,
+                "{} copied from earlier ones; see duplicate_of in the pages table",
+                count(self.duplicates, "page")
+            )?;
+        }
+        if self.off_topic > 0 {
+            writeln!(
+                out,
+                "{} off the topic, and so without rows; see relevance in the pages table",
+                count(self.off_topic, "page")
+            )?;
+        }
+        if self.unmatched > 0 {
+            writeln!(
+                out,
+                "{} without a template, and so without rows; see the pages table, or add --learn-new",
+                count(self.unmatched, "page")
+            )?;
+        }
+        if self.skipped > 0 {
+            writeln!(out, "{} skipped; the pages table lists them all", count(self.skipped, "file"))?;
+            self.skip_reasons().try_for_each(|reason| writeln!(out, "  {reason}"))?;
+        }
+        Ok(())
+    }
+}

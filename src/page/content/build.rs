@@ -1,0 +1,290 @@
+//! Turns a DOM into its content tree.
+
+use html5ever::{LocalName, local_name};
+use smallvec::SmallVec;
+use url::Url;
+
+use super::emphasis::Emphasis;
+use super::{Content, Kind, Node, NodeId, Nodes, Span, label_hash, tags};
+use crate::page::dom::{self, Data, Dom, Element};
+
+/// Formatting around more lines than this is the page's font, and tells no field from another.
+const MAX_STYLED_LINES: usize = 4;
+
+pub(super) struct Builder<'a> {
+    pub dom: &'a Dom,
+    pub content: Content,
+    emphasis: Emphasis,
+    /// What parts the next word from the last.
+    pub separator: Option<char>,
+    bare_labels: [(LocalName, Span, u64); BARE.len()],
+    in_pre: bool,
+    pub in_frame: bool,
+    in_article: bool,
+}
+
+impl Content {
+    pub fn new(dom: &Dom, base: Option<Url>) -> Self {
+        let size = dom.node_count();
+        let mut content = Content {
+            nodes: Vec::with_capacity(size),
+            text: String::with_capacity(size * 8),
+            strings: String::with_capacity(size * 16),
+            leaves: Vec::with_capacity(size / 4),
+            origins: Vec::with_capacity(size / 4),
+            base,
+            ..Content::default()
+        };
+        content.add(|| Node { kind: Kind::Break, ..Node::default() });
+        let mut builder = Builder {
+            dom,
+            bare_labels: BARE.map(|(_, tag)| (tag.into(), content.store(&[tag]), label_hash(tag))),
+            content,
+            emphasis: Emphasis::find(dom),
+            separator: None,
+            in_pre: false,
+            in_frame: false,
+            in_article: false,
+        };
+        let mut children = builder.children(dom.root()).nodes;
+        children.retain(|&mut child| builder.content[child].kind == Kind::Block);
+        children.extend(builder.embedded_data());
+        let root = builder.bare(Bare::Root);
+        builder.content.adopt(root, Nodes::from_slice(&children));
+        Content { root, ..builder.content }
+    }
+}
+
+/// Siblings, and the text that they span together with the punctuation around them.
+#[derive(Default)]
+pub(super) struct Siblings {
+    pub nodes: SmallVec<[NodeId; 16]>,
+    text: Span,
+}
+
+fn is_punctuation(text: &str) -> bool {
+    text.chars().all(|c| c.is_whitespace() || ",;:.|/\\-–—·•~()[]<>«»‹›\"'、，：（）｜".contains(c))
+}
+
+/// The nodes that stand for no element.
+#[derive(Clone, Copy)]
+pub(super) enum Bare {
+    Text,
+    Line,
+    Gap,
+    Rule,
+    Data,
+    Caption,
+    Root,
+}
+
+const BARE: [(Kind, &str); 7] = [
+    (Kind::Text, "text"),
+    (Kind::Line, "line"),
+    (Kind::Gap, "gap"),
+    (Kind::Gap, "hr"),
+    (Kind::Data, "data"),
+    (Kind::Block, "caption"),
+    (Kind::Block, "html"),
+];
+/// Line breaks are all alike, so one node serves.
+const BREAK: NodeId = 0;
+
+impl Builder<'_> {
+    #[inline]
+    pub fn bare(&mut self, bare: Bare) -> NodeId {
+        let (tag, label, label_hash) = self.bare_labels[bare as usize].clone();
+        let (kind, in_frame) = (BARE[bare as usize].0, self.in_frame);
+        self.content.add(|| Node { kind, tag, label, label_hash, in_frame, ..Node::default() })
+    }
+
+    pub fn children(&mut self, node: dom::NodeId) -> Siblings {
+        let mut siblings = Siblings::default();
+        self.append_children(node, &mut siblings);
+        siblings
+    }
+
+    fn append_children(&mut self, node: dom::NodeId, siblings: &mut Siblings) {
+        let dom = self.dom;
+        for child in dom.children(node) {
+            match dom.data(child) {
+                Data::Text(text) if self.in_pre => {
+                    for (index, line) in text.split('\n').enumerate() {
+                        if index > 0 {
+                            self.append_break(siblings);
+                        }
+                        self.append_text(child, line, siblings);
+                    }
+                }
+                Data::Text(text) => self.append_text(child, text, siblings),
+                Data::Element(element) => self.append_element(child, element, siblings),
+                Data::Other => {}
+            }
+        }
+    }
+
+    fn append_text(&mut self, origin: dom::NodeId, text: &str, siblings: &mut Siblings) {
+        let span = self.write(text);
+        if span.is_empty() && text.trim_ascii_start().is_empty() {
+            return;
+        }
+        self.content.origins.extend((!span.is_empty()).then_some((origin, span)));
+        siblings.text = siblings.text.union(span);
+        match siblings.nodes.last().map(|&last| &mut self.content.nodes[last as usize]) {
+            Some(last) if last.kind == Kind::Text => last.text = last.text.union(span),
+            _ if is_punctuation(text) => {}
+            _ => {
+                let leaf = self.bare(Bare::Text);
+                let node = &mut self.content.nodes[leaf as usize];
+                (node.text, node.texts) = (span, 1);
+                self.content.leaves.push(leaf);
+                siblings.nodes.push(leaf);
+            }
+        }
+    }
+
+    fn append_break(&mut self, siblings: &mut Siblings) {
+        self.end_line();
+        siblings.nodes.push(BREAK);
+    }
+
+    fn append_element(&mut self, node: dom::NodeId, element: Element<'_>, siblings: &mut Siblings) {
+        let tag = &**element.tag();
+        match tag {
+            _ if tags::is_unread(tag) => {}
+            "br" => self.append_break(siblings),
+            "hr" => {
+                self.end_line();
+                siblings.nodes.push(self.bare(Bare::Rule));
+            }
+            "img" => siblings.nodes.extend(self.add_image(element)),
+            "tbody" | "thead" | "tfoot" | "wbr" | "picture" => self.append_children(node, siblings),
+            "a" if element.attribute("href").is_none() && element.attribute("class").is_none() => {
+                self.append_children(node, siblings);
+            }
+            _ if self.emphasis.dissolves(self.dom, node, element) => self.append_children(node, siblings),
+            _ => self.append_container(node, element, siblings),
+        }
+    }
+
+    fn append_container(&mut self, node: dom::NodeId, element: Element<'_>, siblings: &mut Siblings) {
+        let tag = &**element.tag();
+        let outside = (self.in_pre, self.in_frame, self.in_article);
+        self.in_pre |= tag == "pre";
+        self.in_frame |= !self.in_article && (tags::is_frame(element) || tag == "footer");
+        self.in_frame |= tag == "button";
+        self.in_article |= tag == "article";
+        let is_block = tags::is_block(tag);
+        if is_block {
+            self.end_line();
+        }
+        let mut inner = Siblings::default();
+        if tag == "table" {
+            inner = self.table_rows(node);
+        } else {
+            self.append_children(node, &mut inner);
+        }
+        if is_block {
+            self.end_line();
+        }
+        siblings.text = siblings.text.union(inner.text);
+
+        let has_blocks = || inner.nodes.iter().any(|&node| matches!(self.content[node].kind, Kind::Block | Kind::Gap));
+        let breaks = || inner.nodes.iter().filter(|&&node| node == BREAK).count();
+        let only_formats = (tags::is_emphasis(tag) || tag == "center") && element.attribute("class").is_none();
+        if only_formats && (has_blocks() || breaks() >= MAX_STYLED_LINES) {
+            siblings.nodes.extend_from_slice(&inner.nodes);
+        } else if only_formats && breaks() > 0 {
+            self.append_styled_lines(element, &inner.nodes, siblings);
+        } else {
+            let kind = if is_block || has_blocks() { Kind::Block } else { Kind::Inline };
+            self.append_filled(kind, element, &inner, siblings);
+        }
+        (self.in_pre, self.in_frame, self.in_article) = outside;
+    }
+
+    /// Formatting that spans a line break is repeated on each line, so that the lines are siblings.
+    fn append_styled_lines(&mut self, element: Element<'_>, nodes: &[NodeId], siblings: &mut Siblings) {
+        for (index, nodes) in nodes.split(|&node| node == BREAK).enumerate() {
+            if index > 0 {
+                siblings.nodes.push(BREAK);
+            }
+            self.append_filled(
+                Kind::Inline,
+                element,
+                &Siblings { nodes: nodes.into(), text: Span::default() },
+                siblings,
+            );
+        }
+    }
+
+    fn append_filled(&mut self, kind: Kind, element: Element<'_>, inner: &Siblings, siblings: &mut Siblings) {
+        let tag = &**element.tag();
+        let href =
+            (tag == "a").then(|| element.attribute("href")).flatten().map(str::trim).filter(|href| !href.is_empty());
+        let shows = |&node: &NodeId| !matches!(self.content[node].kind, Kind::Break | Kind::Gap);
+        if !inner.nodes.iter().any(shows) && href.is_none() && !matches!(tag, "td" | "th") {
+            match tag {
+                "p" => siblings.nodes.push(self.bare(Bare::Gap)),
+                _ if kind == Kind::Block || !inner.nodes.is_empty() => siblings.nodes.push(BREAK),
+                _ => {}
+            }
+            return;
+        }
+        let id = self.add_element(kind, element);
+        if let Some(href) = href {
+            self.content.nodes[id as usize].href = self.content.store(&[href]);
+        }
+        let (own, replies) = self.content.part_replies(id, &inner.nodes).unwrap_or((inner.nodes.len(), Vec::new()));
+        if replies.is_empty() {
+            self.content.nodes[id as usize].text = inner.text;
+        }
+        self.fill(id, &inner.nodes[..own]);
+        siblings.nodes.push(id);
+        siblings.nodes.extend(replies);
+    }
+
+    /// Sets both views of an element's children: as they stand, and line by line.
+    pub fn fill(&mut self, parent: NodeId, nodes: &[NodeId]) {
+        let (mut children, mut lines, mut run) = (Nodes::new(), Nodes::new(), Nodes::new());
+        let mut after_break = false;
+        for &node in nodes {
+            let kind = self.content[node].kind;
+            match kind {
+                Kind::Inline | Kind::Text => run.push(node),
+                Kind::Break if after_break => {
+                    let blank = self.bare(Bare::Gap);
+                    self.push_gap(blank, &mut lines);
+                }
+                _ => self.end_run(&mut run, &mut lines),
+            }
+            match kind {
+                Kind::Break => {}
+                Kind::Gap => [&mut lines, &mut children].into_iter().for_each(|view| self.push_gap(node, view)),
+                Kind::Inline | Kind::Text => children.push(node),
+                _ => [&mut lines, &mut children].into_iter().for_each(|view| view.push(node)),
+            }
+            after_break = kind == Kind::Break;
+        }
+        self.end_run(&mut run, &mut lines);
+        self.content.adopt(parent, children);
+        self.content.nodes[parent as usize].lines = lines;
+    }
+
+    /// Gaps in a row are one gap, and one at the start parts nothing.
+    fn push_gap(&self, gap: NodeId, view: &mut Nodes) {
+        match view.last_mut() {
+            Some(last) if self.content[*last].kind != Kind::Gap => view.push(gap),
+            Some(last) if self.content[gap].tag == local_name!("hr") => *last = gap,
+            _ => {}
+        }
+    }
+
+    fn end_run(&mut self, run: &mut Nodes, lines: &mut Nodes) {
+        if !run.is_empty() {
+            let line = self.bare(Bare::Line);
+            self.content.adopt(line, std::mem::take(run));
+            lines.push(line);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What HTML's elements mean for reading a page.
+
+use crate::page::dom::Element;
+
+/// Elements whose content a reader does not see as text.
+pub(super) fn is_unread(tag: &str) -> bool {
+    matches!(
+        tag,
+        "head"
+            | "script"
+            | "style"
+            | "noscript"
+            | "template"
+            | "svg"
+            | "iframe"
+            | "object"
+            | "embed"
+            | "select"
+            | "textarea"
+            | "input"
+            | "datalist"
+            | "map"
+            | "canvas"
+            | "noframes"
+            | "noembed"
+            | "title"
+            | "meta"
+            | "link"
+            | "rp"
+            | "audio"
+            | "video"
+            | "applet"
+            | "dialog"
+    )
+}
+
+pub(super) fn is_block(tag: &str) -> bool {
+    is_heading(tag)
+        || matches!(
+            tag,
+            "html"
+                | "body"
+                | "div"
+                | "p"
+                | "ul"
+                | "ol"
+                | "li"
+                | "dl"
+                | "dt"
+                | "dd"
+                | "table"
+                | "tr"
+                | "td"
+                | "th"
+                | "caption"
+                | "tbody"
+                | "thead"
+                | "tfoot"
+                | "section"
+                | "article"
+                | "aside"
+                | "nav"
+                | "header"
+                | "footer"
+                | "main"
+                | "blockquote"
+                | "pre"
+                | "form"
+                | "fieldset"
+                | "legend"
+                | "figure"
+                | "figcaption"
+                | "address"
+                | "details"
+                | "summary"
+                | "center"
+                | "dir"
+                | "menu"
+                | "hgroup"
+        )
+}
+
+pub(crate) fn is_heading(tag: &str) -> bool {
+    matches!(tag, "h1" | "h2" | "h3" | "h4" | "h5" | "h6")
+}
+
+/// Elements that only change how text looks.
+pub(crate) fn is_emphasis(tag: &str) -> bool {
+    matches!(
+        tag,
+        "b" | "strong"
+            | "i"
+            | "em"
+            | "u"
+            | "font"
+            | "small"
+            | "big"
+            | "mark"
+            | "sub"
+            | "sup"
+            | "tt"
+            | "code"
+            | "nobr"
+            | "abbr"
+            | "acronym"
+            | "wbr"
+    )
+}
+
+/// Tags of one family can stand for one another. 0 is no family.
+pub(crate) fn family(tag: &str) -> u8 {
+    match tag {
+        "text" | "a" | "span" => 2,
+        "td" | "th" => 3,
+        "ul" | "ol" => 4,
+        "line" | "p" => 5,
+        "gap" | "hr" => 6,
+        _ if is_heading(tag) => 1,
+        _ if is_emphasis(tag) => 2,
+        _ => 0,
+    }
+}
+
+/// Whether the markup declares the element part of the site's frame.
+pub(super) fn is_frame(element: Element<'_>) -> bool {
+    matches!(&**element.tag(), "nav" | "aside")
+        || element.attribute("role").is_some_and(|role| {
+            matches!(role, "navigation" | "banner" | "contentinfo" | "complementary" | "menu" | "menubar" | "dialog")
+        })
+}
+
+pub(super) fn is_hiding(style: &str) -> bool {
+    let hides =
+        |colon: usize| style[..colon].ends_with("display") && style[colon + 1..].trim_start().starts_with("none");
+    memchr::memchr_iter(b':', style.as_bytes()).any(hides)
+}
+
+/// Attributes that tell one place in a template from another, besides id and class.
+pub(super) fn is_telling(attribute: &str) -> bool {
+    matches!(
+        attribute,
+        "itemprop"
+            | "property"
+            | "rel"
+            | "role"
+            | "color"
+            | "size"
+            | "colspan"
+            | "data-testid"
+            | "data-test"
+            | "data-qa"
+    )
+}
+
+/// The address of an image, also where a script would load it late.
+pub(super) fn image_address(image: Element<'_>) -> Option<&str> {
+    let is_lazy_source = |name: &str| {
+        name.starts_with("data-") && ["src", "original", "lazy"].iter().any(|ending| name.ends_with(ending))
+    };
+    let lazy = image.attributes().filter(|(name, _)| is_lazy_source(name));
+    let first_of_set =
+        ["data-srcset", "srcset"].into_iter().filter_map(|set| image.attribute(set)?.split_whitespace().next());
+    lazy.map(|(_, address)| address.trim())
+        .filter(|address| address.contains(['/', '.']))
+        .chain(image.attribute("src").map(str::trim))
+        .chain(first_of_set)
+        .find(|address| !address.is_empty() && !address.starts_with("data:"))
+}

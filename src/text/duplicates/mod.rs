@@ -1,0 +1,121 @@
+//! Finds the pages that copy an earlier one: by address, by content, or by main text.
+
+#[cfg(feature = "sqlite")]
+mod index;
+mod sketch;
+
+use rustc_hash::FxHashMap;
+use url::{Position, Url};
+use xxhash_rust::xxh3::{Xxh3, xxh3_128, xxh3_128_with_seed};
+
+use crate::error::Error;
+use crate::source::address;
+pub(crate) use sketch::{Frame, Sketch};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Level {
+    /// The same address, perhaps in another spelling.
+    Url,
+    /// The same content at another address.
+    Mirror,
+    /// Nearly the same main text in another template.
+    Repost,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Url => "url",
+            Self::Mirror => "mirror",
+            Self::Repost => "repost",
+        }
+    }
+}
+
+/// What a page is known by. Pages that share any of these are copies.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Digests {
+    address: Option<u128>,
+    /// Of the HTML as it is.
+    content: u128,
+    /// Of the HTML without its own origin, which a mirror rewrites in its links.
+    portable: Option<u128>,
+}
+
+impl Digests {
+    /// `fetched_from` is the container's word. What a page says of itself may be true of a whole series.
+    pub fn new(html: &str, fetched_from: Option<&Url>) -> Self {
+        let without_origin = |url: &Url| {
+            let origin = &url[..Position::BeforePath];
+            let (mut hasher, mut start) = (Xxh3::new(), 0);
+            for at in memchr::memmem::find_iter(html.as_bytes(), origin) {
+                hasher.update(&html.as_bytes()[start..at]);
+                start = at + origin.len();
+            }
+            (start > 0).then(|| {
+                hasher.update(&html.as_bytes()[start..]);
+                hasher.digest128()
+            })
+        };
+        let address = |url: &Url| {
+            // A script routes by such a fragment, so it names the page.
+            let route = url.fragment().filter(|fragment| fragment.starts_with(['!', '/'])).unwrap_or_default();
+            xxh3_128_with_seed(format!("{}#{route}", address::canonical(url)).as_bytes(), 1)
+        };
+        Self {
+            address: fetched_from.map(address),
+            content: xxh3_128(html.as_bytes()),
+            portable: fetched_from.and_then(without_origin),
+        }
+    }
+}
+
+/// Is shown the pages in order, and gives the number of the first of each kind.
+#[derive(Default)]
+pub(crate) struct Originals {
+    /// 96 bits of a digest are plenty, and pack better.
+    by_digest: FxHashMap<[u32; 3], u32>,
+    #[cfg(feature = "sqlite")]
+    index: Option<index::Index>,
+}
+
+impl Originals {
+    pub fn find(
+        &mut self,
+        page: u32,
+        digests: &Digests,
+        sketch: Option<&Sketch>,
+    ) -> Result<Option<(u32, Level)>, Error> {
+        let keys =
+            [(digests.address, Level::Url), (Some(digests.content), Level::Mirror), (digests.portable, Level::Mirror)];
+        let keys = keys
+            .into_iter()
+            .filter_map(|(key, level)| key.map(|key| ([0, 32, 64].map(|shift| (key >> shift) as u32), level)));
+        let known = keys.clone().find_map(|(key, level)| Some((*self.by_digest.get(&key)?, level)));
+        let found = match (known, sketch) {
+            (None, Some(sketch)) => self.find_repost(page, sketch)?.map(|original| (original, Level::Repost)),
+            _ => known,
+        };
+        // A page can be a copy at one level and the first of its kind at another.
+        let original = found.filter(|&(_, level)| level == Level::Mirror).map_or(page, |(original, _)| original);
+        for (key, level) in keys {
+            self.by_digest.entry(key).or_insert(if level == Level::Url { page } else { original });
+        }
+        Ok(found)
+    }
+
+    #[cfg(feature = "sqlite")]
+    pub fn find_repost(&mut self, page: u32, sketch: &Sketch) -> Result<Option<u32>, Error> {
+        let failure = |cause| Error::io(&std::env::temp_dir())(std::io::Error::other(cause));
+        let index = match &mut self.index {
+            Some(index) => index,
+            none => none.insert(index::Index::new().map_err(failure)?),
+        };
+        index.find_or_add(page, sketch).map_err(failure)
+    }
+
+    #[cfg(not(feature = "sqlite"))]
+    pub fn find_repost(&mut self, _: u32, _: &Sketch) -> Result<Option<u32>, Error> {
+        Err(Error::BadOption("looking for reposts needs a build with the feature `sqlite`".to_owned()))
+    }
+}

@@ -1,0 +1,78 @@
+//! Gives locators a CSS selector or an XPath, for use in other tools. One is given only if it
+//! selects exactly the field's elements on the pages that it was tried on.
+
+mod css;
+mod xpath;
+
+use crate::page::content::{Content, Kind, Span};
+use crate::page::dom::{Dom, Element, NodeId};
+use crate::wrapper::{Hit, Locator, Match, Take, Template};
+
+/// The elements that hold a field on one page, sorted.
+struct Targets<'a> {
+    dom: &'a Dom,
+    elements: Vec<NodeId>,
+}
+
+impl Targets<'_> {
+    fn element(&self, node: NodeId) -> Element<'_> {
+        self.dom.element(node).expect("only elements are selected")
+    }
+
+    fn with_tag(&self, tag: &str) -> Vec<NodeId> {
+        self.dom.elements().filter(|(_, element)| &**element.tag() == tag).map(|(node, _)| node).collect()
+    }
+}
+
+pub(crate) fn annotate(template: &mut Template, design: usize, pages: &[(Dom, Content)]) {
+    let matches: Vec<Match> =
+        pages.iter().map(|(_, content)| Match::new(&template.designs[design].pattern, content)).collect();
+    let fields = template.tables.iter_mut().flat_map(|table| &mut table.fields);
+    for locator in fields.flat_map(|field| &mut field.locators).filter(|locator| locator.design == design) {
+        let targets = |((dom, content), matched): (_, &Match)| {
+            let hits = matched.hits[locator.slot].iter().filter(|hit| !locator.read(content, hit).is_empty());
+            let mut elements = hits.map(|hit| holder(dom, content, locator, hit)).collect::<Option<Vec<_>>>()?;
+            elements.sort_unstable();
+            elements.dedup();
+            Some(Targets { dom, elements })
+        };
+        let pages = pages.iter().map(|(dom, content)| (dom, content)).zip(&matches);
+        let Some(pages) = pages.map(targets).collect::<Option<Vec<_>>>() else { continue };
+        // A caption outlasts a position.
+        locator.css = css::find(&pages, false);
+        locator.xpath = locator.css.is_none().then(|| xpath::find(&pages, locator.after.as_deref())).flatten();
+        if locator.css.is_none() && locator.xpath.is_none() {
+            locator.css = css::find(&pages, true);
+        }
+    }
+}
+
+/// The element that holds the value and no other text than its caption.
+fn holder(dom: &Dom, content: &Content, locator: &Locator, hit: &Hit) -> Option<NodeId> {
+    let value = locator.read(content, hit);
+    let having = |tag: &'static str| {
+        let has_value = |element: Element<'_>| element.attributes().any(|(_, own)| own.trim() == value);
+        dom.elements().filter(move |&(_, element)| &**element.tag() == tag && has_value(element)).map(|(node, _)| node)
+    };
+    let whole = content.span_of(hit.first, hit.last);
+    let around = |tag: &'static str| {
+        let text = content.origins_in(whole).first()?.0;
+        dom.ancestors(text).find(|&node| dom.element(node).is_some_and(|element| &**element.tag() == tag))
+    };
+    match locator.take {
+        _ if content[hit.first].kind == Kind::Data => None,
+        Take::Href => around("a").or_else(|| having("a").next()),
+        Take::Src | Take::Alt => having("img").next(),
+        Take::Datetime => around("time"),
+        Take::Text => text_holder(dom, content, content.span_of_slice(value), whole),
+    }
+}
+
+fn text_holder(dom: &Dom, content: &Content, value: Span, whole: Span) -> Option<NodeId> {
+    let texts = content.origins_in(value);
+    let (first, last) = (texts.first()?.0, texts.last()?.0);
+    let around_last: Vec<NodeId> = dom.ancestors(last).collect();
+    let holder = dom.ancestors(first).find(|node| around_last.contains(node))?;
+    let is_inside = |&(text, _): &(NodeId, Span)| dom.ancestors(text).any(|above| above == holder);
+    (!content.origins_beside(whole).any(is_inside)).then_some(holder)
+}
