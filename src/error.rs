@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// A failure of the whole job. A bad page is never one: it is listed in `pages` and skipped.
+/// A failure of the whole job. A bad page among many is never one: it is listed in `pages` and skipped.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -41,6 +41,15 @@ pub enum Error {
         /// The wrapper file.
         path: PathBuf,
         /// The place and the cause.
+        problem: String,
+    },
+    /// The one page that was asked for cannot be read.
+    #[error("{page}: {problem}")]
+    #[non_exhaustive]
+    BadPage {
+        /// Its id or address.
+        page: String,
+        /// The cause.
         problem: String,
     },
     /// A crawl could not start or go on, or it fetched nothing.

@@ -16,6 +16,21 @@
 //! wrappers.apply(&["datasets/seed-shop/product"], &out, &options)?;
 //! # Ok::<(), unrender::Error>(())
 //! ```
+//!
+//! No folder is needed: [`extract`] returns the tables, and [`Wrappers::rows`] those of one page.
+//!
+//! ```
+//! use unrender::{Options, Page, Pages};
+//!
+//! let lot = |number| {
+//!     let html = format!("<h1>Lot {number}</h1><p>Price: {number}.50</p>");
+//!     Page::from_text(format!("https://example.com/lot/{number}"), html)
+//! };
+//! let wrappers = unrender::learn(Pages::new((1..=5).map(lot)), &Options::default())?;
+//! let found = wrappers.rows(lot(9), &Options::default())?;
+//! assert_eq!(found.tables[0].records().next().unwrap()["price"], "9.50");
+//! # Ok::<(), unrender::Error>(())
+//! ```
 
 #![warn(missing_docs)]
 
@@ -46,12 +61,13 @@ mod wrapper;
 #[cfg(feature = "crawl")]
 pub use crawl::{CrawlOptions, CrawlSummary, crawl};
 pub use error::Error;
-pub use job::{learn, page_trees, read_pages, run};
+pub use job::{PageRows, extract, learn, page_trees, read_pages, run};
 pub use options::{Format, Options, Structure};
 pub use output::publish::{PublishOptions, PublishSummary, publish};
 pub use output::summary::{Summary, TableSummary, TemplateSummary};
+pub use output::tables::{Table, Tables};
 pub use page::ccm::PageTree;
 #[cfg(all(feature = "scripts", unix))]
 pub use page::script::serve_script;
 pub use source::{Page, Pages};
-pub use wrapper::Wrappers;
+pub use wrapper::{Column, Wrappers};

@@ -9,7 +9,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "datasets" / "seed-shop"
-PROGRAM = Path(os.environ.get("UNRENDER", ROOT / "target" / "debug" / "unrender")).resolve()
+PROGRAM = Path(os.environ.get("UNRENDER", ROOT / "target" / "quick" / "unrender")).resolve()
 
 Row = dict[str, Any]
 

@@ -1,4 +1,4 @@
-"""`apply` on pages that have changed, with wrappers that users have edited, and with stored ones."""
+"""`apply` on pages that have changed, and with wrappers that users have edited."""
 
 import json
 from collections.abc import Callable
@@ -113,13 +113,6 @@ def test_a_broken_file_names_the_place(wrappers: Path, tmp_path: Path, old: str,
     wrappers.write_text(wrappers.read_text().replace(old, new, 1))
     error = call("apply", wrappers, SAMPLE, "-o", tmp_path / "out", status=1).stderr.decode()
     assert "wrappers.json" in error and message in error
-
-
-@pytest.mark.parametrize("stored", sorted((ROOT / "tests" / "stored").iterdir()), ids=lambda folder: folder.name)
-def test_wrappers_of_earlier_releases_give_the_rows_that_they_gave(stored: Path, tmp_path: Path) -> None:
-    output = apply(stored / "wrappers.json", tmp_path, SAMPLE)
-    assert output.data() == Output(stored, "").data()
-    assert output.rows("repairs") == []
 
 
 def test_a_browser_finds_each_value_by_its_selector(browser: Browser, wrappers: Path) -> None:

@@ -42,7 +42,7 @@ impl Input {
     }
 }
 
-fn page(item: PyResult<Bound<'_, PyAny>>) -> PyResult<Page> {
+pub fn page(item: PyResult<Bound<'_, PyAny>>) -> PyResult<Page> {
     let (url, html, id): (String, Bound<'_, PyAny>, Option<String>) = item?.extract()?;
     let page = match html.cast::<PyString>() {
         Ok(text) => Page::from_text(url, text.to_string_lossy()),

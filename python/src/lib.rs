@@ -4,6 +4,7 @@ mod distance;
 mod errors;
 mod input;
 mod options;
+mod tables;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -37,6 +38,20 @@ impl Wrappers {
     fn to_json(&self, py: Python<'_>) -> String {
         py.detach(|| self.0.to_json())
     }
+
+    /// Hands each table to `visit`, and returns the page's template, title and text.
+    fn rows(
+        &self,
+        page: Bound<'_, PyAny>,
+        options: &Bound<'_, PyDict>,
+        visit: &Bound<'_, PyAny>,
+    ) -> PyResult<[Option<String>; 3]> {
+        let (page, options) = (input::page(Ok(page))?, options::from(options)?);
+        let found = visit.py().detach(|| self.0.rows(page, &options)).map_err(raise)?;
+        found.tables.iter().try_for_each(|table| tables::hand_over(table, visit))?;
+        let (title, text) = found.title_and_text.unzip();
+        Ok([found.template, title, text])
+    }
 }
 
 #[pyfunction]
@@ -59,7 +74,28 @@ fn write<'py>(
         Some(wrappers) => wrappers.0.apply(input.into_pages(), output, &options),
         None => unrender::run(input.into_pages(), output, &options),
     };
-    let summary = py.detach(job).map_err(raise)?;
+    fields(py, py.detach(job).map_err(raise)?)
+}
+
+/// Hands each table to `visit`, and returns the wrappers and the fields of a `Summary`.
+#[pyfunction]
+fn extract<'py>(
+    wrappers: Option<&Wrappers>,
+    input: Input,
+    options: &Bound<'_, PyDict>,
+    visit: &Bound<'py, PyAny>,
+) -> PyResult<(Wrappers, Bound<'py, PyTuple>)> {
+    let options = options::from(options)?;
+    let job = || match wrappers {
+        Some(wrappers) => wrappers.0.extract(input.into_pages(), &options),
+        None => unrender::extract(input.into_pages(), &options),
+    };
+    let found = visit.py().detach(job).map_err(raise)?;
+    found.iter().try_for_each(|table| tables::hand_over(table, visit))?;
+    Ok((Wrappers(found.wrappers().clone()), fields(visit.py(), found.summary().clone())?))
+}
+
+fn fields(py: Python<'_>, summary: unrender::Summary) -> PyResult<Bound<'_, PyTuple>> {
     let text = summary.to_string();
     let unrender::Summary { pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, .. } = summary;
     (pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, text).into_pyobject(py)
@@ -90,7 +126,7 @@ mod native {
     #[pymodule_export]
     use super::errors::Error;
     #[pymodule_export]
-    use super::{Wrappers, command, learn, read, write};
+    use super::{Wrappers, command, extract, learn, read, write};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,5 +1,6 @@
 """The package, as its users call it."""
 
+import json
 import os
 import pickle
 import re
@@ -9,12 +10,15 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date, datetime, timezone
 from itertools import count
 from pathlib import Path
 
 import numpy
 import pandas
 import polars
+import pyarrow.parquet
 import pytest
 from harness import ROOT, SAMPLE, json_lines, lot_page, run
 from sample_server import Site
@@ -36,6 +40,40 @@ def test_tables_are_the_commands_and_open_in_pandas_and_polars(tmp_path: Path) -
     assert polars.DataFrame(tables["product"])["tags"].dtype == polars.List(polars.String)
     assert tables.wrappers == unrender.learn([SAMPLE]) == unrender.Wrappers.load(tmp_path / "wrappers.json")
     assert str(tables.summary).startswith("27 pages, 3 templates")
+
+
+def dated(number: int) -> str:
+    day = f"2024-03-{number + 1:02}"
+    facts = {"Sold": day, "Opened": f"{day} 08:10", "Paid": f"{day}T09:30:00+01:00", "Price": f"${number}.00"}
+    return lot_page(number).replace("</table>", "".join(f"<tr><th>{k}:<td>{v}" for k, v in facts.items()) + "</table>")
+
+
+def test_arrow_tables_equal_the_parquet_files_and_need_no_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    pages = {f"http://sale.example/lot/{number}": dated(number) + f"<!--{'.' * 300_000}-->" for number in range(20)}
+    pages |= {f"http://shop.example/{file.name}": file.read_text("utf-8") for file in SAMPLE.glob("product/*")}
+    unrender.run(pages, tmp_path, format="parquet")
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "missing"))
+    tables = unrender.extract(pages)
+    assert {"date32[day]", "timestamp[us]", "timestamp[us, tz=UTC]"} < set(map(str, tables["lot"].schema.types))
+    for name, table in tables.items():
+        assert table == pyarrow.parquet.read_table(next(tmp_path.rglob(f"{name}.parquet")))
+    assert unrender.apply(tables.wrappers, {"http://sale.example/": dated(1)})["product"].num_rows == 0
+
+
+def test_one_page_gives_dicts_on_any_thread() -> None:
+    pages = {f"http://sale.example/lot/{number}": dated(number) for number in range(20)}
+    tables = unrender.extract(pages)
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(tables.wrappers.rows, pages.values(), pages))
+    assert [rows["lot"][0] for rows in found] == tables["lot"].to_pylist()
+    first = found[0]["lot"][0]
+    assert (first["sold_iso"], first["paid_iso"]) == (date(2024, 3, 1), datetime(2024, 3, 1, 8, 30, tzinfo=timezone.utc))
+    assert (found[0].template, found[0].title) == ("lot", None)
+    assert tables.wrappers.rows(dated(3).encode(), text=True).title == "Lot 3 of the spring sale"
+    stranger = tables.wrappers.rows("<ul><li>Nothing like a lot</ul>")
+    assert (stranger, stranger.template) == ({}, None)
+    with pytest.raises(unrender.Error, match="sale.example/gone: empty"):
+        tables.wrappers.rows("", "http://sale.example/gone")
 
 
 def test_pairs_of_text_or_bytes_give_the_rows_of_files(site: Site) -> None:
@@ -133,3 +171,13 @@ def test_the_scrapy_pipeline_of_the_manual(site: Site, tmp_path: Path) -> None:
     subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
     species = pandas.read_parquet(tmp_path / "out/tables/product.parquet")["species"]
     assert sorted(species) == sorted(row["species"] for row in site.data["product"])
+
+
+def test_the_scrapy_callback_of_the_manual(site: Site, tmp_path: Path) -> None:
+    (tmp_path / "spider.py").write_text(EXAMPLES[2])
+    unrender.learn(site.pages).save(tmp_path / "wrappers.json")
+    flags = ["-a", f"start={site.origin}/category/herbs.html", "-o", "items.json", "-L", "ERROR"]
+    command = [sys.executable, "-m", "scrapy", "runspider", "spider.py", "--set=TELNETCONSOLE_ENABLED=0", *flags]
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
+    items = json.loads((tmp_path / "items.json").read_bytes())
+    assert items and all(item in site.data["product"] for item in items)

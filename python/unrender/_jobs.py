@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import json
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
+from ._cells import Columns, as_arrow, as_dicts
 from ._input import NativeInput, Options, Pages, PathLike, native_input, native_options
 
 if TYPE_CHECKING:
     import pyarrow
     from typing_extensions import Unpack
+
+
+class Rows(dict[str, list[dict[str, Any]]]):
+    """One page's rows by table. It is empty if no template fits. `title` and `text` need the option `text`."""
+
+    template: str | None
+    title: str | None
+    text: str | None
 
 
 class Wrappers:
@@ -38,6 +46,16 @@ class Wrappers:
 
     def to_json(self) -> str:
         return self._native.to_json()
+
+    def rows(self, html: str | bytes, url: str = "", **options: Unpack[Options]) -> Rows:
+        """The rows of one page. `url` makes its links absolute. Raises Error if `html` is no readable page."""
+        found = Rows()
+
+        def add(name: str, columns: Columns, rows: list[list[Any]]) -> None:
+            found.setdefault(name, []).extend(as_dicts(columns, rows))
+
+        found.template, found.title, found.text = self._native.rows((url, html, None), native_options(options), add)
+        return found
 
     def __reduce__(self) -> tuple[type[Wrappers], tuple[str]]:
         return Wrappers, (self.to_json(),)
@@ -113,16 +131,14 @@ def _unwrap(wrappers: Wrappers | None) -> _native.Wrappers | None:
 
 
 def tables_of(wrappers: Wrappers | None, pages: NativeInput, options: Options) -> Tables:
-    # Not at the top, where it would slow down every start of the command.
-    from pyarrow.parquet import ParquetFile
+    from pyarrow import concat_tables
 
-    with tempfile.TemporaryDirectory(prefix="unrender-") as scratch:
-        folder, tables = Path(scratch, "out"), Tables()
-        tables.summary = Summary(
-            *_native.write(_unwrap(wrappers), pages, folder, native_options(options, format="parquet"))
-        )
-        tables.wrappers = Wrappers.load(folder / "wrappers.json")
-        for resource in json.loads((folder / "datapackage.json").read_bytes())["resources"]:
-            with ParquetFile(folder / resource["path"]) as file:
-                tables[resource.get("title", resource["name"])] = file.read()
-        return tables
+    parts: dict[str, list[pyarrow.Table]] = {}
+
+    def add(name: str, columns: Columns, rows: list[list[Any]]) -> None:
+        parts.setdefault(name, []).append(as_arrow(columns, rows))
+
+    used, summary = _native.extract(_unwrap(wrappers), pages, native_options(options), add)
+    tables = Tables({name: concat_tables(own) for name, own in parts.items()})
+    tables.wrappers, tables.summary = Wrappers._of(used), Summary(*summary)
+    return tables

@@ -1,9 +1,11 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 _Input: TypeAlias = Iterator[tuple[str, str | bytes, str | None]] | list[str]
 _Options: TypeAlias = Mapping[str, object]
+_Summary: TypeAlias = tuple[int, int, int, int, int, list[str], list[str], list[str], str]
+_Visit: TypeAlias = Callable[[str, list[tuple[str, str, bool]], list[list[Any]]], object]
 
 VERSION: str
 
@@ -14,11 +16,13 @@ class Wrappers:
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Wrappers: ...
     def to_json(self) -> str: ...
+    def rows(self, page: tuple[str, str | bytes, None], options: _Options, visit: _Visit) -> list[str | None]: ...
 
 def learn(input: _Input, options: _Options) -> Wrappers: ...
 def write(
     wrappers: Wrappers | None, input: _Input, output: str | os.PathLike[str], options: _Options
-) -> tuple[int, int, int, int, int, list[str], list[str], list[str], str]: ...
+) -> _Summary: ...
+def extract(wrappers: Wrappers | None, input: _Input, options: _Options, visit: _Visit) -> tuple[Wrappers, _Summary]: ...
 def read(
     input: _Input, options: _Options, visit: Callable[[str, str | None, str | None, str | None], object]
 ) -> None: ...

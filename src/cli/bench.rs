@@ -9,7 +9,8 @@ use clap::{ArgGroup, ValueEnum};
 use rayon::prelude::*;
 use unrender::distance::{Kernel, Labels, Measurement, Options, Tree};
 
-use super::distance::{Failure, KernelName, Line, Settings, TreeFile, explain, print, thread_pool};
+use super::Failure;
+use super::distance::{KernelName, Line, Settings, TreeFile, explain, print, thread_pool};
 
 /// A kernel that finishes sooner runs again, and its best round counts.
 const LEAST_TIME: Duration = Duration::from_millis(200);
@@ -68,11 +69,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let avx2 = if Kernel::Vector.is_accelerated() { "yes" } else { "no" };
     let mut output =
         format!("pairs: {count}, nodes a tree: {}, threads: {}, AVX2: {avx2}\n\n", nodes / (2 * count), args.threads);
-    writeln!(
-        output,
-        "{:<9} {:>10} {:>12} {:>15} {:>15} {:>9}",
-        "kernel", "seconds", "pairs/s", "cells", "cells/s", "speed"
-    )?;
+    let [kernel, seconds, pair_rate, cells, cell_rate] = ["kernel", "seconds", "pairs/s", "cells", "cells/s"];
+    writeln!(output, "{kernel:<9} {seconds:>10} {pair_rate:>12} {cells:>15} {cell_rate:>15} {:>9}", "speed")?;
     for lap in &laps {
         let seconds = lap.time.as_secs_f64();
         let cells: u64 = lap.measurements.iter().map(|measurement| measurement.cells).sum();
@@ -126,9 +124,8 @@ impl Workload {
 
     fn race(&self, kernel: KernelName, options: &Options) -> Result<Lap, Failure> {
         let measure = |&(a, b): &(usize, usize)| {
-            let measurement = options.measure(&self.trees[a].1, &self.trees[b].1);
-            measurement
-                .map_err(|error| format!("{} kernel, {}: {}", name(kernel), self.describe((a, b)), explain(&error)))
+            let fault = |error| format!("{} kernel, {}: {}", name(kernel), self.describe((a, b)), explain(&error));
+            options.measure(&self.trees[a].1, &self.trees[b].1).map_err(fault)
         };
         let (start, mut best) = (Instant::now(), Duration::MAX);
         loop {
@@ -142,20 +139,10 @@ impl Workload {
     }
 
     fn check_agreement(&self, first: &Lap, second: &Lap) -> Result<(), Failure> {
-        for ((one, other), &pair) in first.measurements.iter().zip(&second.measurements).zip(&self.pairs) {
-            if one.distance != other.distance {
-                let answers = format!(
-                    "{} gives {}, {} gives {}",
-                    name(first.kernel),
-                    one.distance,
-                    name(second.kernel),
-                    other.distance
-                );
-                return Err(
-                    format!("the kernels disagree on {}, which is a bug: {answers}", self.describe(pair)).into()
-                );
-            }
-        }
-        Ok(())
+        let differs = |&at: &usize| first.measurements[at].distance != second.measurements[at].distance;
+        let Some(at) = (0..self.pairs.len()).find(differs) else { return Ok(()) };
+        let answer = |lap: &Lap| format!("{} gives {}", name(lap.kernel), lap.measurements[at].distance);
+        let pair = self.describe(self.pairs[at]);
+        Err(format!("the kernels disagree on {pair}, which is a bug: {}, {}", answer(first), answer(second)).into())
     }
 }

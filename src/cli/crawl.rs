@@ -79,25 +79,18 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 impl Crawling {
     fn options(self) -> CrawlOptions {
-        let mut options = CrawlOptions::default();
-        options.include = self.include;
-        options.exclude = self.exclude;
-        options.any_site = self.any_site;
-        options.max_pages = self.max_pages;
-        options.delay = self.delay.unwrap_or(options.delay);
-        options.connections = self.connections.unwrap_or(options.connections);
-        options.timeout = self.timeout.unwrap_or(options.timeout);
-        options
+        let Self { include, exclude, any_site, max_pages, .. } = self;
+        let usual = CrawlOptions::default();
+        let (delay, timeout) = (self.delay.unwrap_or(usual.delay), self.timeout.unwrap_or(usual.timeout));
+        let connections = self.connections.unwrap_or(usual.connections);
+        CrawlOptions { include, exclude, any_site, max_pages, delay, connections, timeout, ..usual }
     }
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Failure> {
-    let mut options = args.crawling.options();
-    options.topic = args.topic;
-    options.frontier = args.frontier;
-    options.threads = args.threads;
-    options.max_page_bytes = args.max_page_bytes;
-    options.progress = !args.quiet;
+    let Args { topic, frontier, threads, max_page_bytes, crawling, .. } = args;
+    let options =
+        CrawlOptions { topic, frontier, threads, max_page_bytes, progress: !args.quiet, ..crawling.options() };
     let summary = unrender::crawl(&args.seeds, &args.output, &options)?;
     if !args.quiet {
         eprintln!("{summary}\nwritten to {}", args.output.display());
@@ -120,9 +113,8 @@ pub(super) struct Fetching {
 }
 
 fn as_seed(input: &Path) -> Option<&str> {
-    input
-        .to_str()
-        .filter(|text| ["http://", "https://"].iter().any(|scheme| text.to_ascii_lowercase().starts_with(scheme)))
+    let has_scheme = |text: &str, scheme| text.to_ascii_lowercase().starts_with(scheme);
+    input.to_str().filter(|text| has_scheme(text, "http://") || has_scheme(text, "https://"))
 }
 
 impl Fetching {
@@ -134,10 +126,8 @@ impl Fetching {
         } else if seeds.is_empty() {
             return Ok(unrender::run(&files, output, options)?);
         }
-        let mut crawl = self.crawling.options();
-        crawl.topic.clone_from(&options.topic);
-        crawl.max_page_bytes = options.max_page_bytes;
-        crawl.progress = options.progress;
+        let Options { max_page_bytes, progress, .. } = *options;
+        let crawl = CrawlOptions { topic: options.topic.clone(), max_page_bytes, progress, ..self.crawling.options() };
 
         // The same command finds this folder again, so a run that was stopped does not fetch its pages twice.
         let output = std::path::absolute(output)?;

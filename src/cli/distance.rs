@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 use clap::{ArgGroup, ValueEnum};
 use unrender::distance::{Error, Kernel, Labels, Options, Tree};
 
-pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
+use super::Failure;
 
 /// A matrix of this many pages takes 800 MB, and hours to fill.
 const MAX_MATRIX_PAGES: usize = 10_000;
@@ -57,7 +57,13 @@ pub(super) struct Settings {
 
 impl Settings {
     pub(super) fn options(&self, kernel: KernelName) -> Options {
-        Options::new().kernel(kernel.into()).memory_limit(u64::from(self.memory_limit.get()) << 20)
+        let kernel = match kernel {
+            KernelName::Textbook => Kernel::Textbook,
+            KernelName::Portable => Kernel::Portable,
+            KernelName::Vector => Kernel::Vector,
+            KernelName::TopDown => Kernel::TopDown,
+        };
+        Options::new().kernel(kernel).memory_limit(u64::from(self.memory_limit.get()) << 20)
     }
 }
 
@@ -71,17 +77,6 @@ pub(super) enum KernelName {
     Vector,
     /// Maps a node only if its parent is mapped; an upper bound
     TopDown,
-}
-
-impl From<KernelName> for Kernel {
-    fn from(name: KernelName) -> Self {
-        match name {
-            KernelName::Textbook => Self::Textbook,
-            KernelName::Portable => Self::Portable,
-            KernelName::Vector => Self::Vector,
-            KernelName::TopDown => Self::TopDown,
-        }
-    }
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
@@ -101,12 +96,9 @@ pub(super) fn thread_pool(threads: Option<NonZeroUsize>) -> Result<rayon::Thread
 
 pub(super) fn print(output: &str) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the output: {error}").into())
-        }
-        _ => Ok(()),
-    }
+    let written = stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush());
+    let failure = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
+    failure.map_or(Ok(()), |error| Err(format!("cannot write the output: {error}").into()))
 }
 
 pub(super) fn explain(error: &Error) -> String {
@@ -277,12 +269,10 @@ impl TreeFile {
 
     /// Describes an error in the tree that starts at byte `start` of `line`.
     fn fault(&self, line: &Line, start: usize, error: &Error) -> Failure {
-        match error {
-            Error::Syntax { column, cause, .. } => {
-                self.fault_at(line, line.text[..start].chars().count() + column, cause)
-            }
-            _ => format!("{}: line {}: {}", self.name, line.number, explain(error)).into(),
-        }
+        let Error::Syntax { column, cause, .. } = error else {
+            return format!("{}: line {}: {}", self.name, line.number, explain(error)).into();
+        };
+        self.fault_at(line, line.text[..start].chars().count() + column, cause)
     }
 
     fn fault_at(&self, line: &Line, column: usize, cause: &str) -> Failure {

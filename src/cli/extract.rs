@@ -1,5 +1,6 @@
 //! `unrender run` and `unrender apply`.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -128,27 +129,20 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
 }
 
 impl Common {
-    fn options(&self) -> Options {
-        let mut options = Options { format: self.format, ..Options::default() };
+    fn options(&self, itself: &[OsString]) -> Options {
+        let Self { format, text, all_columns, reposts, drop_duplicates, raw_csv, .. } = *self;
+        let Self { max_page_bytes, max_depth, max_attributes, max_extra_nodes, .. } = *self;
+        let limits = Options { max_page_bytes, max_depth, max_attributes, max_extra_nodes, ..Options::default() };
+        let mut options = Options { format, text, all_columns, reposts, drop_duplicates, raw_csv, ..limits };
         options.postgres.clone_from(&self.postgres);
         options.postgres_schema.clone_from(&self.postgres_schema);
-        options.text = self.text;
-        let runs_scripts = cfg!(all(feature = "scripts", unix)) && !self.no_scripts;
-        if let Some(itself) = super::ITSELF.get().filter(|itself| runs_scripts && !itself.is_empty()) {
-            options.script_command = [itself, &["serve-script".into()][..]].concat();
-        }
-        options.all_columns = self.all_columns;
         options.topic.clone_from(&self.topic);
-        options.reposts = self.reposts;
-        options.drop_duplicates = self.drop_duplicates;
-        options.raw_csv = self.raw_csv;
         options.encoding.clone_from(&self.encoding);
         options.threads = self.threads.unwrap_or_default();
         options.progress = !self.quiet;
-        options.max_page_bytes = self.max_page_bytes;
-        options.max_depth = self.max_depth;
-        options.max_attributes = self.max_attributes;
-        options.max_extra_nodes = self.max_extra_nodes;
+        if cfg!(all(feature = "scripts", unix)) && !self.no_scripts && !itself.is_empty() {
+            options.script_command = [itself, &["serve-script".into()]].concat();
+        }
         options
     }
 
@@ -162,8 +156,8 @@ impl Common {
     }
 }
 
-pub fn run(args: Run) -> Result<ExitCode, Failure> {
-    let (common, mut options) = (&args.common, args.common.options());
+pub fn run(args: Run, itself: &[OsString]) -> Result<ExitCode, Failure> {
+    let (common, mut options) = (&args.common, args.common.options(itself));
     args.comparing.set(&mut options);
     #[cfg(feature = "crawl")]
     let summary = args.fetching.run(&common.inputs, &common.output, &options)?;
@@ -172,9 +166,9 @@ pub fn run(args: Run) -> Result<ExitCode, Failure> {
     Ok(common.close(&summary))
 }
 
-pub fn apply(Apply { wrappers, common, learn_new, add_fields, no_repair }: Apply) -> Result<ExitCode, Failure> {
-    let mut options = common.options();
-    (options.learn_new, options.add_fields, options.repair) = (learn_new, add_fields, !no_repair);
+pub fn apply(args: Apply, itself: &[OsString]) -> Result<ExitCode, Failure> {
+    let Apply { wrappers, common, learn_new, add_fields, no_repair } = args;
+    let options = Options { learn_new, add_fields, repair: !no_repair, ..common.options(itself) };
     Ok(common.close(&Wrappers::load(wrappers)?.apply(&common.inputs, &common.output, &options)?))
 }
 

@@ -12,7 +12,6 @@ use std::error::Error;
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
-use std::sync::OnceLock;
 
 use clap::{CommandFactory, Parser};
 use tree::page_trees;
@@ -59,16 +58,12 @@ enum Command {
     },
 }
 
-/// The words that start this program again.
-static ITSELF: OnceLock<Vec<OsString>> = OnceLock::new();
-
 /// The first of `arguments` is the name of the program. `itself` starts it again, as a child process.
 pub fn main(arguments: impl IntoIterator<Item = OsString>, itself: Vec<OsString>) -> ExitCode {
-    ITSELF.get_or_init(|| itself);
     let done = |()| ExitCode::SUCCESS;
     let outcome = match Command::parse_from(arguments) {
-        Command::Run(args) => extract::run(args),
-        Command::Apply(args) => extract::apply(args),
+        Command::Run(args) => extract::run(args, &itself),
+        Command::Apply(args) => extract::apply(args, &itself),
         #[cfg(feature = "crawl")]
         Command::Crawl(args) => crawl::run(args),
         Command::Publish(args) => publish::run(args).map(done),

@@ -1,7 +1,7 @@
 //! The WARC file that one process appends to.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::read::GzDecoder;
@@ -40,7 +40,8 @@ impl Archive {
     /// Drops all after `length`, where the last record ends that the state knows of.
     pub fn cut(&mut self, length: u64) -> Result<(), Error> {
         self.length = length;
-        self.attempt(|mut file| file.set_len(length).and_then(|()| file.seek(SeekFrom::Start(length)).map(drop)))
+        self.file.set_len(length).map_err(Error::io(&self.path))?;
+        self.file.seek(SeekFrom::Start(length)).map(drop).map_err(Error::io(&self.path))
     }
 
     pub fn start(&mut self, id: &str) -> Result<(), Error> {
@@ -50,7 +51,7 @@ impl Archive {
     }
 
     pub fn append(&mut self, record: &[u8]) -> Result<(), Error> {
-        if let Err(error) = self.attempt(|mut file| file.write_all(record)) {
+        if let Err(error) = self.file.write_all(record).map_err(Error::io(&self.path)) {
             // A full disk leaves half a record.
             return self.cut(self.length).and(Err(error));
         }
@@ -59,11 +60,7 @@ impl Archive {
     }
 
     pub fn sync(&self) -> Result<(), Error> {
-        self.attempt(File::sync_data)
-    }
-
-    fn attempt(&self, action: impl FnOnce(&File) -> io::Result<()>) -> Result<(), Error> {
-        action(&self.file).map_err(Error::io(&self.path))
+        self.file.sync_data().map_err(Error::io(&self.path))
     }
 }
 

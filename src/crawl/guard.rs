@@ -53,11 +53,8 @@ impl Resolver for Guard {
     fn resolve(&self, uri: &Uri, config: &Config, timeout: NextTimeout) -> Result<ResolvedSocketAddrs, ureq::Error> {
         let is_named = self.seed_hosts.iter().any(|host| Some(host.as_str()) == uri.host());
         let mut allowed = self.empty();
-        for address in self.look_up(uri, config, timeout)? {
-            if is_named || is_public(address.ip()) {
-                allowed.push(address);
-            }
-        }
+        let addresses = self.look_up(uri, config, timeout)?.into_iter();
+        addresses.filter(|address| is_named || is_public(address.ip())).for_each(|address| allowed.push(address));
         if allowed.is_empty() { Err(ureq::Error::Other(Box::new(PrivateAddress))) } else { Ok(allowed) }
     }
 }
@@ -72,9 +69,8 @@ fn is_public(address: IpAddr) -> bool {
             !(is_reserved || v4.is_private() || v4.is_loopback() || v4.is_link_local() || v4.is_documentation())
         }
         IpAddr::V6(v6) => match v6.segments() {
-            [0, 0, 0, 0, 0, 0xffff, high, low] | [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
-                carried(high, low)
-            }
+            [0, 0, 0, 0, 0, 0xffff, high, low] | [0x64, 0xff9b, 0, 0, 0, 0, high, low] => carried(high, low),
+            [0x2002, high, low, ..] => carried(high, low),
             [0x2001, ..0x200 | 0xdb8, ..] => false,
             [first, ..] => (0x2000..0x3fff).contains(&first),
         },

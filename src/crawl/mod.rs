@@ -42,6 +42,8 @@ const MAX_THREADS: usize = 1024;
 /// Reading a page recurses once for each level of it.
 const STACK_BYTES: usize = 16 << 20;
 
+type Report = (Task, Visit);
+
 /// Fetches the pages that `seeds` lead to, and writes them to `archive` as a gzipped WARC file.
 ///
 /// If `archive` is that of an unfinished crawl, the crawl goes on from where it was.
@@ -71,17 +73,17 @@ pub fn crawl(
             let started = thread.spawn_scoped(threads, move || work(visitor, &waiting, &report));
             started.map_err(|error| Error::BadOption(format!("cannot start {} threads: {error}", options.threads)))?;
         }
-        direct(&mut frontier, &tasks, &reports, options)
+        direct(&mut frontier, &tasks, &reports)
     })?;
 
     let summary = frontier.finish()?;
     if summary.pages == 0 {
-        return Err(fault(&scope.seeds[0], format!("no page could be fetched{}", summary.reasons())));
+        return Err(fault(&scope.seeds[0], format!("no page could be fetched{}", summary.reasons)));
     }
     Ok(summary)
 }
 
-fn work(visitor: &Visitor, tasks: &Receiver<Task>, report: &Sender<(Task, Visit)>) {
+fn work(visitor: &Visitor, tasks: &Receiver<Task>, report: &Sender<Report>) {
     for task in tasks {
         // A task that never came back would be held, and waited for, without end.
         let visit = catch_unwind(AssertUnwindSafe(|| visitor.visit(&task.link)));
@@ -92,22 +94,18 @@ fn work(visitor: &Visitor, tasks: &Receiver<Task>, report: &Sender<(Task, Visit)
     }
 }
 
-fn direct(
-    frontier: &mut Frontier,
-    tasks: &Sender<Task>,
-    reports: &Receiver<(Task, Visit)>,
-    options: &CrawlOptions,
-) -> Result<(), Error> {
+fn direct(frontier: &mut Frontier, tasks: &Sender<Task>, reports: &Receiver<Report>) -> Result<(), Error> {
+    let options = frontier.options;
     let bar = if options.progress { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
     bar.set_style(ProgressStyle::with_template("{spinner} crawling: {pos} pages, {elapsed}").expect("it is valid"));
     let (mut done, mut running) = (Vec::new(), 0);
     loop {
         running -= done.len();
-        let step = frontier.step(done, options.threads - running)?;
-        bar.set_position(step.pages);
-        running += step.tasks.len();
-        step.tasks.into_iter().for_each(|task| tasks.send(task).expect("the receiver outlives this loop"));
-        let Some(wait) = step.wait else {
+        let (claimed, wait) = frontier.step(done, options.threads - running)?;
+        bar.set_position(frontier.pages as u64);
+        running += claimed.len();
+        claimed.into_iter().for_each(|task| tasks.send(task).expect("the receiver outlives this loop"));
+        let Some(wait) = wait else {
             bar.finish_and_clear();
             return Ok(());
         };

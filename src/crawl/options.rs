@@ -44,7 +44,7 @@ impl Default for CrawlOptions {
             connections: 4,
             threads: 16,
             timeout: Duration::from_secs(30),
-            max_page_bytes: crate::Options::default().max_page_bytes,
+            max_page_bytes: crate::options::Options::default().max_page_bytes,
             frontier: None,
             progress: false,
         }

@@ -22,10 +22,8 @@ pub(super) fn new_id() -> String {
 
 /// The record that opens an archive. The crawl's state knows the archive by its `id`.
 pub(super) fn info(id: &str) -> Vec<u8> {
-    let fields = format!(
-        "software: unrender/{}\r\nformat: WARC File Format 1.1\r\nrobots: obey\r\nhttp-header-user-agent: {USER_AGENT}\r\n",
-        env!("CARGO_PKG_VERSION")
-    );
+    let software = concat!("software: unrender/", env!("CARGO_PKG_VERSION"), "\r\nformat: WARC File Format 1.1\r\n");
+    let fields = format!("{software}robots: obey\r\nhttp-header-user-agent: {USER_AGENT}\r\n");
     record("warcinfo", id, "Content-Type: application/warc-fields\r\n", &[fields.as_bytes()])
 }
 
@@ -36,10 +34,8 @@ pub(super) fn response(url: &Url, head: &Parts, body: &[u8]) -> Vec<u8> {
         message.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat());
     }
     message.extend(format!("content-length: {}\r\n\r\n", body.len()).bytes());
-    let fields = format!(
-        "WARC-Target-URI: {url}\r\nWARC-Payload-Digest: {}\r\nContent-Type: application/http; msgtype=response\r\n",
-        digest(&[body])
-    );
+    let target = format!("WARC-Target-URI: {url}\r\nWARC-Payload-Digest: {}\r\n", digest(&[body]));
+    let fields = target + "Content-Type: application/http; msgtype=response\r\n";
     record("response", &new_id(), &fields, &[&message, body])
 }
 
@@ -48,12 +44,10 @@ fn digest(parts: &[&[u8]]) -> String {
 }
 
 fn record(kind: &str, id: &str, fields: &str, block: &[&[u8]]) -> Vec<u8> {
+    let (now, digest, length) = (Timestamp::now(), digest(block), block.iter().map(|part| part.len()).sum::<usize>());
     let head = format!(
-        "WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: {id}\r\nWARC-Date: {:.3}\r\n{fields}\
-         WARC-Block-Digest: {}\r\nContent-Length: {}\r\n\r\n",
-        Timestamp::now(),
-        digest(block),
-        block.iter().map(|part| part.len()).sum::<usize>()
+        "WARC/1.1\r\nWARC-Type: {kind}\r\nWARC-Record-ID: {id}\r\nWARC-Date: {now:.3}\r\n{fields}\
+         WARC-Block-Digest: {digest}\r\nContent-Length: {length}\r\n\r\n"
     );
     let mut packed = GzEncoder::new(Vec::new(), Compression::new(3));
     let written =

@@ -34,21 +34,16 @@ fn seed(text: &str) -> Result<Url, Error> {
     Ok(url)
 }
 
-fn patterns(flag: &str, patterns: &[String]) -> Result<RegexSet, Error> {
-    RegexSet::new(patterns).map_err(|error| Error::BadOption(format!("{flag}: {error}")))
-}
-
 impl Scope {
     pub fn new(seeds: &[impl AsRef<str>], options: &CrawlOptions) -> Result<Self, Error> {
         if seeds.is_empty() {
             return Err(Error::BadOption("a crawl needs at least one seed".to_owned()));
         }
-        Ok(Self {
-            seeds: seeds.iter().map(|text| seed(text.as_ref())).collect::<Result<_, _>>()?,
-            any_site: options.any_site,
-            include: patterns("--include", &options.include)?,
-            exclude: patterns("--exclude", &options.exclude)?,
-        })
+        let seeds = seeds.iter().map(|text| seed(text.as_ref())).collect::<Result<_, _>>()?;
+        let set =
+            |flag, patterns| RegexSet::new(patterns).map_err(|error| Error::BadOption(format!("{flag}: {error}")));
+        let (include, exclude) = (set("--include", &options.include)?, set("--exclude", &options.exclude)?);
+        Ok(Self { seeds, any_site: options.any_site, include, exclude })
     }
 
     /// A seed's site is its host, with or without `www.`, and the hosts below that.

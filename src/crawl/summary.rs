@@ -14,25 +14,13 @@ pub struct CrawlSummary {
     pub queued: u64,
     /// The addresses that gave an error or no answer.
     pub failed: u64,
-    pub(super) reasons: Vec<Reason>,
+    /// Why some addresses gave no page, a line for each reason.
+    pub(super) reasons: String,
 }
 
-/// Why some addresses gave no page.
-#[derive(Clone, Debug)]
-pub(super) struct Reason {
-    pub text: String,
-    pub count: u64,
-    pub example: String,
-}
-
-impl CrawlSummary {
-    pub(super) fn reasons(&self) -> String {
-        let line = |Reason { text, count, example }: &Reason| {
-            let more = if *count > 1 { ", ..." } else { "" };
-            format!("\n  {count} {text} ({}{more})", &example[..example.floor_char_boundary(120)])
-        };
-        self.reasons.iter().map(line).collect()
-    }
+pub(super) fn reason_line(reason: &str, count: i64, example: &str) -> String {
+    let more = if count > 1 { ", ..." } else { "" };
+    format!("\n  {count} {reason} ({}{more})", &example[..example.floor_char_boundary(120)])
 }
 
 impl fmt::Display for CrawlSummary {
@@ -42,7 +30,7 @@ impl fmt::Display for CrawlSummary {
             write!(out, ", {} of them by this run", self.new_pages)?;
         }
         if !self.reasons.is_empty() {
-            write!(out, "\naddresses that gave no page:{}", self.reasons())?;
+            write!(out, "\naddresses that gave no page:{}", self.reasons)?;
         }
         if self.queued > 0 {
             write!(out, "\n{} still in the queue", self.queued)?;

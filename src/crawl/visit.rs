@@ -8,7 +8,7 @@ use super::promise::{Judge, Promise};
 use super::robots::{self, Rules};
 use super::scope::{Scope, is_web};
 use super::task::{Kind, Link, Outcome, Visit};
-use super::traps::{Fingerprint, Trail};
+use super::traps::Fingerprint;
 use super::{CrawlOptions, record, sitemap};
 use crate::page::content::Content;
 use crate::page::decode;
@@ -69,26 +69,19 @@ impl Visitor<'_> {
         if body.len() as u64 > limit {
             return Err(Outcome::Skipped(format!("larger than {limit} bytes; raise --max-page-bytes")));
         }
-        Ok(Visit {
-            record: Some(record::response(&link.url, &response.head, &body)),
-            ..self.page(link, &response, &body)
-        })
+        let record = Some(record::response(&link.url, &response.head, &body));
+        Ok(Visit { record, ..self.page(link, &response, &body) })
     }
 
     /// A redirect or an error.
     fn notice(&self, link: &Link, mut response: Response) -> Visit {
+        let status = response.status();
+        // Most sites have no sitemap where one is looked for.
+        let is_guess = link.kind == Kind::Sitemap && link.url.path() == "/sitemap.xml";
         let mut visit = match response.redirect(&link.url) {
-            Some(_) if link.redirects >= MAX_REDIRECTS => {
-                Outcome::Failed(format!("behind more than {MAX_REDIRECTS} redirects")).into()
-            }
             Some(url) => self.redirect(link, Link { url, redirects: link.redirects + 1, ..link.clone() }),
-            // Most sites have no sitemap where one is looked for.
-            None if link.kind == Kind::Sitemap && link.url.path() == "/sitemap.xml" && response.status() < 429 => {
-                Outcome::Followed.into()
-            }
-            None => {
-                response.retry().unwrap_or_else(|| Outcome::Failed(format!("answered {}", response.status()))).into()
-            }
+            None if is_guess && status < 429 => Outcome::Followed.into(),
+            None => response.retry().unwrap_or_else(|| Outcome::Failed(format!("answered {status}"))).into(),
         };
         let body = response.read(MAX_NOTICE_BYTES).unwrap_or_default();
         visit.record = (link.kind == Kind::Page).then(|| record::response(&link.url, &response.head, &body));
@@ -96,7 +89,9 @@ impl Visitor<'_> {
     }
 
     fn redirect(&self, link: &Link, target: Link) -> Visit {
-        if canonical(&target.url) == canonical(&link.url) {
+        if link.redirects >= MAX_REDIRECTS {
+            return Outcome::Failed(format!("behind more than {MAX_REDIRECTS} redirects")).into();
+        } else if canonical(&target.url) == canonical(&link.url) {
             return Outcome::Respelled(target.into()).into();
         }
         let mut visit = Visit::from(Outcome::Followed);
@@ -159,6 +154,5 @@ impl Visitor<'_> {
 }
 
 fn onward(from: &Link, url: &Url, kind: Kind, promise: Option<Promise>) -> Link {
-    let promise = promise.unwrap_or(Promise::UNJUDGED);
-    Link { url: cleaned(url), kind, depth: from.depth + 1, promise, redirects: 0, trail: Trail::default() }
+    Link { depth: from.depth + 1, promise: promise.unwrap_or(Promise::UNJUDGED), ..Link::first(cleaned(url), kind) }
 }

@@ -18,13 +18,11 @@ pub(super) struct Corridor {
 
 impl Corridor {
     pub fn new(rows: usize, windows: impl Iterator<Item = Range<u32>>) -> Self {
-        let mut area = 0;
-        let place = |columns: Range<u32>| {
+        let (mut placed, mut area) = (Vec::with_capacity(rows), 0);
+        placed.extend(windows.map(|columns| {
             area += columns.len();
             Window { start: columns.start, end: columns.end, offset: area - columns.len() }
-        };
-        let mut placed = Vec::with_capacity(rows);
-        placed.extend(windows.map(place));
+        }));
         Self { windows: placed, area }
     }
 

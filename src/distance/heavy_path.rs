@@ -81,17 +81,11 @@ impl<'a> HeavyPath<'a> {
 
     fn solve_in<C: Cell, R>(&self, use_avx2: bool, read: impl FnOnce(&dyn Fn(usize, usize) -> u32, u32) -> R) -> R {
         let (a, b, side) = (self.a, self.b, self.side());
-        let mut climb = Climb {
-            a,
-            b,
-            a_orders: both_orders(a),
-            b_orders: both_orders(b),
-            side,
-            mapped: vec![C::ZERO; a.len() * b.len()],
-            forests: vec![[C::ZERO; LANES]; side * side / LANES],
-            order: 0,
-            run: vec![[C::ZERO; LANES]; side * (self.longest_run + 1)],
-        };
+        let (a_orders, b_orders) = (both_orders(a), both_orders(b));
+        let mapped = vec![C::ZERO; a.len() * b.len()];
+        let forests = vec![[C::ZERO; LANES]; side * side / LANES];
+        let run = vec![[C::ZERO; LANES]; side * (self.longest_run + 1)];
+        let mut climb = Climb { a, b, a_orders, b_orders, side, mapped, forests, order: 0, run };
         super::long_row::vectorised(
             use_avx2,
             #[inline(always)]

@@ -32,54 +32,49 @@ fn copies(trees: &[Tree]) -> Vec<Vec<usize>> {
     copies
 }
 
-/// For each distinct tree, the heavier distinct trees within `limit` of it, with their distances.
-fn neighbours(
-    options: &Options,
-    trees: &[Tree],
-    copies: &[Vec<usize>],
-    limit: u64,
-) -> Result<Vec<Vec<(usize, u64)>>, Error> {
-    let tree = |group: usize| &trees[copies[group][0]];
-    let of_one = |lighter: usize| {
-        let window =
-            (lighter + 1..copies.len()).take_while(|&heavier| tree(heavier).weight() - tree(lighter).weight() <= limit);
-        let mut found = Vec::new();
-        for heavier in window {
-            let distance = options.bounded_distance(tree(lighter), tree(heavier), limit);
-            let distance = distance.map_err(|error| error.between(copies[lighter][0], copies[heavier][0]))?;
-            found.extend(distance.map(|distance| (heavier, distance)));
-        }
-        Ok(found)
-    };
-    (0..copies.len()).into_par_iter().with_max_len(1).map(of_one).collect()
-}
+impl Options {
+    /// See [`join`](super::join()).
+    pub fn join(&self, trees: &[Tree], limit: u64) -> Result<Vec<Match>, Error> {
+        let mut matches = Vec::new();
+        self.for_each_match(trees, limit, |found| matches.push(found))?;
+        matches.sort_unstable();
+        Ok(matches)
+    }
 
-fn for_each_match(options: &Options, trees: &[Tree], limit: u64, mut visit: impl FnMut(Match)) -> Result<(), Error> {
-    let copies = copies(trees);
-    let mut visit = |i: usize, j: usize, distance| visit(Match { first: i.min(j), second: i.max(j), distance });
-    for (places, neighbours) in copies.iter().zip(neighbours(options, trees, &copies, limit)?) {
-        for (at, &i) in places.iter().enumerate() {
-            places[..at].iter().for_each(|&j| visit(i, j, 0));
-            for &(other, distance) in &neighbours {
-                copies[other].iter().for_each(|&j| visit(i, j, distance));
+    /// See [`matrix`](super::matrix).
+    pub fn matrix(&self, trees: &[Tree]) -> Result<Array2<u64>, Error> {
+        let mut matrix = Array2::zeros((trees.len(), trees.len()));
+        self.for_each_match(trees, u64::MAX, |Match { first, second, distance }| {
+            matrix[(first, second)] = distance;
+            matrix[(second, first)] = distance;
+        })?;
+        Ok(matrix)
+    }
+
+    fn for_each_match(&self, trees: &[Tree], limit: u64, mut visit: impl FnMut(Match)) -> Result<(), Error> {
+        let copies = copies(trees);
+        let tree = |group: usize| &trees[copies[group][0]];
+        // The heavier distinct trees within `limit` of one, with their distances.
+        let neighbours_of = |lighter: usize| {
+            let is_near = |&heavier: &usize| tree(heavier).weight() - tree(lighter).weight() <= limit;
+            let mut found = Vec::new();
+            for heavier in (lighter + 1..copies.len()).take_while(is_near) {
+                let distance = self.bounded_distance(tree(lighter), tree(heavier), limit);
+                let distance = distance.map_err(|error| error.between(copies[lighter][0], copies[heavier][0]))?;
+                found.extend(distance.map(|distance| (heavier, distance)));
+            }
+            Ok(found)
+        };
+        let neighbours = (0..copies.len()).into_par_iter().with_max_len(1).map(neighbours_of);
+        let mut visit = |i: usize, j: usize, distance| visit(Match { first: i.min(j), second: i.max(j), distance });
+        for (places, neighbours) in copies.iter().zip(neighbours.collect::<Result<Vec<_>, Error>>()?) {
+            for (at, &i) in places.iter().enumerate() {
+                places[..at].iter().for_each(|&j| visit(i, j, 0));
+                for &(other, distance) in &neighbours {
+                    copies[other].iter().for_each(|&j| visit(i, j, distance));
+                }
             }
         }
+        Ok(())
     }
-    Ok(())
-}
-
-pub(super) fn join(options: &Options, trees: &[Tree], limit: u64) -> Result<Vec<Match>, Error> {
-    let mut matches = Vec::new();
-    for_each_match(options, trees, limit, |found| matches.push(found))?;
-    matches.sort_unstable();
-    Ok(matches)
-}
-
-pub(super) fn matrix(options: &Options, trees: &[Tree]) -> Result<Array2<u64>, Error> {
-    let mut matrix = Array2::zeros((trees.len(), trees.len()));
-    for_each_match(options, trees, u64::MAX, |Match { first, second, distance }| {
-        matrix[(first, second)] = distance;
-        matrix[(second, first)] = distance;
-    })?;
-    Ok(matrix)
 }

@@ -8,6 +8,9 @@ use std::ops::Range;
 use super::corridor::Corridor;
 use super::tree::{Node, end};
 
+/// Looks up the score of two subtrees by their roots.
+pub(super) type Scores<'a> = &'a dyn Fn(usize, usize) -> u32;
+
 pub(super) fn bytes(corridor_area: u64) -> u64 {
     4 * corridor_area
 }
@@ -16,7 +19,7 @@ struct Table<'a> {
     a: &'a [Node],
     b: &'a [Node],
     corridor: &'a Corridor,
-    scores: &'a dyn Fn(usize, usize) -> u32,
+    scores: Scores<'a>,
     rows: Range<usize>,
     columns: Range<usize>,
     forests: Vec<u32>,
@@ -51,12 +54,7 @@ impl Table<'_> {
 }
 
 /// The mapped pairs of nodes, in preorder. `corridor` holds a best mapping, and `scores` is exact along it.
-pub(super) fn trace(
-    a: &[Node],
-    b: &[Node],
-    corridor: &Corridor,
-    scores: &dyn Fn(usize, usize) -> u32,
-) -> Vec<(usize, usize)> {
+pub(super) fn trace(a: &[Node], b: &[Node], corridor: &Corridor, scores: Scores) -> Vec<(usize, usize)> {
     let mut table = Table { a, b, corridor, scores, rows: 0..0, columns: 0..0, forests: vec![0; corridor.area()] };
     let (mut pairs, mut unsolved) = (Vec::new(), vec![(0, 0)]);
     while let Some((mut i, mut j)) = unsolved.pop() {

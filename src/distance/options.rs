@@ -1,9 +1,7 @@
-//! The choice of kernel and the memory limit, and every question that can be asked under them.
-
-use ndarray::Array2;
+//! The choice of kernel and the memory limit, and the questions about one pair under them.
 
 use super::solve::Pair;
-use super::{Error, Match, Tree, join, long_row};
+use super::{Error, Tree, long_row};
 
 /// How distances are computed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -106,15 +104,5 @@ impl Options {
     /// See [`mapping`](super::mapping()). The mapping is a best one whichever kernel is chosen.
     pub fn mapping(&self, a: &Tree, b: &Tree) -> Result<Vec<(usize, usize)>, Error> {
         Pair::new(self, a, b).mapping()
-    }
-
-    /// See [`join`](super::join()).
-    pub fn join(&self, trees: &[Tree], limit: u64) -> Result<Vec<Match>, Error> {
-        join::join(self, trees, limit)
-    }
-
-    /// See [`matrix`](super::matrix).
-    pub fn matrix(&self, trees: &[Tree]) -> Result<Array2<u64>, Error> {
-        join::matrix(self, trees)
     }
 }

@@ -32,7 +32,7 @@ impl<'a> Pair<'a> {
 
     /// The distance if it is at most `limit`. With `decide_only`, any number up to `limit` may stand in for it.
     pub fn distance(&mut self, limit: u64, decide_only: bool) -> Result<Option<u64>, Error> {
-        let (a, b) = (self.a, self.b);
+        let (a, b, weight) = (self.a, self.b, self.a.weight() + self.b.weight());
         let distance = match self.options.kernel {
             Kernel::Textbook => {
                 self.check_memory(textbook::bytes(&a.nodes, &b.nodes))?;
@@ -43,11 +43,9 @@ impl<'a> Pair<'a> {
                 lower if lower > limit => None,
                 _ if kernel == Kernel::TopDown => {
                     let score = top_down::score(&Subtrees::of(&a.nodes), &Subtrees::of(&b.nodes), &mut self.cells);
-                    Some(a.weight() + b.weight() - u64::from(score))
+                    Some(weight - u64::from(score))
                 }
-                lower => {
-                    self.exact(lower as u32, limit.min(a.weight() + b.weight()) as u32, decide_only)?.map(u64::from)
-                }
+                lower => self.exact(lower as u32, limit.min(weight) as u32, decide_only)?.map(u64::from),
             },
         };
         Ok(distance.filter(|&distance| distance <= limit))
@@ -138,20 +136,13 @@ impl<'a> Pair<'a> {
 
     fn search(&self, plan: &Plan, lower: u32) -> Search {
         let bytes = self.options.memory_limit;
-        let cycles = if plan.bytes <= bytes {
-            plan.cycles / NEAR_SHARE
-        } else {
-            bytes.saturating_mul(LAST_RESORT_CYCLES_A_BYTE)
-        };
+        let last_resort = bytes.saturating_mul(LAST_RESORT_CYCLES_A_BYTE);
+        let cycles = if plan.bytes <= bytes { plan.cycles / NEAR_SHARE } else { last_resort };
         Search { lower, limit: u32::MAX, decide_only: false, cycles, bytes }
     }
 
     fn check_memory(&self, needed: u64) -> Result<(), Error> {
-        match self.options.memory_limit {
-            limit if needed > limit => {
-                Err(Error::TooLarge { nodes: (self.a.len(), self.b.len()), places: None, needed, limit })
-            }
-            _ => Ok(()),
-        }
+        let (nodes, limit) = ((self.a.len(), self.b.len()), self.options.memory_limit);
+        if needed > limit { Err(Error::TooLarge { nodes, places: None, needed, limit }) } else { Ok(()) }
     }
 }

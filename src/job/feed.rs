@@ -9,10 +9,10 @@ use std::sync::{Arc, mpsc};
 use rayon::ThreadPool;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::progress;
 use super::stream::{Job, ROUND_PAGES};
 use crate::error::Error;
-use crate::source::store::Store;
+use crate::progress;
+use crate::source::store::{Scratch, Store};
 use crate::source::{PageFile, Pages, Reading};
 
 pub(super) const BATCH_PAGES: usize = 256;
@@ -31,14 +31,14 @@ pub(super) struct Feed<'a> {
     pub pool: &'a ThreadPool,
     pub reading: Reading,
     pub output: Option<&'a Path>,
-    pub scratch: &'a Path,
+    pub scratch: &'a Scratch,
     pub shows_progress: bool,
 }
 
 impl Feed<'_> {
     pub fn run(&self, pages: &mut Pages<'_>, job: &mut Job<'_>) -> Result<(), Error> {
         let mut total = None;
-        if job.learns_first() && pages.can_be_read_twice()? {
+        if job.learns_first && pages.can_be_read_twice()? {
             let (mut sample, bar) = (Sample::new(self.scratch), progress::counter(self.shows_progress, "sampling"));
             pages.read(self.reading, self.output, self.pool, |file| sample.offer(&file).map(|()| bar.inc(1)))?;
             drop(bar);
@@ -79,8 +79,7 @@ impl Feed<'_> {
         mut batches: impl Iterator<Item = Batch>,
         total: Option<usize>,
     ) -> Result<(), Error> {
-        let ahead =
-            if job.learns_first() && total.is_none() { self.look_ahead(job, &mut batches)? } else { Vec::new() };
+        let ahead = if job.learns_first && total.is_none() { self.look_ahead(job, &mut batches)? } else { Vec::new() };
         let bar = match total {
             Some(total) => progress::bar(self.shows_progress, "extracting", total),
             None => progress::counter(self.shows_progress, "extracting"),
@@ -90,7 +89,7 @@ impl Feed<'_> {
 
     fn look_ahead(&self, job: &mut Job<'_>, batches: impl Iterator<Item = Batch>) -> Result<Vec<Batch>, Error> {
         let (mut sample, mut ahead, mut is_all) = (Sample::new(self.scratch), Vec::new(), true);
-        let store = Arc::new(Store::new(self.scratch));
+        let store = Store::new(self.scratch);
         for Batch { files, is_checkpoint } in batches {
             files.iter().try_for_each(|file| sample.offer(file))?;
             let files = files.into_iter().map(|file| file.set_aside(&store)).collect::<Result<_, _>>()?;
@@ -113,8 +112,8 @@ struct Sample {
 }
 
 impl Sample {
-    fn new(scratch: &Path) -> Self {
-        Self { chosen: BTreeMap::new(), offered: 0, store: Arc::new(Store::new(scratch)) }
+    fn new(scratch: &Scratch) -> Self {
+        Self { chosen: BTreeMap::new(), offered: 0, store: Store::new(scratch) }
     }
 
     fn offer(&mut self, file: &PageFile) -> Result<(), Error> {

@@ -1,17 +1,18 @@
 //! The `pages` table. Its rows wait on disk, since a page's template may be learnt long after it was read.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Options;
 use crate::error::Error;
-use crate::output::tables::{Database, PAGES, Rows, Table};
-use crate::source::store::{Extent, Store};
-use crate::text::duplicates::{Digests, Level, Originals, Sketch};
+use crate::options::Options;
+use crate::output::tables::{PAGES, Rows, Table, Tables};
+use crate::page::Digests;
+use crate::source::store::{Extent, Scratch, Store};
+use crate::text::duplicates::{Level, Originals, Sketch};
 use crate::text::topic::RELEVANT;
-use crate::wrapper::{Column, Row, Wrappers};
+use crate::wrapper::{Column, Row};
 
 const COLUMNS: [&str; 7] = ["page", "url", "template", "status", "reason", "duplicate_of", "duplicate_level"];
 
@@ -40,19 +41,19 @@ pub(super) struct Ledger {
     /// The templates that were found later, by the number of their page.
     late: BTreeMap<usize, usize>,
     /// All that is in memory for each page is where its id ends in `ids`, and its digest.
-    ids: Store,
+    ids: Arc<Store>,
     id_ends: Vec<u64>,
     originals: Originals,
     has_relevance: bool,
 }
 
 impl Ledger {
-    pub fn new(database: &Database, scratch: &Path, options: &Options) -> Self {
+    pub fn new(tables: &Tables, scratch: &Scratch, options: &Options) -> Self {
         let mut columns = COLUMNS.map(|name| Column::new(name, "string")).to_vec();
         columns.extend(options.topic.as_ref().map(|_| Column::new("relevance", "number")));
         columns.extend(["title", "text"].iter().filter(|_| options.text).map(|name| Column::new(name, "string")));
         Self {
-            draft: database.new_table(PAGES, columns),
+            draft: tables.new_table(PAGES, columns),
             late: BTreeMap::new(),
             ids: Store::new(scratch),
             id_ends: Vec::new(),
@@ -91,15 +92,8 @@ impl Ledger {
         let reason =
             entry.skipped.or(off_topic).or(entry.is_cut.then(|| "the crawler kept only its beginning".to_owned()));
         let (title, text) = entry.text.unzip();
-        let mut row: Row = vec![
-            entry.page.into(),
-            entry.url.into(),
-            entry.template.into(),
-            status.into(),
-            reason.into(),
-            duplicate_of.into(),
-            level.map(Level::name).into(),
-        ];
+        let mut row: Row = vec![entry.page.into(), entry.url.into(), entry.template.into(), status.into()];
+        row.extend([reason.into(), duplicate_of.into(), level.map(Level::name).into()]);
         if self.has_relevance {
             row.push(entry.relevance.map(|relevance| (f64::from(relevance) * 1000.0).floor() / 1000.0).into());
         }
@@ -115,19 +109,18 @@ impl Ledger {
     /// `visit` is given the id, address and template of each page that gave rows, after its number.
     pub fn finish(
         &mut self,
-        database: &Database,
-        wrappers: &Wrappers,
+        tables: &Tables,
         options: &Options,
         mut visit: impl FnMut(usize, &str, Option<&str>, usize),
     ) -> Result<Table, Error> {
         self.originals = Originals::default();
-        let mut pages = database.new_table(PAGES, self.draft.columns.clone());
+        let mut pages = tables.new_table(PAGES, self.draft.columns.clone());
         pages.key_columns = 1;
-        for (number, row) in self.draft.rows().enumerate() {
+        for (number, row) in self.draft.stored_rows().enumerate() {
             let mut row = row?;
             let [page, url, template, status, reason, duplicate_of, ..] = &mut row[..] else { continue };
             let found = template.as_u64().map(|found| found as usize).or(self.late.get(&number).copied());
-            *template = found.map(|found| wrappers.templates[found].name.as_str()).into();
+            *template = found.map(|found| tables.wrappers.templates[found].name.as_str()).into();
             match found {
                 _ if !status.is_null() => {}
                 _ if options.drop_duplicates && !duplicate_of.is_null() => {

@@ -10,9 +10,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::ledger::Ledger;
 use crate::error::Error;
-use crate::output::tables::{Database, ForeignKey, PAGES, Rows, Table};
+use crate::output::tables::{ForeignKey, PAGES, Rows, Table, Tables};
 use crate::text::words::Names;
-use crate::wrapper::{Column, Field, Row, TableRole, Take, Template, Wrappers};
+use crate::wrapper::{Column, Field, Row, TableRole, Take, Wrappers};
 
 /// Of the links that lead to any page, so many must lead to one template.
 const MIN_SHARE: f64 = 0.8;
@@ -69,7 +69,7 @@ impl Targets {
     /// The other template that the links in a column lead to. One page alone makes a menu, not a key.
     fn usual_template(&self, table: &Table, column: usize, own: usize) -> Result<Option<usize>, Error> {
         let (mut pages, mut links) = (FxHashMap::<u32, (usize, FxHashSet<u32>)>::default(), 0);
-        for row in table.rows() {
+        for row in table.stored_rows() {
             let Some(target) = self.of_link(&row?, column) else { continue };
             let (count, distinct) = pages.entry(target.template).or_default();
             (*count, links) = (*count + 1, links + 1);
@@ -94,19 +94,19 @@ pub(super) fn has_links(wrappers: &Wrappers) -> bool {
 
 /// Learns where the links of the templates from `first_new` on lead, and adds the keys of all.
 pub(super) fn connect(
-    database: &mut Database,
-    wrappers: &mut Wrappers,
+    tables: &mut Tables,
     first_new: usize,
     mut targets: Targets,
     ledger: &Ledger,
 ) -> Result<(), Error> {
     targets.0.sort_unstable_by_key(|(key, target)| (*key, target.page));
-    let names: Vec<String> = wrappers.templates.iter().map(|template| template.name.clone()).collect();
-    for index in 0..database.tables.len() {
-        let table = &database.tables[index];
+    let names: Vec<String> = tables.wrappers.templates.iter().map(|template| template.name.clone()).collect();
+    for index in 0..tables.tables.len() {
+        let table = &tables.tables[index];
         let Some((template, place)) = table.source else { continue };
         let mut links = Vec::new();
-        for field in wrappers.templates[template].tables[place].fields.iter_mut().filter(|field| is_link(field)) {
+        for field in tables.wrappers.templates[template].tables[place].fields.iter_mut().filter(|field| is_link(field))
+        {
             let Some(column) = table.column(&field.name) else { continue };
             if template >= first_new {
                 field.leads_to = targets.usual_template(table, column, template)?.map(|usual| names[usual].clone());
@@ -115,7 +115,7 @@ pub(super) fn connect(
             links.extend(target.map(|target| (column, target)));
         }
         if !links.is_empty() {
-            database.tables[index] = with_keys(database, table, &links, &wrappers.templates, &targets, ledger)?;
+            tables.tables[index] = with_keys(tables, table, &links, &targets, ledger)?;
         }
     }
     Ok(())
@@ -123,27 +123,26 @@ pub(super) fn connect(
 
 /// Each of `links` is a column, and the template that it leads to.
 fn with_keys(
-    database: &Database,
+    tables: &Tables,
     table: &Table,
     links: &[(usize, usize)],
-    templates: &[Template],
     targets: &Targets,
     ledger: &Ledger,
 ) -> Result<Table, Error> {
-    let (mut columns, mut keys, mut names) = (table.columns.clone(), table.foreign_keys.clone(), Names::default());
-    columns.iter().for_each(|column| drop(names.claim(&column.name)));
+    let (mut columns, mut keys) = (table.columns.clone(), table.foreign_keys.clone());
+    let mut names = Names::taken(columns.iter().map(|column| &*column.name));
     for &(column, template) in links {
         let name = names.claim(&format!("_{}_page", columns[column].name));
-        let details = templates[template].tables.iter().find(|table| table.role == TableRole::Page);
+        let details = tables.wrappers.templates[template].tables.iter().find(|table| table.role == TableRole::Page);
         keys.push(ForeignKey {
             columns: vec![name.clone()],
             table: details.map_or(PAGES, |table| &table.name).to_owned(),
         });
         columns.push(Column::new(&name, "string"));
     }
-    let mut linked = database.new_table(&table.name, columns);
+    let mut linked = tables.new_table(&table.name, columns);
     (linked.source, linked.key_columns, linked.foreign_keys) = (table.source, table.key_columns, keys);
-    for row in table.rows() {
+    for row in table.stored_rows() {
         let mut row = row?;
         for &(column, template) in links {
             let target = targets.of_link(&row, column).filter(|target| target.template as usize == template);

@@ -1,6 +1,125 @@
-//! From sample pages to wrappers.
+//! From sample pages to wrappers. This layer knows no files.
+//!
+//! [`groups`] sorts the pages by template, `induce` learns each group's pattern, and `schema` lays that out as
+//! tables. Those two measure, and leave their choices to `decide`.
 
-pub(crate) mod cluster;
+mod clues;
+mod cluster;
+mod decide;
 mod derive;
-pub(crate) mod induce;
-pub(crate) mod schema;
+mod groups;
+mod induce;
+mod schema;
+mod stats;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::options::Options;
+use crate::page::Page;
+use crate::page::content::Content;
+use crate::progress;
+use crate::text::words::Names;
+use crate::wrapper::{Baseline, Design, Pattern, Reader, RepeatedLines, Signature, TableRole, Template, selector};
+pub(crate) use groups::{Fetch, Group, groups};
+pub(crate) use schema::{Keep, Layout, prune};
+
+const SAVED_CLUES: usize = 12;
+/// How many pages a selector is tried on.
+const SELECTOR_PAGES: usize = 8;
+
+/// The pages that teach one design.
+pub(crate) struct Lesson {
+    pub pages: Vec<Arc<Page>>,
+    pub signature: Signature,
+    /// Words that their addresses and markup share.
+    pub clues: Vec<String>,
+}
+
+impl Lesson {
+    /// From at most `limit` of the group's teachers.
+    pub fn new(group: Group, fetch: Fetch<'_>, limit: usize) -> Option<Self> {
+        let pages: Vec<_> = stats::spread(group.teachers, limit).into_par_iter().filter_map(fetch).collect();
+        (!pages.is_empty()).then(|| Self { clues: clues::shared_clues(&pages), pages, signature: group.signature })
+    }
+
+    fn contents(&self) -> Vec<&Content> {
+        self.pages.iter().map(|page| &page.content).collect()
+    }
+
+    pub fn lay_out(&self, keep: Keep) -> Layout {
+        let pages = self.contents();
+        schema::lay_out(&induce::induce(&pages), &pages, keep)
+    }
+
+    /// Gives `template` the design of these pages. Its tables already have their locators in `pattern`.
+    pub fn add_design(&self, template: &mut Template, pattern: Pattern, seen: BTreeSet<u32>, round: usize) {
+        let (index, pages) = (template.designs.len(), self.contents());
+        let alarms = pages.par_iter().map(|page| Reader::new(index, &pattern, page).alarms(&template.tables));
+        let (baseline, repeated_lines) = (Baseline::new(alarms.collect()), RepeatedLines::learn(&pages));
+        let signature = self.signature.clone();
+        template.designs.push(Design { round, signature, pattern, repeated_lines, baseline, seen });
+        selector::annotate(
+            template,
+            index,
+            &stats::spread(self.pages.iter().map(|page| &**page).collect(), SELECTOR_PAGES),
+        );
+    }
+
+    /// A template that has no name yet, and how many columns were left out of it.
+    pub fn template(&self, keep: Keep, round: usize) -> (Template, usize) {
+        let Layout { tables, pattern, left_out, seen } = self.lay_out(keep);
+        let mut template = Template { name: String::new(), tables, designs: Vec::new(), clues: self.clues.clone() };
+        self.add_design(&mut template, pattern, seen, round);
+        // A copy has no spare room, which counts where a crawl has thousands of templates.
+        (template.clone(), left_out)
+    }
+}
+
+/// A template for each group, with how many columns were left out of it.
+pub(crate) fn templates(
+    mut groups: Vec<Group>,
+    fetch: Fetch<'_>,
+    options: &Options,
+    round: usize,
+    names: &mut Names,
+) -> Vec<(Template, usize)> {
+    let bar = progress::bar(options.progress, "learning", groups.iter().map(|group| group.size).sum());
+    let keep = if options.all_columns { Keep::All } else { Keep::Best };
+    let teach = |group: Group| {
+        let size = group.size as u64;
+        Some(Lesson::new(group, fetch, groups::TEACHING_PAGES)?.template(keep, round)).inspect(|_| bar.inc(size))
+    };
+    // Large groups go one by one, so that only one of them is in memory.
+    let small = groups.split_off(groups.partition_point(|group| group.size > 8));
+    let mut taught: Vec<_> = groups.into_iter().filter_map(teach).collect();
+    taught.par_extend(small.into_par_iter().filter_map(teach));
+
+    let clues: Vec<_> = taught.iter().map(|(template, _)| (&template.clues[..], plain_name(template))).collect();
+    for (name, (template, _)) in clues::name_templates(&clues, names).into_iter().zip(&mut taught) {
+        for table in &mut template.tables {
+            table.name = match table.role {
+                TableRole::Page => name.clone(),
+                TableRole::Records => names.claim(&format!("{}_{}", name.trim_end_matches("_list"), table.name)),
+            };
+        }
+        template.name = name;
+        template.clues.truncate(SAVED_CLUES);
+    }
+    taught
+}
+
+fn plain_name(template: &Template) -> &'static str {
+    let fields = template.tables.iter().filter(|table| table.role == TableRole::Page).flat_map(|table| &table.fields);
+    let evidence = decide::name::TemplateEvidence {
+        pages: template.designs[0].baseline.pages,
+        full_fields: fields.flat_map(|field| &field.cues).filter(|cues| cues.fill > 0.5 && cues.variety > 0.5).count(),
+        has_main_list: template.tables.iter().any(|table| table.main),
+    };
+    evidence.plain_name()
+}
+
+#[cfg(test)]
+pub(crate) mod testing;

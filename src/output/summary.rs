@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::repair::{Finding, Status};
+use crate::wrapper::{Table, Template};
 
 const LISTED_TEMPLATES: usize = 20;
 const LISTED_REASONS: usize = 8;
@@ -74,6 +75,15 @@ impl Summary {
         places
     }
 
+    pub(crate) fn add_template(&mut self, template: &Template) {
+        let describe = |table: &Table| {
+            let fields = table.fields.iter().map(|field| field.name.clone()).collect();
+            TableSummary { name: table.name.clone(), rows: 0, fields }
+        };
+        let tables = template.tables.iter().map(describe).collect();
+        self.templates.push(TemplateSummary { name: template.name.clone(), pages: 0, tables });
+    }
+
     pub(crate) fn note_finding(&mut self, finding: &Finding) {
         let name = || [&finding.table, &finding.field].map(|part| part.as_deref().unwrap_or_default()).join(".");
         match finding.status {
@@ -100,81 +110,38 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tables = self.templates.iter().map(|template| template.tables.len()).sum();
-        writeln!(
-            out,
-            "{}, {}, {}",
-            count(self.pages, "page"),
-            count(self.templates.len(), "template"),
-            count(tables, "table")
-        )?;
+        let counts = [count(self.pages, "page"), count(self.templates.len(), "template"), count(tables, "table")];
+        writeln!(out, "{}", counts.join(", "))?;
         for template in self.largest_templates(LISTED_TEMPLATES).into_iter().map(|place| &self.templates[place]) {
             writeln!(out, "  {} ({})", template.name, count(template.pages, "page"))?;
             for TableSummary { name, rows, fields } in &template.tables {
                 let more = fields.len().checked_sub(6).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-                writeln!(
-                    out,
-                    "    {name}: {} of {}{}",
-                    count(*rows, "row"),
-                    fields[..fields.len().min(6)].join(", "),
-                    more.unwrap_or_default()
-                )?;
+                let listed = fields[..fields.len().min(6)].join(", ");
+                writeln!(out, "    {name}: {} of {listed}{}", count(*rows, "row"), more.unwrap_or_default())?;
             }
         }
         if self.templates.len() > LISTED_TEMPLATES {
             writeln!(out, "  and {} more, listed in datapackage.json", self.templates.len() - LISTED_TEMPLATES)?;
         }
-        if self.columns_left_out > 0 {
-            writeln!(
-                out,
-                "{} left out as menus or noise; --all-columns keeps them",
-                count(self.columns_left_out, "column")
-            )?;
-        }
-        if self.repaired > 0 {
-            writeln!(
-                out,
-                "{} repaired; see the repairs table, and use the new wrappers.json from now on",
-                count(self.repaired, "field")
-            )?;
-        }
+        let tell = |out: &mut fmt::Formatter<'_>, number: usize, noun: &str, state: &str| match number {
+            0 => Ok(()),
+            _ => writeln!(out, "{} {state}", count(number, noun)),
+        };
+        tell(out, self.columns_left_out, "column", "left out as menus or noise; --all-columns keeps them")?;
+        let advice = "repaired; see the repairs table, and use the new wrappers.json from now on";
+        tell(out, self.repaired, "field", advice)?;
         for (names, state) in
             [(&self.lost, "lost, and so empty on some pages"), (&self.new_fields, "new; --add-fields adds such")]
         {
-            if !names.is_empty() {
-                let more = if names.len() > LISTED_REASONS { " and more" } else { "" };
-                writeln!(
-                    out,
-                    "{} {state}: {}{more}",
-                    count(names.len(), "field"),
-                    names[..names.len().min(LISTED_REASONS)].join(", ")
-                )?;
-            }
+            let more = if names.len() > LISTED_REASONS { " and more" } else { "" };
+            let listed = names[..names.len().min(LISTED_REASONS)].join(", ");
+            tell(out, names.len(), "field", &format!("{state}: {listed}{more}"))?;
         }
-        if self.duplicates > 0 {
-            writeln!(
-                out,
-                "{} copied from earlier ones; see duplicate_of in the pages table",
-                count(self.duplicates, "page")
-            )?;
-        }
-        if self.off_topic > 0 {
-            writeln!(
-                out,
-                "{} off the topic, and so without rows; see relevance in the pages table",
-                count(self.off_topic, "page")
-            )?;
-        }
-        if self.unmatched > 0 {
-            writeln!(
-                out,
-                "{} without a template, and so without rows; see the pages table, or add --learn-new",
-                count(self.unmatched, "page")
-            )?;
-        }
-        if self.skipped > 0 {
-            writeln!(out, "{} skipped; the pages table lists them all", count(self.skipped, "file"))?;
-            self.skip_reasons().try_for_each(|reason| writeln!(out, "  {reason}"))?;
-        }
-        Ok(())
+        tell(out, self.duplicates, "page", "copied from earlier ones; see duplicate_of in the pages table")?;
+        tell(out, self.off_topic, "page", "off the topic, and so without rows; see relevance in the pages table")?;
+        let advice = "without a template, and so without rows; see the pages table, or add --learn-new";
+        tell(out, self.unmatched, "page", advice)?;
+        tell(out, self.skipped, "file", "skipped; the pages table lists them all")?;
+        self.skip_reasons().try_for_each(|reason| writeln!(out, "  {reason}"))
     }
 }

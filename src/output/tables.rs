@@ -1,11 +1,13 @@
-//! The tables of a job while it runs. All their rows share one [`Store`], however many they are.
+//! The tables of a job, as its caller and the writers get them. All their rows share one [`Store`].
 
-use std::path::Path;
 use std::sync::Arc;
 
+use serde_json::{Map, Value};
+
+use super::summary::Summary;
 use crate::error::Error;
-use crate::source::store::{Extent, Store};
-use crate::wrapper::{Column, Row, TableRole, Template};
+use crate::source::store::{Extent, Scratch, Store};
+use crate::wrapper::{Column, Row, TableRole, Template, Wrappers};
 
 pub(crate) const PAGES: &str = "pages";
 pub(crate) const REPAIRS: &str = "repairs";
@@ -41,24 +43,46 @@ pub(crate) struct ForeignKey {
     pub table: String,
 }
 
-pub(crate) struct Table {
-    pub name: String,
-    pub columns: Vec<Column>,
+/// Rows under named columns. A missing value is null, and several values are an array.
+#[derive(Debug)]
+pub struct Table {
+    pub(crate) name: String,
+    pub(crate) columns: Vec<Column>,
     /// The template and table that it comes from, by their places in the wrappers.
-    pub source: Option<(usize, usize)>,
+    pub(crate) source: Option<(usize, usize)>,
     /// How many of the first columns are its primary key.
-    pub key_columns: usize,
-    pub foreign_keys: Vec<ForeignKey>,
-    pub row_count: usize,
+    pub(crate) key_columns: usize,
+    pub(crate) foreign_keys: Vec<ForeignKey>,
+    pub(crate) row_count: usize,
     /// For each column, how many of its cells are not null.
-    pub filled: Vec<usize>,
+    pub(crate) filled: Vec<usize>,
     store: Arc<Store>,
     stored: Vec<Extent>,
     buffer: Vec<u8>,
 }
 
 impl Table {
-    pub fn add(&mut self, rows: &Rows) -> Result<(), Error> {
+    /// The name that its file would have.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its columns, in order of importance after those that keep the books.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// Its rows in page order, each with a cell for every column.
+    pub fn rows(&self) -> impl Iterator<Item = Vec<Value>> {
+        self.stored_rows().map(|row| row.expect("the tables that a caller gets are in memory"))
+    }
+
+    /// Its rows with the names of their cells, as JSON Lines has them.
+    pub fn records(&self) -> impl Iterator<Item = Map<String, Value>> {
+        self.rows().map(|row| self.columns.iter().map(|column| column.name.clone()).zip(row).collect())
+    }
+
+    pub(crate) fn add(&mut self, rows: &Rows) -> Result<(), Error> {
         self.row_count += rows.count;
         self.filled.iter_mut().zip(&rows.filled).for_each(|(all, these)| *all += these);
         self.buffer.extend(&rows.lines);
@@ -66,19 +90,19 @@ impl Table {
     }
 
     /// Takes in further columns at the end. Earlier rows are null in them.
-    pub fn widen(&mut self, columns: Vec<Column>) {
+    pub(crate) fn widen(&mut self, columns: Vec<Column>) {
         self.filled.resize(columns.len(), 0);
         self.columns = columns;
     }
 
-    pub fn flush(&mut self) -> Result<(), Error> {
+    pub(crate) fn flush(&mut self) -> Result<(), Error> {
         if !self.buffer.is_empty() {
             self.stored.push(self.store.add(&std::mem::take(&mut self.buffer))?);
         }
         Ok(())
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Result<Row, Error>> {
+    pub(crate) fn stored_rows(&self) -> impl Iterator<Item = Result<Row, Error>> {
         let stored = self.stored.iter().map(|&extent| self.store.get(extent));
         const PACKED: &str = "these rows were packed by `Rows::pack`";
         stored.chain([Ok(self.buffer.clone())]).flat_map(|lines| match lines {
@@ -97,29 +121,54 @@ impl Table {
     }
 
     #[cfg(feature = "xlsx")]
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.stored.iter().map(|extent| extent.len).sum()
     }
 
-    pub fn column(&self, name: &str) -> Option<usize> {
+    pub(crate) fn column(&self, name: &str) -> Option<usize> {
         self.columns.iter().position(|column| column.name == name)
     }
 }
 
-pub(crate) struct Database {
-    pub tables: Vec<Table>,
+/// What a job found: the table `pages`, with a row for every input page, and the tables of each template.
+#[derive(Debug)]
+pub struct Tables {
+    pub(crate) wrappers: Wrappers,
+    pub(crate) summary: Summary,
+    pub(crate) tables: Vec<Table>,
     store: Arc<Store>,
     added_bytes: usize,
 }
 
-impl Database {
-    pub fn new(scratch: &Path) -> Self {
-        Self { tables: Vec::new(), store: Arc::new(Store::new(scratch)), added_bytes: 0 }
+impl Tables {
+    /// All tables, those about the job first.
+    pub fn iter(&self) -> impl Iterator<Item = &Table> {
+        let of = |is_data: bool| self.tables.iter().filter(move |table| table.source.is_some() == is_data);
+        of(false).chain(of(true))
     }
 
-    /// An empty table, which is no part of the output until it is put in [`Database::tables`].
+    /// The table of this name.
+    pub fn get(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == name)
+    }
+
+    /// The wrappers that give these tables, with what the job learnt or repaired.
+    pub fn wrappers(&self) -> &Wrappers {
+        &self.wrappers
+    }
+
+    /// What the job read.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    pub(crate) fn new(wrappers: Wrappers, scratch: &Scratch) -> Self {
+        Self { wrappers, summary: Summary::default(), tables: Vec::new(), store: Store::new(scratch), added_bytes: 0 }
+    }
+
+    /// An empty table, which is no part of the output until it is put in [`Tables::tables`].
     /// Without a source, it is written beside `pages`.
-    pub fn new_table(&self, name: &str, columns: Vec<Column>) -> Table {
+    pub(crate) fn new_table(&self, name: &str, columns: Vec<Column>) -> Table {
         Table {
             name: name.to_owned(),
             filled: vec![0; columns.len()],
@@ -134,30 +183,31 @@ impl Database {
         }
     }
 
-    /// Adds the empty tables of the template at `index`, with the keys that their bookkeeping columns make.
-    pub fn add_tables_of(&mut self, template: &Template, index: usize) {
+    /// The empty tables of the template at `index`, with the keys that their bookkeeping columns make.
+    pub(crate) fn tables_of(&self, template: &Template, index: usize) -> Vec<Table> {
         let key = |columns: &[&str], table: &str| ForeignKey {
             columns: columns.iter().map(ToString::to_string).collect(),
             table: table.to_owned(),
         };
         let details = template.tables.iter().find(|table| table.role == TableRole::Page);
-        for (place, table) in template.tables.iter().enumerate() {
+        let empty = |(place, table): (usize, &crate::wrapper::Table)| {
             let is_list = table.role == TableRole::Records;
             let mut foreign_keys = vec![key(&["_page"], PAGES)];
             foreign_keys.extend(details.filter(|_| is_list).map(|details| key(&["_page"], &details.name)));
             let around = template.table_around(table).map(|around| &template.tables[around]);
             foreign_keys.extend(around.map(|around| key(&["_page", "_owner"], &around.name)));
             foreign_keys.extend(table.replies.then(|| key(&["_page", "_parent"], &table.name)));
-            self.tables.push(Table {
+            Table {
                 source: Some((index, place)),
                 key_columns: 1 + usize::from(is_list),
                 foreign_keys,
                 ..self.new_table(&table.name, template.columns(table))
-            });
-        }
+            }
+        };
+        template.tables.iter().enumerate().map(empty).collect()
     }
 
-    pub fn add(&mut self, table: usize, rows: &Rows) -> Result<(), Error> {
+    pub(crate) fn add(&mut self, table: usize, rows: &Rows) -> Result<(), Error> {
         self.added_bytes += rows.lines.len();
         if self.added_bytes > ALL_BUFFERS_BYTES {
             self.added_bytes = 0;

@@ -1,10 +1,77 @@
-//! The page model.
+//! The page model. It is built from a file in one place, and every later layer takes views of it.
 
 pub(crate) mod ccm;
 pub(crate) mod content;
 mod decode;
+mod digests;
 pub(crate) mod dom;
 mod label;
 pub(crate) mod script;
 
+use url::{Position, Url};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::error::{Error, Skip};
+use crate::options::{Options, Structure};
+use crate::source::{PageFile, Reading, mirrored_from};
+use content::Content;
 pub(crate) use decode::decode;
+pub(crate) use digests::Digests;
+use dom::{Dom, Limits};
+
+pub(crate) struct Page {
+    /// Its path inside the innermost container.
+    pub path: String,
+    pub url: Option<Url>,
+    pub html_bytes: usize,
+    /// The elements as a browser would have them, with what the page's scripts wrote.
+    pub markup: Dom,
+    /// What they show and embed. Wrappers see only this.
+    pub content: Content,
+    pub digests: Digests,
+}
+
+impl Page {
+    /// The view that pages are compared by.
+    pub fn folded(&self, structure: Structure) -> ccm::Folded {
+        ccm::fold(&self.markup, structure)
+    }
+
+    /// Roughly.
+    pub fn bytes_in_memory(&self) -> usize {
+        self.markup.node_count() * (size_of::<content::Node>() + 80) + self.html_bytes
+    }
+}
+
+/// Builds pages within a job's limits.
+pub(crate) struct PageReader<'a> {
+    pub reading: Reading,
+    options: &'a Options,
+}
+
+impl<'a> PageReader<'a> {
+    pub fn new(options: &'a Options) -> Result<Self, Error> {
+        Ok(Self { reading: Reading::new(options)?, options })
+    }
+
+    pub fn read(&self, file: &PageFile) -> Result<Page, Skip> {
+        let (html, limits) = (decode(&file.read(self.reading)?), Limits::of(self.options));
+        let mut markup = dom::parse(&html, limits)?;
+        let (scripts, codes) = markup.inline_scripts();
+        for (place, written) in script::outputs(&self.options.script_command, &codes) {
+            dom::parse(&written, limits).into_iter().for_each(|written| markup.graft(scripts[place], written));
+        }
+        // A browser that saves a local file gives it an address that says nothing of the site.
+        let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
+        let known = known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html));
+        let digests = Digests::new(&html, known.as_ref());
+        let (url, base) = markup.addresses(known);
+        let (mut content, path) = (Content::new(&markup, base), file.path().to_owned());
+        let name = url.as_ref().map_or(path.rsplit('/').next().unwrap_or_default(), |url| &url[Position::BeforePath..]);
+        content.page_key = xxh3_64(name.as_bytes());
+        Ok(Page { path, url, html_bytes: html.len(), markup, content, digests })
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod testing;

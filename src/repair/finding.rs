@@ -1,9 +1,9 @@
 //! What a repair tells the user: a row of the `repairs` table.
 
 use super::Suspects;
-use super::evidence::Past;
 use super::pairing::Pairing;
-use crate::learn::schema::Layout;
+use super::past::Past;
+use crate::learn::Layout;
 use crate::wrapper::{Alarm, Field, Symptom, Template};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,10 +47,11 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
-    pub fn of_template(name: String, status: Status, scope: Scope, after: Vec<String>) -> Self {
+    pub fn of_template(name: &str, status: Status, scope: Scope) -> Self {
         let failed = "no template of the wrappers fits these pages";
         let took_over = (status == Status::LearntTemplate).then(|| "a new wrapper".to_owned());
-        Self { status, template: name, table: None, field: None, failed, took_over, before: Vec::new(), after, scope }
+        let (template, before, after) = (name.to_owned(), Vec::new(), Vec::new());
+        Self { status, template, table: None, field: None, failed, took_over, before, after, scope }
     }
 
     fn of_field(template: &str, table: &str, field: &Field, status: Status, scope: Scope) -> Self {
@@ -59,7 +60,7 @@ impl Finding {
             field: Some(field.name.clone()),
             failed: "the field is not on these pages",
             before: field.cues.first().map(|cues| cues.examples.clone()).unwrap_or_default(),
-            ..Self::of_template(template.to_owned(), status, scope, Vec::new())
+            ..Self::of_template(template, status, scope)
         }
     }
 

@@ -7,29 +7,25 @@
 mod evidence;
 mod finding;
 mod pairing;
+mod past;
 mod vote;
-
-use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use crate::learn::induce::induce;
-use crate::learn::schema::{Keep, Layout, lay_out, prune};
-use crate::page::content::Content;
+use crate::learn::{Keep, Layout, Lesson, prune};
 use crate::text::words::Names;
-use crate::wrapper::{Design, Field, Locator, Pattern, Place, Table, Template, short_hash};
-use evidence::Past;
+use crate::wrapper::{Field, Locator, Pattern, Place, Table, Template, Wrappers, short_hash};
 pub(crate) use finding::{Finding, Scope, Status, lost_in_design};
 use pairing::{Pairing, TablePairing};
-pub(crate) use vote::{Drift, Observation, Votes};
+use past::Past;
+pub(crate) use vote::{Drift, Votes};
 
 /// With more templates than this, only those with the most clues in common are tried.
 const MAX_TEMPLATES: usize = 24;
 
 /// Pages that look alike, and that their wrappers no longer fit.
 pub(crate) struct Suspects<'a> {
-    pub pages: &'a [Content],
-    pub clues: &'a [String],
+    pub lesson: &'a Lesson,
     /// The template and design that each page was taken for.
     pub taken_for: Vec<Option<(usize, usize)>>,
     pub drift: &'a Drift,
@@ -38,21 +34,17 @@ pub(crate) struct Suspects<'a> {
 pub(crate) enum Verdict {
     /// The pages have a template that the wrappers lack.
     Stranger,
-    /// The wrappers find on these pages all that there is to find.
-    Unchanged(Vec<Finding>),
-    /// The template in this place has a new design.
-    Mended(usize, Vec<Finding>),
+    /// They have one of the wrappers' templates, which may have got a new design for them.
+    Known { is_mended: bool, findings: Vec<Finding> },
 }
 
-pub(crate) fn mend(templates: &mut [Template], suspects: &Suspects<'_>, add_fields: bool) -> Verdict {
-    let layout = lay_out(&induce(suspects.pages), suspects.pages, Keep::Candidates);
+pub(crate) fn mend(wrappers: &mut Wrappers, suspects: &Suspects<'_>, add_fields: bool) -> Verdict {
+    let (lesson, round, templates) = (suspects.lesson, wrappers.next_round(), &mut wrappers.templates);
+    let layout = lesson.lay_out(Keep::Candidates);
     let mut tried: Vec<usize> = (0..templates.len()).collect();
     tried.sort_by_cached_key(|&index| {
         let is_taken = suspects.taken_for.iter().flatten().any(|(template, _)| *template == index);
-        (
-            !is_taken,
-            std::cmp::Reverse(templates[index].clues.iter().filter(|clue| suspects.clues.contains(clue)).count()),
-        )
+        (!is_taken, std::cmp::Reverse(templates[index].clues.iter().filter(|clue| lesson.clues.contains(clue)).count()))
     });
     tried.truncate(MAX_TEMPLATES);
     let pair = |index: usize| {
@@ -65,43 +57,36 @@ pub(crate) fn mend(templates: &mut [Template], suspects: &Suspects<'_>, add_fiel
         .filter(|(_, pairing, _)| pairing.is_convincing())
         .min_by(|a, b| b.1.likeness.total_cmp(&a.1.likeness));
     let Some((index, pairing, past)) = best else {
-        return if suspects.taken_for.iter().all(Option::is_some) {
-            Verdict::Unchanged(Vec::new())
-        } else {
-            Verdict::Stranger
-        };
+        let is_known = suspects.taken_for.iter().all(Option::is_some);
+        return if is_known { Verdict::Known { is_mended: false, findings: Vec::new() } } else { Verdict::Stranger };
     };
-    let round =
-        templates.iter().flat_map(|template| &template.designs).map(|design| design.round + 1).max().unwrap_or(0);
     let template = &mut templates[index];
     // What only a page or two show is their own variety.
     let newcomers =
-        if suspects.pages.len() >= vote::MIN_PAGES { newcomers(template, &pairing, &layout) } else { Vec::new() };
+        if lesson.pages.len() >= vote::MIN_PAGES { newcomers(template, &pairing, &layout) } else { Vec::new() };
     let is_needed =
         pairing.changes_output(&past, &layout, suspects.drift.is_sure) || (add_fields && !newcomers.is_empty());
     let mut findings = finding::of_fields(index, template, (&pairing, &past, &layout), is_needed, suspects);
-    let scope =
-        if is_needed { Scope::Design(index, template.designs.len()) } else { Scope::Fixed(suspects.pages.len()) };
+    let scope = if is_needed { Scope::Design(index, template.designs.len()) } else { Scope::Fixed(lesson.pages.len()) };
     for (table, field) in &newcomers {
         findings.push(Finding::of_newcomer(&template.name, &template.tables[*table].name, field, add_fields, scope));
     }
-    if !is_needed {
-        return Verdict::Unchanged(findings);
+    if is_needed {
+        let pattern = relocate(template, (&pairing, &past), &layout, if add_fields { newcomers } else { Vec::new() });
+        lesson.add_design(template, pattern, layout.seen, round);
+        wrappers.index();
     }
-    add_design(template, (&pairing, &past), layout, if add_fields { newcomers } else { Vec::new() }, suspects.pages);
-    template.designs.last_mut().expect("it was just added").round = round;
-    Verdict::Mended(index, findings)
+    Verdict::Known { is_mended: is_needed, findings }
 }
 
 /// The named columns that no design of the template has shown, each with its table and a free name.
 fn newcomers(template: &Template, pairing: &Pairing, layout: &Layout) -> Vec<(usize, Field)> {
-    let seen: BTreeSet<u32> = template.designs.iter().flat_map(|design| design.seen.iter().copied()).collect();
+    let seen = template.seen();
     let mut found = Vec::new();
     for (table, paired) in
         pairing.tables.iter().enumerate().filter_map(|(table, paired)| Some((table, paired.as_ref()?)))
     {
-        let mut names = Names::default();
-        template.columns(&template.tables[table]).iter().for_each(|column| drop(names.claim(&column.name)));
+        let mut names = Names::taken(template.columns(&template.tables[table]).iter().map(|column| &*column.name));
         for (column, field) in layout.tables[paired.table].fields.iter().enumerate() {
             let cues = &field.cues[0];
             let was_seen = !cues.places.is_disjoint(&seen)
@@ -119,13 +104,13 @@ fn newcomers(template: &Template, pairing: &Pairing, layout: &Layout) -> Vec<(us
     found
 }
 
-fn add_design(
+/// Gives the template's tables their places in a further design, and returns its pattern.
+fn relocate(
     template: &mut Template,
     (pairing, past): (&Pairing, &Past),
-    layout: Layout,
+    layout: &Layout,
     newcomers: Vec<(usize, Field)>,
-    pages: &[Content],
-) {
+) -> Pattern {
     let design = template.designs.len();
     // Each old table as the new design has it, field for field.
     let mirror = |(old, paired): (&Table, &Option<TablePairing>)| {
@@ -158,7 +143,7 @@ fn add_design(
             field.cues.extend(found.cues.into_iter().map(|cues| cues.for_design(design)));
         }
     }
-    template.designs.push(Design::new(design, pattern, layout.seen, &template.tables, pages));
+    pattern
 }
 
 /// Gives the new design the `intact` fields of `table` as an old design finds them.
@@ -177,3 +162,6 @@ fn inherit(
         mirror.fields[field].cues = table.fields[field].cues(design).cloned().into_iter().collect();
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Suspects;
-use super::evidence::{Evidence, Past, PastField, Witnesses};
-use crate::learn::schema::Layout;
+use super::evidence::{Evidence, Witnesses};
+use super::past::{Past, PastField};
+use crate::learn::Layout;
 use crate::wrapper::{Table, TableRole, Template};
 
 /// Below this score, null is better than the guess.
@@ -45,9 +46,9 @@ impl Pairing {
         template: &Template,
         past: &Past,
         layout: &Layout,
-        Suspects { clues, drift, .. }: &Suspects<'_>,
+        Suspects { lesson, drift, .. }: &Suspects<'_>,
     ) -> Self {
-        let seen: BTreeSet<u32> = template.designs.iter().flat_map(|design| design.seen.iter().copied()).collect();
+        let seen = template.seen();
         let mut options = Vec::new();
         for (old, table) in template.tables.iter().enumerate() {
             for (new, other) in layout.tables.iter().enumerate().filter(|(_, other)| other.role == table.role) {
@@ -70,15 +71,12 @@ impl Pairing {
             stake
                 * table.fields.iter().take(8).map(|field| field.cues.first().map_or(0.0, |cues| cues.fill)).sum::<f32>()
         };
-        let found = template
-            .tables
-            .iter()
-            .zip(&tables)
-            .map(|(table, paired)| weight(table) * paired.as_ref().map_or(0.0, |paired| paired.found));
+        let found =
+            template.tables.iter().zip(&tables).filter_map(|(table, new)| Some(weight(table) * new.as_ref()?.found));
         // A template that was found in two columns may be any other.
         let found = found.sum::<f32>() / (template.tables.iter().map(weight).sum::<f32>() + 0.7);
-        let shared = template.clues.iter().filter(|clue| clues.contains(clue)).count() as f32;
-        let by_clues = (shared + 0.25) / (template.clues.len().min(clues.len()) as f32 + 0.5) - 0.5;
+        let shared = template.clues.iter().filter(|clue| lesson.clues.contains(clue)).count() as f32;
+        let by_clues = (shared + 0.25) / (template.clues.len().min(lesson.clues.len()) as f32 + 0.5) - 0.5;
         Self { tables, likeness: found + 0.15 * by_clues + 0.15 * past.recognised }
     }
 
@@ -208,10 +206,8 @@ fn add_columns_in_turns(evidence: &[Vec<Evidence>], new: &Table, fields: &mut [O
 
 /// Takes the best pairs first, down to `least`. A field whose best columns are even gets none of them.
 fn settle(evidence: &[Vec<Evidence>], new: &Table, least: f32, fields: &mut [Option<Pair>]) {
-    let pairs = evidence
-        .iter()
-        .enumerate()
-        .flat_map(|(field, row)| row.iter().enumerate().map(move |(column, one)| (one.score, field, column)));
+    let pairs =
+        (0..).zip(evidence).flat_map(|(field, row)| (0..).zip(row).map(move |(at, one)| (one.score, field, at)));
     let mut pairs: Vec<_> = pairs.filter(|pair| pair.0 >= least).collect();
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut undecided = BTreeSet::new();

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::wrapper::{Alarm, Symptom, Template};
+use crate::wrapper::{Alarm, Observation, Symptom, Template};
 
 /// How unlikely by chance a count of alarms must be, as a negative natural logarithm. A page has many checks.
 const SURPRISE: f32 = 8.0;
@@ -13,32 +13,9 @@ const MIN_LONE_TEACHERS: usize = 8;
 /// How far a change must outdo what the unchanged site showed.
 const HABIT_MARGIN: f32 = 1.5;
 
-/// What a page was taken for, and the alarms that it raised there.
-#[derive(Clone, Debug)]
-pub(crate) struct Observation {
-    pub template: usize,
-    pub design: usize,
-    pub alarms: Vec<Alarm>,
-}
-
 type Key = (usize, usize, Alarm);
 
 impl Observation {
-    pub fn keys(&self) -> impl Iterator<Item = Key> {
-        self.alarms.iter().map(|&alarm| (self.template, self.design, alarm))
-    }
-
-    pub fn surprises<'a>(&'a self, templates: &'a [Template]) -> impl Iterator<Item = Alarm> + 'a {
-        let baseline = &templates[self.template].designs[self.design].baseline;
-        self.alarms.iter().copied().filter(|&alarm| baseline.is_surprising(alarm))
-    }
-
-    /// Those of its alarms that no earlier page raised.
-    pub fn novelties<'a>(&'a self, templates: &'a [Template]) -> impl Iterator<Item = Alarm> + 'a {
-        let baseline = &templates[self.template].designs[self.design].baseline;
-        self.alarms.iter().copied().filter(|&alarm| baseline.is_unheard_of(alarm))
-    }
-
     /// Whether this page alone has gained a node and lost a value. That means something only where the earlier pages
     /// were all alike, or where the site is known to have changed.
     pub fn is_striking(&self, templates: &[Template]) -> bool {
@@ -48,11 +25,6 @@ impl Observation {
         (were_alike || (designs.len() > 1 && baseline.pages >= MIN_PAGES))
             && self.novelties(templates).any(|alarm| alarm.0 == Symptom::Surplus)
             && self.novelties(templates).any(|alarm| !matches!(alarm.0, Symptom::Surplus | Symptom::Shape))
-    }
-
-    /// Whether its design is a repair that too few pages taught to tell its own pages from others.
-    pub fn is_tentative(&self, templates: &[Template]) -> bool {
-        self.design > 0 && templates[self.template].designs[self.design].baseline.pages < MIN_PAGES
     }
 }
 

@@ -64,10 +64,9 @@ pub(crate) fn plainly_escaped(text: &str) -> String {
     let mut plain = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         let digits = part.get(..2).filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        let is_unreserved = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
         let _ = match digits.and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => {
-                write!(plain, "{}{}", char::from(byte), &part[2..])
-            }
+            Some(byte) if is_unreserved(byte) => write!(plain, "{}{}", char::from(byte), &part[2..]),
             Some(byte) => write!(plain, "%{byte:02X}{}", &part[2..]),
             None => write!(plain, "%{part}"),
         };

@@ -45,13 +45,11 @@ pub(super) fn read(mut stream: Stream<'_>, place: Place, outlet: &mut Outlet<'_>
             return Ok(());
         }
     }
-    let stream = &mut stream;
+    let (stream, depth) = (&mut stream, place.depth + 1);
     match sniff::container(stream.peek(HEAD_BYTES)) {
         None => outlet.send(page(stream, &place, outlet)),
-        Some(_) if place.depth >= MAX_DEPTH => outlet.send(place.file(Skip::NestedTooDeep(MAX_DEPTH))),
-        Some(Container::Gzip) => {
-            read(Stream::new(stream).gunzipped(), Place { depth: place.depth + 1, ..place }, outlet)
-        }
+        Some(_) if depth > MAX_DEPTH => outlet.send(place.file(Skip::NestedTooDeep(MAX_DEPTH))),
+        Some(Container::Gzip) => read(Stream::new(stream).gunzipped(), Place { depth, ..place }, outlet),
         Some(Container::Zip) => zip::read(stream, &place, outlet),
         Some(Container::Tar) => tar::read(stream, &place, outlet),
         Some(Container::Warc) => warc::read(stream, warc::Dialect::Warc, &place.id, outlet),

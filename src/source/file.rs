@@ -147,11 +147,16 @@ impl PageFile {
             bytes = coding::undo(coding, bytes, reading.max_bytes + 1, self.is_cut).map_err(Skip::unreadable)?;
         }
         self.judge(&bytes, reading)?;
-        Ok(match self.charset {
-            Charset::Unknown => Raw { bytes, forced: reading.encoding, declared: None },
-            Charset::Declared(declared) => Raw { bytes, forced: reading.encoding, declared: Some(declared) },
-            Charset::Decoded => Raw { bytes, forced: Some(UTF_8), declared: None },
-        })
+        let [forced, declared] = self.encodings(reading);
+        Ok(Raw { bytes, forced, declared })
+    }
+
+    fn encodings(&self, reading: Reading) -> [Option<&'static Encoding>; 2] {
+        match self.charset {
+            Charset::Unknown => [reading.encoding, None],
+            Charset::Declared(declared) => [reading.encoding, Some(declared)],
+            Charset::Decoded => [Some(UTF_8), None],
+        }
     }
 
     fn judge(&self, bytes: &[u8], reading: Reading) -> Result<(), Skip> {
@@ -160,11 +165,7 @@ impl PageFile {
     }
 
     pub(super) fn judge_head(&self, head: &[u8], reading: Reading) -> Result<(), Skip> {
-        let encoding = match self.charset {
-            Charset::Unknown => reading.encoding,
-            Charset::Declared(declared) => reading.encoding.or(Some(declared)),
-            Charset::Decoded => None,
-        };
+        let encoding = self.encodings(reading).into_iter().flatten().next();
         sniff::check_html(head, encoding, self.is_declared_html)?;
         if httrack::is_own_index(head) { Err(Skip::CrawlerFile) } else { Ok(()) }
     }

@@ -1,6 +1,6 @@
 //! Reads gzip members one after another, and goes on at the next one when one is damaged.
 
-use std::io::{self, BufRead, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 
 use flate2::bufread::GzDecoder;
 
@@ -31,9 +31,7 @@ impl<'a> Gunzip<'a> {
             stream.skip(1).is_ok() && stream.skip_to(GZIP.len(), (0, GZIP), |_| true)
         } else {
             // Tape drives and some tar programs pad with zeros.
-            while let zeros @ 1.. = stream.peek(1).iter().take_while(|&&byte| byte == 0).count() {
-                stream.consume(zeros);
-            }
+            stream.skip_while(|byte| byte == 0);
             !stream.is_over()
         };
         self.member = has_more.then(|| open(stream));

@@ -61,10 +61,9 @@ pub(super) fn read(
             (Ok(()), Ok(body)) if headers.get("x-in-cache") == Some("1") => file.filled_from(body, outlet.reading).ok(),
             _ => None,
         };
-        file.map_or(Ok(()), |file| {
-            saved.insert(path, Saved::Done);
-            outlet.send(file)
-        })
+        let Some(file) = file else { return Ok(()) };
+        saved.insert(path, Saved::Done);
+        outlet.send(file)
     })
 }
 

@@ -28,6 +28,7 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Skip};
+use crate::options::Options;
 pub(crate) use file::{PageFile, Raw};
 pub(crate) use httrack::mirrored_from;
 pub use pages::{Page, Pages};
@@ -41,6 +42,18 @@ pub(crate) struct Reading {
     pub max_bytes: u64,
     /// Overrules what the pages declare.
     pub encoding: Option<&'static Encoding>,
+}
+
+impl Reading {
+    pub fn new(options: &Options) -> Result<Self, Error> {
+        let known = |label: &String| {
+            let unknown = format!("\"{label}\" is no known encoding; try utf-8, windows-1252, gbk or shift_jis");
+            Encoding::for_label_no_replacement(label.as_bytes()).ok_or(Error::BadOption(unknown))
+        };
+        // Places in a page's text are 32-bit numbers, and decoding can triple its size.
+        let max_bytes = options.max_page_bytes.min(1 << 30);
+        Ok(Self { max_bytes, encoding: options.encoding.as_ref().map(known).transpose()? })
+    }
 }
 
 /// An error ends the job. What is wrong with an input is no such error: it is passed on as a skipped file.

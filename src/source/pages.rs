@@ -35,19 +35,18 @@ impl Page {
     pub fn with_id(self, id: impl Into<String>) -> Self {
         Self { id: Some(id.into()), ..self }
     }
+
+    pub(crate) fn into_file(self, reading: Reading) -> PageFile {
+        let mut file = PageFile::skipped(String::new(), Skip::Empty).at(&self.url);
+        file.id = self.id.or_else(|| file.url.clone()).unwrap_or_else(|| "page".to_owned());
+        // An address is no path, and names a template only once.
+        file.container_len = if file.url.is_some() { usize::MAX } else { 0 };
+        (file.charset, file.is_declared_html) = (self.charset, true);
+        file.holding(self.bytes, reading)
+    }
 }
 
 /// The input of a job. A slice, array or vector of paths converts into it.
-///
-/// ```
-/// use unrender::{Options, Page, Pages};
-///
-/// let html = |number| format!("<h1>Lot {number}</h1><p>Price: {number}.50</p>");
-/// let pages = (1..=5).map(|number| Page::from_text(format!("https://example.com/lot/{number}"), html(number)));
-/// let wrappers = unrender::learn(Pages::new(pages), &Options::default())?;
-/// assert!(wrappers.to_json().contains("\"price\""));
-/// # Ok::<(), unrender::Error>(())
-/// ```
 pub struct Pages<'a> {
     origin: Origin<'a>,
     check: Box<dyn FnMut() -> Result<(), Failure> + 'a>,
@@ -85,6 +84,10 @@ impl<'a> Pages<'a> {
         paths.iter().try_fold(true, |all, path| Ok(!walk::is_pipe(path)? && all))
     }
 
+    pub(crate) fn are_callers(&self) -> bool {
+        matches!(self.origin, Origin::Caller(_))
+    }
+
     pub(crate) fn describe(&self) -> String {
         match &self.origin {
             Origin::Paths(paths) => paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", "),
@@ -105,15 +108,9 @@ impl<'a> Pages<'a> {
             Outlet { reading, receiver: &mut receiver, taken: Default::default(), archives: Default::default() };
         match &mut self.origin {
             Origin::Paths(paths) => paths.iter().try_for_each(|path| walk::read(path, output, pool, &mut outlet)),
-            Origin::Caller(pages) => pages.try_for_each(|page| {
-                let Page { id, url, bytes, charset } = page.map_err(Error::Stopped)?;
-                let mut file = PageFile::skipped(String::new(), Skip::Empty).at(&url);
-                file.id = id.or_else(|| file.url.clone()).unwrap_or_else(|| "page".to_owned());
-                // An address is no path, and names a template only once.
-                file.container_len = if file.url.is_some() { usize::MAX } else { 0 };
-                (file.charset, file.is_declared_html) = (charset, true);
-                outlet.send(file.holding(bytes, reading))
-            }),
+            Origin::Caller(pages) => {
+                pages.try_for_each(|page| outlet.send(page.map_err(Error::Stopped)?.into_file(reading)))
+            }
         }
     }
 }

@@ -2,12 +2,23 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use crate::error::Error;
 
-const MEMORY_BYTES: usize = 4 << 20;
+pub(crate) const MEMORY_BYTES: usize = 4 << 20;
+
+/// Where a store keeps its bytes once they are more than `memory_bytes`.
+#[derive(Clone, Debug)]
+pub(crate) struct Scratch {
+    pub folder: PathBuf,
+    pub memory_bytes: usize,
+}
+
+impl Scratch {
+    pub const NONE: Self = Self { folder: PathBuf::new(), memory_bytes: usize::MAX };
+}
 
 /// Where a [`Store`] holds some bytes.
 #[derive(Clone, Copy, Debug)]
@@ -18,7 +29,7 @@ pub(crate) struct Extent {
 
 #[derive(Debug)]
 pub(crate) struct Store {
-    folder: PathBuf,
+    scratch: Scratch,
     state: Mutex<State>,
 }
 
@@ -30,14 +41,14 @@ struct State {
 }
 
 impl Store {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), state: Mutex::default() }
+    pub fn new(scratch: &Scratch) -> Arc<Self> {
+        Arc::new(Self { scratch: scratch.clone(), state: Mutex::default() })
     }
 
     pub fn add(&self, bytes: &[u8]) -> Result<Extent, Error> {
         self.with_state(|state| {
-            if state.tail.len() + bytes.len() > MEMORY_BYTES {
-                let mut file = state.file.take().map_or_else(|| tempfile::tempfile_in(&self.folder), Ok)?;
+            if state.tail.len() + bytes.len() > self.scratch.memory_bytes {
+                let mut file = state.file.take().map_or_else(|| tempfile::tempfile_in(&self.scratch.folder), Ok)?;
                 file.seek(SeekFrom::End(0))?;
                 file.write_all(&state.tail)?;
                 state.written += state.tail.len() as u64;
@@ -65,7 +76,7 @@ impl Store {
     }
 
     fn with_state<T>(&self, work: impl FnOnce(&mut State) -> io::Result<T>) -> Result<T, Error> {
-        work(&mut self.state.lock().expect("no holder of the lock panics")).map_err(Error::io(&self.folder))
+        work(&mut self.state.lock().expect("no holder of the lock panics")).map_err(Error::io(&self.scratch.folder))
     }
 }
 
@@ -75,7 +86,7 @@ mod tests {
 
     #[test]
     fn gives_back_what_went_to_disk_and_what_did_not() {
-        let store = Store::new(&std::env::temp_dir());
+        let store = Store::new(&Scratch { folder: std::env::temp_dir(), memory_bytes: MEMORY_BYTES });
         let parts: Vec<Vec<u8>> = (0..7).map(|part| vec![part; MEMORY_BYTES / 3 + usize::from(part)]).collect();
         let extents: Vec<Extent> = parts.iter().map(|part| store.add(part).unwrap()).collect();
         assert!(extents.into_iter().map(|extent| store.get(extent).unwrap()).eq(parts));

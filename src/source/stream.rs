@@ -97,18 +97,21 @@ impl<'a> Stream<'a> {
             let ahead = self.peek(width);
             let mut starts = memchr::memmem::find_iter(ahead, clue).filter_map(|at| at.checked_sub(offset));
             let (found, length) = (starts.find(|&at| ahead.get(at..at + width).is_some_and(&wanted)), ahead.len());
-            match found {
-                Some(at) => break self.at += at,
-                None if length >= width => self.at += length - width + 1,
-                None => {
-                    self.at += length;
-                    if self.error.take().is_none() {
-                        return false;
-                    }
-                }
+            if let Some(at) = found {
+                self.at += at;
+                return true;
+            }
+            self.at += if length >= width { length - width + 1 } else { length };
+            if length < width && self.error.take().is_none() {
+                return false;
             }
         }
-        true
+    }
+
+    pub fn skip_while(&mut self, is_padding: impl Fn(u8) -> bool) {
+        while let count @ 1.. = self.peek(1).iter().take_while(|&&byte| is_padding(byte)).count() {
+            self.at += count;
+        }
     }
 
     pub fn skip(&mut self, mut count: u64) -> io::Result<()> {

@@ -22,10 +22,10 @@ const STANDARD_INPUT: &str = "-";
 const GROUP_FILES: usize = 1024;
 
 enum Found {
-    File(PathBuf),
-    ScrapyResponse(PathBuf),
-    Mirror(PathBuf),
-    Problem(PathBuf, String),
+    File,
+    ScrapyResponse,
+    Mirror,
+    Problem(String),
 }
 
 enum Opened {
@@ -53,12 +53,12 @@ pub(super) fn read(input: &Path, output: Option<&Path>, pool: &ThreadPool, outle
     }
     let (mut all, mut saved, reading) = (find(input, output), FxHashMap::default(), outlet.reading);
     loop {
-        let group: Vec<Found> = all.by_ref().take(GROUP_FILES).collect();
+        let group: Vec<_> = all.by_ref().take(GROUP_FILES).collect();
         if group.is_empty() {
             return Ok(());
         }
-        let opened: Vec<_> = pool.install(|| group.into_par_iter().map(|found| open(found, reading)).collect());
-        for (path, opened) in opened {
+        let opened = group.into_par_iter().map(|(path, found)| (open(&path, found, reading), path));
+        for (opened, path) in pool.install(|| opened.collect::<Vec<_>>()) {
             let id = id_of(&path, outlet);
             match (opened, saved.remove(&path)) {
                 (_, Some(Saved::Done)) => {}
@@ -79,7 +79,7 @@ fn read_archive(path: &Path, id: String, outlet: &mut Outlet<'_>) -> Flow {
     }
 }
 
-fn find(input: &Path, output: Option<&Path>) -> impl Iterator<Item = Found> {
+fn find(input: &Path, output: Option<&Path>) -> impl Iterator<Item = (PathBuf, Found)> {
     let output = output.and_then(|folder| folder.canonicalize().ok());
     let mut walk = WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter();
     std::iter::from_fn(move || {
@@ -88,7 +88,7 @@ fn find(input: &Path, output: Option<&Path>) -> impl Iterator<Item = Found> {
                 Ok(entry) => entry,
                 Err(error) => {
                     let cause = error.io_error().map_or("a loop of symbolic links".to_owned(), ToString::to_string);
-                    return Some(Found::Problem(error.path().unwrap_or(input).to_owned(), cause));
+                    return Some((error.path().unwrap_or(input).to_owned(), Found::Problem(cause)));
                 }
             };
             let is_ours = || {
@@ -96,34 +96,28 @@ fn find(input: &Path, output: Option<&Path>) -> impl Iterator<Item = Found> {
                     || output.is_some() && entry.path().canonicalize().ok() == output
             };
             if entry.file_type().is_file() {
-                return Some(Found::File(entry.into_path()));
+                return Some((entry.into_path(), Found::File));
             } else if !entry.file_type().is_dir() {
-                return Some(Found::Problem(entry.into_path(), "not a regular file".to_owned()));
+                return Some((entry.into_path(), Found::Problem("not a regular file".to_owned())));
             } else if entry.depth() > 0 && is_ours() {
                 walk.skip_current_dir();
             } else if scrapy::is_response(entry.path()) {
                 walk.skip_current_dir();
-                return Some(Found::ScrapyResponse(entry.into_path()));
+                return Some((entry.into_path(), Found::ScrapyResponse));
             } else if httrack::is_mirror(entry.path()) {
-                return Some(Found::Mirror(entry.into_path()));
+                return Some((entry.into_path(), Found::Mirror));
             }
         }
     })
 }
 
-fn open(found: Found, reading: Reading) -> (PathBuf, Opened) {
+fn open(path: &Path, found: Found, reading: Reading) -> Opened {
     let skipped = |cause: String| Opened::Page(PageFile::skipped(String::new(), Skip::Unreadable(cause)));
     match found {
-        Found::Mirror(path) => (path, Opened::Mirror),
-        Found::Problem(path, cause) => (path, skipped(cause)),
-        Found::ScrapyResponse(path) => {
-            let page = scrapy::page(&path);
-            (path, Opened::Page(page))
-        }
-        Found::File(path) => {
-            let opened = look_into(&path, reading).unwrap_or_else(|error| skipped(error.to_string()));
-            (path, opened)
-        }
+        Found::Mirror => Opened::Mirror,
+        Found::Problem(cause) => skipped(cause),
+        Found::ScrapyResponse => Opened::Page(scrapy::page(path)),
+        Found::File => look_into(path, reading).unwrap_or_else(|error| skipped(error.to_string())),
     }
 }
 

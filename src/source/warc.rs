@@ -10,7 +10,7 @@ use crate::error::Skip;
 
 const MAX_ARC_LINE_BYTES: u64 = 64 * 1024;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Dialect {
     Warc,
     Arc,
@@ -41,11 +41,12 @@ pub(super) fn read(stream: &mut Stream<'_>, dialect: Dialect, archive: &str, out
         let start = stream.position();
         let file = PageFile::record(archive, number);
         let id = file.id.clone();
-        match read_record(stream, dialect, file, outlet.reading) {
+        let header = if dialect == Dialect::Warc { warc_header(stream) } else { arc_header(stream) };
+        match header.and_then(|record| read_block(stream, record, file, outlet.reading)) {
             Ok(file) => file.map_or(Ok(()), |file| outlet.send(file))?,
             Err(error) => {
                 outlet.send_damage(&id, format_args!("in record {number}, {start} bytes into its contents"), &error)?;
-                dialect.find_record(stream);
+                find_record(stream, dialect);
             }
         }
     }
@@ -53,22 +54,11 @@ pub(super) fn read(stream: &mut Stream<'_>, dialect: Dialect, archive: &str, out
 }
 
 fn skip_blank(stream: &mut Stream<'_>) {
-    while let blanks @ 1.. = stream.peek(1).iter().take_while(|&&byte| byte.is_ascii_whitespace() || byte == 0).count()
-    {
-        stream.consume(blanks);
-    }
+    stream.skip_while(|byte| byte.is_ascii_whitespace() || byte == 0);
 }
 
-fn read_record(
-    stream: &mut Stream<'_>,
-    dialect: Dialect,
-    file: PageFile,
-    reading: Reading,
-) -> io::Result<Option<PageFile>> {
-    let Record { url, length, block, is_cut } = match dialect {
-        Dialect::Warc => warc_header(stream)?,
-        Dialect::Arc => arc_header(stream)?,
-    };
+fn read_block(stream: &mut Stream, record: Record, file: PageFile, reading: Reading) -> io::Result<Option<PageFile>> {
+    let Record { url, length, block, is_cut } = record;
     let mut file = file.at(&url);
     file.is_cut = is_cut;
     let is_http = stream.peek(5).starts_with(b"HTTP/");
@@ -119,13 +109,13 @@ fn warc_header(stream: &mut Stream<'_>) -> io::Result<Record> {
     let block = match headers.get("warc-type").unwrap_or_default() {
         _ if url.starts_with("metadata:") => Block::Bookkeeping,
         "response" | "resource" | "continuation" if headers.get("warc-segment-number").is_some() => {
-            Block::NoPage(Skip::Unreadable("the record is split into segments".to_owned()))
+            Block::NoPage(Skip::unreadable("the record is split into segments"))
         }
         "response" => Block::Response,
         "resource" | "conversion" => Block::Resource(headers.media_type().to_owned()),
         "revisit" => Block::NoPage(Skip::Revisit),
         "warcinfo" | "request" | "metadata" => Block::Bookkeeping,
-        _ => Block::NoPage(Skip::Unreadable("the record is of no known type".to_owned())),
+        _ => Block::NoPage(Skip::unreadable("the record is of no known type")),
     };
     Ok(Record { url, length, block, is_cut: headers.get("warc-truncated").is_some() })
 }
@@ -142,14 +132,10 @@ fn arc_header(stream: &mut Stream<'_>) -> io::Result<Record> {
     Ok(Record { url: url.to_owned(), length, block, is_cut: false })
 }
 
-impl Dialect {
-    fn find_record(self, stream: &mut Stream<'_>) {
-        match self {
-            Self::Warc => stream.skip_to(9, (0, b"WARC/1."), |next| next[8].is_ascii_whitespace()),
-            Self::Arc => {
-                let is_address = |next: &[u8]| next.starts_with(b"http://") || next.starts_with(b"https://");
-                is_address(stream.peek(8)) || stream.skip_to(9, (0, b"\nhttp"), |next| is_address(&next[1..]))
-            }
-        };
-    }
+fn find_record(stream: &mut Stream<'_>, dialect: Dialect) {
+    let is_address = |next: &[u8]| next.starts_with(b"http://") || next.starts_with(b"https://");
+    match dialect {
+        Dialect::Warc => stream.skip_to(9, (0, b"WARC/1."), |next| next[8].is_ascii_whitespace()),
+        Dialect::Arc => is_address(stream.peek(8)) || stream.skip_to(9, (0, b"\nhttp"), |next| is_address(&next[1..])),
+    };
 }

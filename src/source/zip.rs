@@ -97,20 +97,13 @@ fn read_header(stream: &mut Stream<'_>) -> io::Result<Header> {
     };
     let fixed = take(30)?;
     let (name, extra) = (take(number(&fixed[26..28]))?, take(number(&fixed[28..30]))?);
-    let flags = number(&fixed[6..8]);
+    let (flags, method, checksum) = (number(&fixed[6..8]), number(&fixed[8..10]), number(&fixed[14..18]) as u32);
     let packed_size = match number(&fixed[18..22]) {
         _ if flags & SIZE_FOLLOWS != 0 => None,
         0xffff_ffff => zip64_size(&extra),
         size => Some(size),
     };
-    Ok(Header {
-        name,
-        extra,
-        flags,
-        method: number(&fixed[8..10]),
-        checksum: number(&fixed[14..18]) as u32,
-        packed_size,
-    })
+    Ok(Header { name, extra, flags, method, checksum, packed_size })
 }
 
 fn zip64_size(mut extra: &[u8]) -> Option<u64> {

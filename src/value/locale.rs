@@ -1,4 +1,6 @@
 //! The words of dates and amounts in the web's main languages, from the GNU C Library's locale data.
+//!
+//! Saved wrappers read their numbers and dates by these words, so the data's version is pinned.
 
 use std::sync::LazyLock;
 
@@ -99,7 +101,7 @@ fn is_month_stem(word: &str) -> bool {
 
 pub(super) fn is_weekday(word: &str) -> bool {
     // Swedish shortens Wednesday to "on".
-    !crate::text::words::joins_fields(word) && WEEKDAYS.contains(&key(word))
+    Some(key(word)).is_some_and(|word| word != "on" && WEEKDAYS.contains(&word))
 }
 
 /// Whether the word puts an hour after noon, if it speaks of that at all.
@@ -109,4 +111,26 @@ pub(super) fn is_afternoon(word: &str) -> Option<bool> {
 
 pub(super) fn currency(sign: &str) -> Option<Currency> {
     CURRENCIES.get(&sign.trim_end_matches('.').replace('￥', "¥")).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_words_are_those_of_version_1() {
+        let mut entries: Vec<String> = WEEKDAYS.iter().cloned().collect();
+        entries.extend(MONTHS.iter().map(|entry| format!("{entry:?}")));
+        entries.extend(MERIDIEMS.iter().map(|entry| format!("{entry:?}")));
+        entries.extend(CURRENCIES.iter().map(|entry| format!("{entry:?}")));
+        entries.sort();
+        assert_eq!(xxhash_rust::xxh3::xxh3_64(entries.concat().as_bytes()), 0);
+    }
+
+    #[test]
+    fn a_word_that_joins_fields_is_no_weekday() {
+        assert!(
+            is_weekday("Mon") && !"by On at in from von am um vom par por em da door op".split(' ').any(is_weekday)
+        );
+    }
 }

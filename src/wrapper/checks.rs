@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::rows::Reader;
-use super::{Field, Locator, SlotId, Table, Take, is_default, shape};
+use super::{Field, Locator, SlotId, Table, Take, Template, is_default, shape};
 
 /// The rows of a page that are looked at.
 const CHECKED_ROWS: usize = 4;
+const MIN_TEACHERS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -80,6 +81,36 @@ impl Baseline {
 
     pub fn is_surprising(&self, alarm: Alarm) -> bool {
         self.rate(alarm) < 0.3
+    }
+}
+
+/// What a page was taken for, and the alarms that it raised there.
+#[derive(Clone, Debug)]
+pub(crate) struct Observation {
+    pub template: usize,
+    pub design: usize,
+    pub alarms: Vec<Alarm>,
+}
+
+impl Observation {
+    pub fn keys(&self) -> impl Iterator<Item = (usize, usize, Alarm)> {
+        self.alarms.iter().map(|&alarm| (self.template, self.design, alarm))
+    }
+
+    pub fn surprises<'a>(&'a self, templates: &'a [Template]) -> impl Iterator<Item = Alarm> + 'a {
+        let baseline = &templates[self.template].designs[self.design].baseline;
+        self.alarms.iter().copied().filter(|&alarm| baseline.is_surprising(alarm))
+    }
+
+    /// Those of its alarms that no earlier page raised.
+    pub fn novelties<'a>(&'a self, templates: &'a [Template]) -> impl Iterator<Item = Alarm> + 'a {
+        let baseline = &templates[self.template].designs[self.design].baseline;
+        self.alarms.iter().copied().filter(|&alarm| baseline.is_unheard_of(alarm))
+    }
+
+    /// Whether its design is a repair that too few pages taught to tell its own pages from others.
+    pub fn is_tentative(&self, templates: &[Template]) -> bool {
+        self.design > 0 && templates[self.template].designs[self.design].baseline.pages < MIN_TEACHERS
     }
 }
 

@@ -9,22 +9,15 @@ impl Wrappers {
         let is_same = |old: &Template, new: &Template| {
             !old.designs.is_empty() && new.designs.first().is_some_and(|new| new.seen == old.designs[0].seen)
         };
-        for (old, new) in
-            pair("template", "", (&self.templates, &newer.templates), |template| &template.name, is_same, &mut lines)
-        {
-            if new.designs.len() > old.designs.len() {
-                let count = new.designs.len() - old.designs.len();
-                lines.push(format!(
-                    "template \"{}\" knows {count} more design{} of its pages",
-                    new.name,
-                    if count == 1 { "" } else { "s" }
-                ));
+        let templates = (&self.templates[..], &newer.templates[..]);
+        for (old, new) in pair("template", "", templates, |template| &template.name, is_same, &mut lines) {
+            if let count @ 1.. = new.designs.len().saturating_sub(old.designs.len()) {
+                let plural = if count == 1 { "" } else { "s" };
+                lines.push(format!("template \"{}\" knows {count} more design{plural} of its pages", new.name));
             }
             let is_same = |old: &Table, new: &Table| old.lists.first() == new.lists.first();
-            let within = format!(" of template \"{}\"", new.name);
-            for (old_table, new_table) in
-                pair("table", &within, (&old.tables, &new.tables), |table| &table.name, is_same, &mut lines)
-            {
+            let (within, tables) = (format!(" of template \"{}\"", new.name), (&old.tables[..], &new.tables[..]));
+            for (old_table, new_table) in pair("table", &within, tables, |table| &table.name, is_same, &mut lines) {
                 diff_fields(old_table, new_table, old.designs.len()..new.designs.len(), &mut lines);
             }
         }
@@ -48,10 +41,8 @@ fn diff_fields(old: &Table, new: &Table, new_designs: std::ops::Range<usize>, li
                 None => lines.push(format!("{column} is not found in design {design}")),
                 Some(cues) if before.cues.iter().all(|old| old.places.is_disjoint(&cues.places)) => {
                     let example = cues.examples.first().map(|example| format!(", with values such as {example:?}"));
-                    lines.push(format!(
-                        "{column} stands in a new place in design {design}{}",
-                        example.unwrap_or_default()
-                    ));
+                    let example = example.unwrap_or_default();
+                    lines.push(format!("{column} stands in a new place in design {design}{example}"));
                 }
                 Some(_) => {}
             }

@@ -67,7 +67,9 @@ impl Wrappers {
             check(template, &mut table_names)
                 .map_err(|problem| format!("template \"{}\", {problem}", template.name))?;
         }
-        Ok(Self { templates })
+        let mut wrappers = Self { templates, ..Self::default() };
+        wrappers.index();
+        Ok(wrappers)
     }
 
     /// The text of `wrappers.json`.

@@ -13,8 +13,6 @@ const MIN_RECORD_FIT: f32 = 0.35;
 pub(crate) const USUAL_BONUS: f32 = 0.08;
 /// A record at either end of a list needs this share of the usual fields.
 const MIN_CORE_PERCENT: usize = 45;
-/// The longest text of an item such as "Next" or "Sort by date".
-const MAX_PAGER_BYTES: usize = 32;
 
 /// Siblings that fill a slot: one node, a captioned group, one record or a run of prose.
 #[derive(Debug)]
@@ -209,9 +207,7 @@ impl Match {
             let has =
                 |slots: &&Vec<SlotId>| slots.iter().any(|&slot| !self.hits_for(pattern, slot, *record).is_empty());
             let (found, text) = (core.iter().filter(has).count(), content.text(self.records[*record].first));
-            let turns_page =
-                found < core.len() && text.len() <= MAX_PAGER_BYTES && crate::text::words::opens_command(text);
-            turns_page || found * 100 < core.len() * MIN_CORE_PERCENT
+            (found < core.len() && super::pager::turns_page(text)) || found * 100 < core.len() * MIN_CORE_PERCENT
         };
         let mut rows: Vec<usize> = self.hits[list].iter().map(|hit| hit.record).collect();
         if !rows.iter().all(is_stray) {

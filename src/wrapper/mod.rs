@@ -1,4 +1,7 @@
 //! What was learnt, as `wrappers.json` holds it, and how it gives a page's rows.
+//!
+//! A saved wrapper means the same in every release, so all that matching reads is in the wrapper or fixed by its
+//! version: nothing here may import a word list, and no number here is a weight to be fitted.
 
 mod align;
 mod checks;
@@ -7,36 +10,39 @@ mod diff;
 mod file;
 mod locator;
 mod matching;
+mod pager;
 mod pattern;
 mod profile;
 mod recognise;
 mod repeated;
 mod rows;
 pub(crate) mod selector;
+mod signature;
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::page::content::Content;
 use crate::value::Derived;
 pub(crate) use align::align;
-pub(crate) use checks::{Alarm, Baseline, Symptom};
+pub(crate) use checks::{Alarm, Baseline, Observation, Symptom};
 pub(crate) use cues::{Cues, Values, examples, shape, short_hash};
 pub(crate) use locator::{Locator, Take};
 pub(crate) use matching::{Hit, MIN_FIT, Match, USUAL_BONUS, captioned_length, fill_slots};
 use pattern::is_default;
 pub(crate) use pattern::{Pattern, Role, Slot, SlotId};
 pub(crate) use profile::Profile;
-pub(crate) use recognise::{Recogniser, Signature};
+pub(crate) use recognise::Recogniser;
 pub(crate) use repeated::RepeatedLines;
-pub(crate) use rows::{Column, Reader, Row};
+pub use rows::Column;
+pub(crate) use rows::{Reader, Row};
+pub(crate) use signature::{Outline, Signature, pairs_of};
 
 /// The templates of a site, each with the wrapper that turns its pages into rows.
 #[derive(Clone, Debug, Default)]
 pub struct Wrappers {
     pub(crate) templates: Vec<Template>,
+    recogniser: Recogniser,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,22 +72,6 @@ pub(crate) struct Design {
     /// Hashes of the places and captions of all values that its pages showed, also of those that are no field.
     #[serde(default)]
     pub seen: BTreeSet<u32>,
-}
-
-impl Design {
-    /// The design that `tables` know by the number `index`, as its `pages` show it.
-    pub fn new(index: usize, pattern: Pattern, seen: BTreeSet<u32>, tables: &[Table], pages: &[Content]) -> Self {
-        let baseline =
-            Baseline::new(pages.par_iter().map(|page| Reader::new(index, &pattern, page).alarms(tables)).collect());
-        Self {
-            round: 0,
-            signature: Signature::learn(pages),
-            pattern,
-            repeated_lines: RepeatedLines::learn(pages),
-            baseline,
-            seen,
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,5 @@
 //! What the nodes in one place of a template look like, and how well another node fits.
-//! Every score of the alignment stands in [`Profile::similarity`].
+//! The least fit that counts as a match is in `matching`.
 
 use std::collections::BTreeMap;
 
@@ -106,9 +106,14 @@ impl Profile {
 
     /// From 0 to 1, looking only at `groups`.
     pub fn fit_on(&self, node: &Marks<'_>, groups: &[Group]) -> f32 {
+        self.fits_on(node, [groups])[0]
+    }
+
+    /// For each of several choices of groups.
+    pub fn fits_on<const N: usize>(&self, node: &Marks<'_>, choices: [&[Group]; N]) -> [f32; N] {
         let kinship = kinship((&self.tag, self.family), (node.tag, node.family));
         if kinship == 0.0 {
-            return 0.0;
+            return [0.0; N];
         }
         let mut overlaps = self.totals.map(|total| Overlap { ours: total / self.seen, ..Overlap::default() });
         for mark in &node.marks {
@@ -116,11 +121,11 @@ impl Profile {
             overlap.theirs += 1.0;
             overlap.shared += self.marks.get(&mark.hash).map_or(0.0, |tally| tally.count / self.seen);
         }
-        if groups.len() < GROUPS.len() {
-            let ignored = GROUPS.into_iter().filter(|group| !groups.contains(group));
-            ignored.for_each(|group| overlaps[group as usize] = Overlap::default());
-        }
-        Self::similarity(kinship, &overlaps)
+        choices.map(|groups| {
+            let mut chosen = [Overlap::default(); GROUPS.len()];
+            groups.iter().for_each(|&group| chosen[group as usize] = overlaps[group as usize]);
+            Self::similarity(kinship, &chosen)
+        })
     }
 
     /// From 0 to 1, looking only at `groups`.

@@ -22,7 +22,7 @@ fn hash(line: &str) -> u32 {
 }
 
 impl RepeatedLines {
-    pub fn learn(pages: &[Content]) -> Self {
+    pub fn learn(pages: &[&Content]) -> Self {
         let mut showing: FxHashMap<&str, usize> = FxHashMap::default();
         for content in pages {
             // Links are told from text without help.

@@ -8,20 +8,23 @@ use crate::page::content::Content;
 /// A cell for each of the table's [`Template::columns`].
 pub(crate) type Row = Vec<Value>;
 
-/// A column of an output table.
+/// A column of a [`Table`](crate::Table).
 #[derive(Clone, Debug)]
-pub(crate) struct Column {
+#[non_exhaustive]
+pub struct Column {
+    /// Those that only keep the books start with `_`.
     pub name: String,
-    /// The type's name in a Frictionless table schema.
+    /// The type's name in a Frictionless table schema, such as `string`, `array`, `integer`, `number`, `date` or
+    /// `datetime`. Dates and times are ISO 8601 texts.
     pub kind: &'static str,
+    /// The column that it is computed from.
     pub derived_from: Option<String>,
     /// Whether its times are in UTC. Otherwise they have no zone.
-    #[cfg_attr(not(any(feature = "parquet", feature = "postgres")), allow(dead_code))]
     pub is_utc: bool,
 }
 
 impl Column {
-    pub fn new(name: &str, kind: &'static str) -> Self {
+    pub(crate) fn new(name: &str, kind: &'static str) -> Self {
         Self { name: name.to_owned(), kind, derived_from: None, is_utc: false }
     }
 }
@@ -52,6 +55,11 @@ impl Template {
         columns
     }
 
+    /// See [`super::Design::seen`].
+    pub fn seen(&self) -> std::collections::BTreeSet<u32> {
+        self.designs.iter().flat_map(|design| design.seen.iter().copied()).collect()
+    }
+
     /// The page, matched against one design.
     pub fn reader<'a>(&'a self, design: usize, content: &'a Content) -> Reader<'a> {
         Reader::new(design, &self.designs[design].pattern, content)
@@ -60,45 +68,35 @@ impl Template {
     /// The rows that a page gives to each table.
     pub fn rows(&self, reader: &Reader<'_>, page: &str) -> Vec<Vec<Row>> {
         let content = reader.content;
-        let filled: Vec<Vec<(usize, Row)>> = self.tables.iter().map(|table| reader.filled_records(table)).collect();
-        let number = |table: usize, record: usize| {
-            filled[table].binary_search_by_key(&record, |(record, _)| *record).ok().map(|place| place + 1)
-        };
+        let (filled, mut rows): (Vec<Vec<usize>>, Vec<Vec<Row>>) =
+            self.tables.iter().map(|table| reader.filled_records(table).into_iter().unzip()).unzip();
         let records = &reader.matched.records;
-        let mut keys: Vec<Vec<Row>> = Vec::new();
-        for (index, table) in self.tables.iter().enumerate() {
-            let around = self.table_around(table);
-            let by_node: rustc_hash::FxHashMap<_, _> = filled[index]
-                .iter()
-                .filter(|_| table.replies)
-                .zip(1usize..)
-                .map(|((record, _), row)| (records[*record].first, row))
-                .collect();
-            let key = |(place, (record, _)): (usize, &(usize, Row))| {
-                let mut row = vec![Value::from(page)];
-                row.extend((table.role == TableRole::Records).then(|| Value::from(place + 1)));
-                let answered = || content[records[*record].first].reply_to.and_then(|node| by_node.get(&node).copied());
-                row.extend(table.replies.then(|| Value::from(answered())));
+        for ((table, own), rows) in self.tables.iter().zip(&filled).zip(&mut rows) {
+            let around = self.table_around(table).map(|around| &filled[around]);
+            let firsts = own.iter().filter(|_| table.replies).map(|&record| records[record].first);
+            let by_node: rustc_hash::FxHashMap<_, _> = firsts.zip(1usize..).collect();
+            for (place, (&record, row)) in own.iter().zip(rows).enumerate() {
+                let answered = || content[records[record].first].reply_to.and_then(|node| by_node.get(&node).copied());
                 let mut above =
-                    std::iter::successors(Some(*record), |&record| (record > 0).then(|| records[record].parent));
-                row.extend(around.map(|around| Value::from(above.find_map(|record| number(around, record)))));
-                row
-            };
-            keys.push(filled[index].iter().enumerate().map(key).collect());
+                    std::iter::successors(Some(record), |&record| (record > 0).then(|| records[record].parent));
+                let owner = around.map(|around| above.find_map(|record| Some(around.binary_search(&record).ok()? + 1)));
+                let numbers = [
+                    (table.role == TableRole::Records).then_some(Some(place + 1)),
+                    table.replies.then(answered),
+                    owner,
+                ];
+                row.splice(..0, [page.into()].into_iter().chain(numbers.into_iter().flatten().map(Value::from)));
+            }
         }
-        let join = |(mut key, (_, cells)): (Row, (usize, Row))| {
-            key.extend(cells);
-            key
-        };
-        keys.into_iter().zip(filled).map(|(keys, filled)| keys.into_iter().zip(filled).map(join).collect()).collect()
+        rows
     }
 }
 
 pub(crate) struct Reader<'a> {
     pub design: usize,
     pub(super) pattern: &'a Pattern,
-    pub(super) content: &'a Content,
-    pub(super) matched: Match,
+    pub content: &'a Content,
+    pub matched: Match,
 }
 
 impl<'a> Reader<'a> {

@@ -29,11 +29,10 @@ def learn(source: Source, *, sample_pages: int = 1000, **options: Unpack[Options
 
     def learn_site(sample: pyarrow.Table) -> pyarrow.Table:
         ordered = sample.sort_by("rank")
-        pages = zip(*(ordered[name].to_pylist() for name in ("url", "html", "id")), strict=True)
+        rows = zip(*(ordered[name].to_pylist() for name in ("url", "html", "id")), strict=True)
+        pages = ((url or "", html, id) for url, html, id in rows)
         try:
-            learnt = _native.learn(
-                ((url or "", html, id) for url, html, id in pages), native_options(options)
-            ).to_json()
+            learnt = _native.learn(pages, native_options(options)).to_json()
         except _native.Error:  # None of its pages is readable, and `apply` says why.
             return pyarrow.table({"site": [], "json": []}, pyarrow.schema({"site": "string", "json": "string"}))
         return pyarrow.table({"site": sample["site"][:1], "json": [learnt]})

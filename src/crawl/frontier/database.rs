@@ -44,8 +44,6 @@ pub(super) type Row = Vec<Value>;
 pub(super) trait Database {
     /// What to call it in a message.
     fn name(&self) -> &str;
-    /// Whether other processes may be changing it.
-    fn is_shared(&self) -> bool;
     /// Opens a transaction that excludes all others, and returns the time in milliseconds.
     fn begin(&mut self) -> Result<i64, Error>;
     fn has_tables(&mut self) -> Result<bool, Error>;

@@ -5,7 +5,7 @@ use url::Url;
 
 use super::Frontier;
 use super::database::{Database, sql};
-use super::sqlite::{Sqlite, state_path};
+use super::sqlite::Sqlite;
 use crate::crawl::archive::Archive;
 use crate::crawl::promise::Promise;
 use crate::crawl::task::{Kind, Link};
@@ -22,19 +22,21 @@ fn foreign(archive: &Archive) -> Error {
 fn connect(archive: &Archive, options: &CrawlOptions) -> Result<Box<dyn Database>, Error> {
     match &options.frontier {
         #[cfg(feature = "postgres")]
-        Some(address) => Ok(Box::new(super::postgres::Postgres::connect(address)?)),
+        Some(address) => return Ok(Box::new(super::postgres::Postgres::connect(address)?)),
         #[cfg(not(feature = "postgres"))]
-        Some(_) => Err(Error::BadOption("--frontier needs a build with the feature `postgres`".to_owned())),
-        None => {
-            let path = state_path(&archive.path);
-            if archive.length == 0 {
-                Sqlite::remove(&path)?;
-            } else if !path.exists() {
-                return Err(foreign(archive));
-            }
-            Ok(Box::new(Sqlite::open(&path)?.log_ahead()?))
-        }
+        Some(_) => return Err(Error::BadOption("--frontier needs a build with the feature `postgres`".to_owned())),
+        None => {}
     }
+    let path = archive.path.with_added_extension("state");
+    if archive.length == 0 {
+        Sqlite::remove(&path)?;
+    } else if !path.exists() {
+        return Err(foreign(archive));
+    }
+    let mut database = Sqlite::open(&path)?;
+    // Commits then cost no wait for the disk, and others can still read the state.
+    database.batch("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 16384")?;
+    Ok(Box::new(database))
 }
 
 /// Makes the tables, or checks that they are those of the same crawl.
@@ -58,7 +60,7 @@ fn prepare(database: &mut dyn Database, seeds: &[Url], options: &CrawlOptions) -
     }
     let stored = sql!(database, "SELECT settings FROM crawl")?.swap_remove(0);
     if stored[0].text() != settings {
-        let way_out = if database.is_shared() { "drop the schema" } else { "choose another output" };
+        let way_out = if options.frontier.is_some() { "drop the schema" } else { "choose another output" };
         let problem = format!("holds a crawl with other settings; repeat them, or {way_out}: {}", stored[0].text());
         return Err(fault(database.name(), problem));
     }
@@ -111,8 +113,7 @@ impl<'a> Frontier<'a> {
         self.me = found.first().ok_or_else(|| foreign(&self.archive))?[0].number();
         let release = "UPDATE urls SET state = 'queued', due = NULL, archive_end = NULL, is_page = 0
             WHERE archive = $1 AND (state = 'held' OR archive_end > $2) RETURNING origin";
-        let released = sql!(self.database, release, self.me, self.archive.length as i64)?;
-        self.note_changed(&released);
+        self.note_changed(release, &[self.me.into(), (self.archive.length as i64).into()])?;
         self.pages = sql!(self.database, "SELECT count(*) FROM urls WHERE is_page = 1")?[0][0].number();
         let end = sql!(self.database, "SELECT max(archive_end) FROM urls WHERE archive = $1", self.me)?[0][0].number();
         self.archive.cut(end as u64)?;
@@ -121,11 +122,9 @@ impl<'a> Frontier<'a> {
 
     /// What ran out of retries gets another chance in a later run, but not from a worker that joins a running one.
     fn retry_failures(&mut self) -> Result<(), Error> {
-        let retry =
-            "UPDATE urls SET state = 'queued', attempts = 0, reason = NULL, archive_end = NULL
-            WHERE state = 'failed' AND attempts > 0 AND NOT EXISTS (SELECT 1 FROM urls WHERE due > $1 AND state = 'held') RETURNING origin";
-        let queued = sql!(self.database, retry, self.now)?;
-        self.note_changed(&queued);
-        Ok(())
+        let retry = "UPDATE urls SET state = 'queued', attempts = 0, reason = NULL, archive_end = NULL
+            WHERE state = 'failed' AND attempts > 0
+            AND NOT EXISTS (SELECT 1 FROM urls WHERE due > $1 AND state = 'held') RETURNING origin";
+        self.note_changed(retry, &[self.now.into()])
     }
 }

@@ -21,10 +21,10 @@ use url::{Position, Url};
 use super::CrawlOptions;
 use super::archive::Archive;
 use super::robots::Rules;
-use super::summary::{CrawlSummary, Reason};
+use super::summary::{CrawlSummary, reason_line};
 use super::task::{Task, Visit};
 use crate::error::Error;
-use database::{Database, Row, sql};
+use database::{Database, Value, sql};
 
 const LEASE_MS: i64 = 10_000;
 /// How often leases are renewed and expired, and how long a process sleeps before it looks for others' work.
@@ -37,10 +37,10 @@ pub(super) struct Frontier<'a> {
     archive: Archive,
     /// The archive's number, which is also that of this process.
     me: i64,
-    options: &'a CrawlOptions,
+    pub options: &'a CrawlOptions,
     /// These three are read at the start of each transaction.
     now: i64,
-    pages: i64,
+    pub pages: i64,
     last_id: i64,
     last_tick: i64,
     new_pages: u64,
@@ -54,13 +54,6 @@ pub(super) struct Frontier<'a> {
     rules: FxHashMap<String, (i64, Rules)>,
 }
 
-pub(super) struct Step {
-    pub tasks: Vec<Task>,
-    /// How long until the next step at the latest, or none if the crawl is over.
-    pub wait: Option<Duration>,
-    pub pages: u64,
-}
-
 fn origin(url: &Url) -> &str {
     &url[..Position::BeforePath]
 }
@@ -70,9 +63,11 @@ fn host(origin: &str) -> &str {
 }
 
 impl Frontier<'_> {
-    /// Records what is `done`, and claims at most `room` tasks.
-    pub fn step(&mut self, done: Vec<(Task, Visit)>, room: usize) -> Result<Step, Error> {
-        self.begin()?;
+    /// Records what is `done`, and claims at most `room` tasks. Also says how long until the next step at the
+    /// latest, unless the crawl is over.
+    pub fn step(&mut self, done: Vec<(Task, Visit)>, room: usize) -> Result<(Vec<Task>, Option<Duration>), Error> {
+        self.now = self.database.begin()?;
+        self.read_counts()?;
         done.into_iter().try_for_each(|(task, visit)| self.settle(&task, visit))?;
         if self.now.abs_diff(self.last_tick) >= TICK_MS as u64 {
             self.tick()?;
@@ -81,13 +76,7 @@ impl Frontier<'_> {
         let wait =
             if tasks.is_empty() { self.wait(room == self.options.threads)? } else { Some(self.delay().min(TICK_MS)) };
         self.commit()?;
-        let wait = wait.map(|wait| Duration::from_millis(if wait > 0 { wait } else { TICK_MS } as u64));
-        Ok(Step { tasks, wait, pages: self.pages as u64 })
-    }
-
-    fn begin(&mut self) -> Result<(), Error> {
-        self.now = self.database.begin()?;
-        self.read_counts()
+        Ok((tasks, wait.map(|wait| Duration::from_millis(if wait > 0 { wait } else { TICK_MS } as u64))))
     }
 
     fn read_counts(&mut self) -> Result<(), Error> {
@@ -109,13 +98,13 @@ impl Frontier<'_> {
         let renew = "UPDATE urls SET due = $1 WHERE due < $2 AND state = 'held' AND archive = $3";
         sql!(self.database, renew, self.now + LEASE_MS, self.now + LEASE_MS * 9 / 10, self.me)?;
         let expire = "UPDATE urls SET state = 'queued', due = NULL WHERE due <= $1 RETURNING origin";
-        let queued = sql!(self.database, expire, self.now)?;
-        self.note_changed(&queued);
-        Ok(())
+        self.note_changed(expire, &[self.now.into()])
     }
 
-    fn note_changed(&mut self, origins: &[Row]) {
-        self.changed.extend(origins.iter().map(|row| row[0].text().to_owned()));
+    /// Runs a statement that returns the origins whose `best` is now out of date.
+    fn note_changed(&mut self, statement: &'static str, parameters: &[Value]) -> Result<(), Error> {
+        self.changed.extend(self.database.query(statement, parameters)?.iter().map(|row| row[0].text().to_owned()));
+        Ok(())
     }
 
     fn delay(&self) -> i64 {
@@ -130,8 +119,8 @@ impl Frontier<'_> {
     fn wait(&mut self, is_idle: bool) -> Result<Option<i64>, Error> {
         let next = "SELECT min(next_at), (SELECT min(due) FROM urls WHERE due IS NOT NULL) FROM origins WHERE best IS NOT NULL";
         let times = sql!(self.database, next)?.swap_remove(0);
-        let (next_at, is_any_held) = (times[0].number(), times[1] != database::Value::Null);
-        let is_any_near = times[0] != database::Value::Null && next_at - self.now <= LONGEST_WAIT_MS + self.delay();
+        let (next_at, is_any_held) = (times[0].number(), times[1] != Value::Null);
+        let is_any_near = times[0] != Value::Null && next_at - self.now <= LONGEST_WAIT_MS + self.delay();
         let goes_on = !is_idle || (self.pages_left() > 0 && (is_any_held || is_any_near));
         Ok(goes_on.then_some((next_at - self.now).clamp(0, TICK_MS)))
     }
@@ -144,13 +133,8 @@ impl Frontier<'_> {
                 UNION ALL SELECT 'on a host that asks for a long pause', url FROM urls JOIN origins USING (origin)
                     WHERE state = 'queued' AND next_at > $1
             ) AS lost GROUP BY reason ORDER BY count(*) DESC, reason";
-        let reason = |row: &Row| Reason {
-            text: row[0].text().into(),
-            count: row[1].number() as u64,
-            example: row[2].text().into(),
-        };
-        let reasons =
-            sql!(self.database, reasons, self.now + LONGEST_WAIT_MS + self.delay())?.iter().map(reason).collect();
+        let rows = sql!(self.database, reasons, self.now + LONGEST_WAIT_MS + self.delay())?;
+        let reasons = rows.iter().map(|row| reason_line(row[0].text(), row[1].number(), row[2].text())).collect();
         let counts = "SELECT count(*) FILTER (WHERE state IN ('queued', 'waiting') AND kind = 'page'),
             count(*) FILTER (WHERE state = 'failed') FROM urls";
         let counts = sql!(self.database, counts)?.swap_remove(0);

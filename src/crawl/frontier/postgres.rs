@@ -23,8 +23,8 @@ pub(super) struct Postgres {
     prepared: FxHashMap<&'static str, Statement>,
 }
 
-fn explain(error: &postgres::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+fn failure(error: postgres::Error) -> Error {
+    fault(NAME, error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}")))
 }
 
 impl Postgres {
@@ -33,36 +33,11 @@ impl Postgres {
         let mut database = Self { client, prepared: FxHashMap::default() };
         database.batch(SESSION).map(|()| database)
     }
-
-    fn run(&mut self, text: &'static str, parameters: &[Value]) -> Result<Vec<Row>, postgres::Error> {
-        if !self.prepared.contains_key(text) {
-            self.prepared.insert(text, self.client.prepare(text)?);
-        }
-        let statement = &self.prepared[text];
-        let bound = parameters.iter().zip(statement.params()).map(|(value, wanted)| -> &(dyn ToSql + Sync) {
-            match value {
-                Value::Number(number) => number,
-                Value::Text(text) => text,
-                Value::Null if *wanted == Type::INT8 => &None::<i64>,
-                Value::Null => &None::<&str>,
-            }
-        });
-        let cell = |row: &postgres::Row, column: usize| match *row.columns()[column].type_() {
-            Type::INT8 => row.try_get::<_, Option<i64>>(column).map(Value::from),
-            _ => row.try_get::<_, Option<&str>>(column).map(Value::from),
-        };
-        let rows = self.client.query(statement, &bound.collect::<Vec<_>>())?;
-        rows.iter().map(|row| (0..row.len()).map(|column| cell(row, column)).collect()).collect()
-    }
 }
 
 impl Database for Postgres {
     fn name(&self) -> &str {
         NAME
-    }
-
-    fn is_shared(&self) -> bool {
-        true
     }
 
     fn begin(&mut self) -> Result<i64, Error> {
@@ -78,10 +53,27 @@ impl Database for Postgres {
     }
 
     fn batch(&mut self, statements: &str) -> Result<(), Error> {
-        self.client.batch_execute(statements).map_err(|error| fault(NAME, explain(&error)))
+        self.client.batch_execute(statements).map_err(failure)
     }
 
-    fn query(&mut self, statement: &'static str, parameters: &[Value]) -> Result<Vec<Row>, Error> {
-        self.run(statement, parameters).map_err(|error| fault(NAME, explain(&error)))
+    fn query(&mut self, text: &'static str, parameters: &[Value]) -> Result<Vec<Row>, Error> {
+        if !self.prepared.contains_key(text) {
+            self.prepared.insert(text, self.client.prepare(text).map_err(failure)?);
+        }
+        let statement = &self.prepared[text];
+        let bound = parameters.iter().zip(statement.params()).map(|(value, wanted)| -> &(dyn ToSql + Sync) {
+            match value {
+                Value::Number(number) => number,
+                Value::Text(text) => text,
+                Value::Null if *wanted == Type::INT8 => &None::<i64>,
+                Value::Null => &None::<&str>,
+            }
+        });
+        let cell = |row: &postgres::Row, column: usize| match *row.columns()[column].type_() {
+            Type::INT8 => row.try_get::<_, Option<i64>>(column).map(Value::from),
+            _ => row.try_get::<_, Option<&str>>(column).map(Value::from),
+        };
+        let rows = self.client.query(statement, &bound.collect::<Vec<_>>()).map_err(failure)?;
+        rows.iter().map(|row| (0..row.len()).map(|column| cell(row, column).map_err(failure)).collect()).collect()
     }
 }

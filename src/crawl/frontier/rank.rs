@@ -48,8 +48,7 @@ impl Frontier<'_> {
             "UPDATE urls SET priority = priority % $1 + $1 * (SELECT rate FROM clues WHERE clues.clues = urls.clues)
             WHERE state IN ('queued', 'waiting') AND clues > 0";
         sql!(self.database, rank, BASE * BASE)?;
-        let origins = sql!(self.database, "SELECT origin FROM origins WHERE best IS NOT NULL")?;
-        self.note_changed(&origins);
+        self.note_changed("SELECT origin FROM origins WHERE best IS NOT NULL", &[])?;
         self.read_rates()
     }
 }

@@ -14,7 +14,7 @@ const RULES_LAST_MS: i64 = 24 * 3_600_000;
 impl Frontier<'_> {
     pub(super) fn settle(&mut self, task: &Task, visit: Visit) -> Result<(), Error> {
         let held = "SELECT id FROM urls WHERE id = $1 AND state = 'held' AND archive = $2";
-        if self.database.is_shared() && sql!(self.database, held, task.id, self.me)?.is_empty() {
+        if self.options.frontier.is_some() && sql!(self.database, held, task.id, self.me)?.is_empty() {
             // The lease ran out, so the page is another worker's to store.
             return Ok(());
         }
@@ -39,8 +39,8 @@ impl Frontier<'_> {
                 return self.pause(origin, 0);
             }
             Outcome::Rules(text) => {
-                let (store, until) =
-                    ("UPDATE origins SET rules = $1, rules_until = $2 WHERE origin = $3", self.now + RULES_LAST_MS);
+                let store = "UPDATE origins SET rules = $1, rules_until = $2 WHERE origin = $3";
+                let until = self.now + RULES_LAST_MS;
                 sql!(self.database, store, text.as_str(), until, origin)?;
                 self.rules_of(origin, until)?;
                 self.changed.insert(origin.to_owned());

@@ -1,7 +1,7 @@
 //! The state of one process's crawl, in a file beside the archive.
 
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::Timestamp;
 use rusqlite::types::{Assign, ValueRef};
@@ -16,18 +16,13 @@ pub(super) struct Sqlite {
     connection: Connection,
 }
 
-pub(super) fn state_path(archive: &Path) -> PathBuf {
-    archive.with_added_extension("state")
-}
-
 impl Sqlite {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
         let connection = Connection::open(path).map_err(|error| fault(&name, error))?;
         connection.set_prepared_statement_cache_capacity(64);
         let mut database = Self { name, connection };
-        database.batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536")?;
-        Ok(database)
+        database.batch("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -65536").map(|()| database)
     }
 
     /// Removes the state that a deleted archive left, and nothing else that has its name.
@@ -42,11 +37,6 @@ impl Sqlite {
             Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::io(path)(error)),
             _ => Ok(()),
         }
-    }
-
-    /// Commits then cost no wait for the disk, and others can still read the state.
-    pub fn log_ahead(mut self) -> Result<Self, Error> {
-        self.batch("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 16384").map(|()| self)
     }
 }
 
@@ -71,10 +61,6 @@ fn cell(value: ValueRef) -> Value {
 impl Database for Sqlite {
     fn name(&self) -> &str {
         &self.name
-    }
-
-    fn is_shared(&self) -> bool {
-        false
     }
 
     fn begin(&mut self) -> Result<i64, Error> {

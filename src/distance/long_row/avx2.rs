@@ -7,7 +7,6 @@
 use std::arch::x86_64::*;
 
 use super::Sweep;
-use super::gather::Gather;
 use super::strip::Strip;
 use crate::distance::buffer::{Buffer, recycle};
 use crate::distance::cell::{Cell, LANES};
@@ -37,6 +36,33 @@ impl Avx2 {
 }
 
 recycle!([[u8; 32]; 2]);
+
+/// Picks cells by a fixed list of indices, whose bounds are checked once for the whole list.
+struct Gather {
+    indices: Buffer<u32>,
+    /// No index is above this.
+    greatest: usize,
+}
+
+impl Gather {
+    #[inline(always)]
+    fn new(indices: &[u32]) -> Self {
+        let greatest = indices.iter().fold(0, |greatest, &index| index.max(greatest)) as usize;
+        Self { indices: indices.iter().copied().collect(), greatest }
+    }
+
+    /// Fills whole blocks of `into`.
+    #[inline(always)]
+    fn pick<C: Cell>(&self, from: &[C], into: &mut [C]) {
+        assert!(self.greatest < from.len());
+        for (block, indices) in into.as_chunks_mut::<LANES>().0.iter_mut().zip(self.indices.as_chunks::<LANES>().0) {
+            for (cell, &index) in block.iter_mut().zip(indices) {
+                // SAFETY: `index` is at most `greatest`, which was checked above.
+                *cell = unsafe { *from.get_unchecked(index as usize) };
+            }
+        }
+    }
+}
 
 /// The gathers of one strip.
 pub(super) struct Shuffles {
@@ -122,7 +148,7 @@ impl<C: Cell> Sweep<C> for Shuffles {
     }
 
     #[inline(always)]
-    fn settle_and_stack(&mut self, _: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]) {
+    fn settle_leaf(&mut self, _: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]) {
         assert!(size_of_val(row) == 32 * self.shuffles.len() && scores.len() >= row.len());
         assert!(from.max(to) <= bases.len() && bases.len() - from.max(to) >= row.len());
         let (row, bases, scores) = (row.as_mut_ptr(), bases.as_mut_ptr(), scores.as_ptr().cast::<__m256i>());

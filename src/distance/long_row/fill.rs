@@ -62,7 +62,7 @@ impl<C: Cell> Fill<'_, C> {
                 for next in steps {
                     let next_base = next.level as usize * width;
                     if next.is_leaf {
-                        sweep.settle_and_stack(&self.strip, row, bases, base, next_base, scores);
+                        sweep.settle_leaf(&self.strip, row, bases, base, next_base, scores);
                     } else {
                         raise(row, &bases[base..], scores);
                     }

@@ -8,8 +8,6 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod fill;
-#[cfg(target_arch = "x86_64")]
-mod gather;
 mod portable;
 mod rows;
 mod strip;
@@ -34,15 +32,7 @@ trait Sweep<C: Cell> {
     fn settle(&mut self, row: &mut [C], base: &[C], scores: &[C]);
 
     /// Settles with the base that starts at `bases[from]`, then writes each column's base cell from `bases[to]` on.
-    fn settle_and_stack(
-        &mut self,
-        strip: &Strip<C>,
-        row: &mut [C],
-        bases: &mut [C],
-        from: usize,
-        to: usize,
-        scores: &[C],
-    );
+    fn settle_leaf(&mut self, strip: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]);
 
     /// Picks from `row` the cell of the children's forest of each new rank, and pads to whole blocks.
     fn children_scores(&self, strip: &Strip<C>, row: &[C], by_new_rank: &mut [C]);

@@ -50,15 +50,7 @@ impl<C: Cell> Sweep<C> for Portable<C> {
     }
 
     #[inline(always)]
-    fn settle_and_stack(
-        &mut self,
-        strip: &Strip<C>,
-        row: &mut [C],
-        bases: &mut [C],
-        from: usize,
-        to: usize,
-        scores: &[C],
-    ) {
+    fn settle_leaf(&mut self, strip: &Strip<C>, row: &mut [C], bases: &mut [C], from: usize, to: usize, scores: &[C]) {
         self.settle(row, &bases[from..], scores);
         gather(&mut bases[to..][..row.len()], row, &strip.bases);
     }

@@ -23,16 +23,9 @@ pub(super) struct Lanes {
 impl Lanes {
     #[inline(always)]
     pub fn new<const BYTES: usize>(nodes: &[Node], weight: u32) -> Self {
-        let (zeros, none) = ([0; ROW], [NONE; ROW]);
-        let mut lanes = Self {
-            labels: [0; ROW],
-            weights: zeros,
-            ceilings: zeros,
-            bases: none,
-            walls: none,
-            children: none,
-            levels: 1,
-        };
+        let (labels, weights, ceilings) = ([0; ROW], [0; ROW], [0; ROW]);
+        let (bases, walls, children) = ([NONE; ROW], [NONE; ROW], [NONE; ROW]);
+        let mut lanes = Self { labels, weights, ceilings, bases, walls, children, levels: 1 };
         let (mut ceiling, mut path_ends, mut level, mut follows_leaf) = (2 * weight, 1u128, 0, false);
         for (lane, node) in (0..nodes.len().min(ROW / BYTES)).rev().zip(nodes) {
             lanes.weights[lane * BYTES] = node.weight;

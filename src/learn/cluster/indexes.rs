@@ -6,6 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::learn::stats::commonest;
 use crate::page::ccm::{Folded, Weights};
 
 /// The share of a page's weight that the repeated block must have.
@@ -17,10 +18,7 @@ const MIN_PAGES: usize = 3;
 /// The cluster as it is, or its posts and its indexes.
 pub(super) fn split(cluster: Vec<usize>, pages: &[&Folded], weights: &Weights) -> Vec<Vec<usize>> {
     let blocks: Vec<Option<u64>> = cluster.iter().map(|&page| repeated_block(pages[page], weights)).collect();
-    let mut sorted: Vec<u64> = blocks.iter().flatten().copied().collect();
-    sorted.sort_unstable();
-    let commonest = sorted.chunk_by(|a, b| a == b).max_by_key(|same| same.len());
-    let Some(&[block, ..]) = commonest.filter(|same| same.len() >= MIN_PAGES) else { return vec![cluster] };
+    let Some((block, MIN_PAGES.., _)) = commonest(blocks.iter().flatten().copied()) else { return vec![cluster] };
 
     // For each part of the block, how many pages have it with the block once, and with it repeated.
     let (mut parts, mut singles) = (FxHashMap::<u64, [usize; 2]>::default(), 0);

@@ -1,7 +1,6 @@
-//! Groups pages whose weighted trees are close in edit distance.
+//! Proposes templates: groups of pages whose weighted trees are close in edit distance.
 
 mod indexes;
-mod names;
 mod variants;
 
 use petgraph::unionfind::UnionFind;
@@ -10,7 +9,6 @@ use rustc_hash::FxHashMap;
 
 use crate::distance::{Tree, is_within};
 use crate::page::ccm::{Folded, Weights};
-pub(crate) use names::{name_templates, shared_clues};
 
 /// Two pages are neighbours if this share of their weight must change to make one the other.
 const THRESHOLD: f64 = 0.15;
@@ -19,9 +17,8 @@ const THRESHOLD: f64 = 0.15;
 pub(crate) fn cluster(pages: &[&Folded], weights: &Weights) -> Vec<Vec<usize>> {
     let (mut shapes, mut known) = (Vec::new(), FxHashMap::default());
     let mut shape_of = |page: &Folded| {
-        let weights = weights.of(page);
-        *known.entry(page.shape(&weights)).or_insert_with(|| {
-            shapes.push(page.weighted(&weights));
+        *known.entry(page.weighted(&weights.of(page))).or_insert_with_key(|tree| {
+            shapes.push(tree.clone());
             shapes.len() - 1
         })
     };

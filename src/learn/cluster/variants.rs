@@ -30,7 +30,7 @@ struct Component<'a> {
     shapes: Vec<usize>,
     /// The body's label, if it is the same on several pages.
     body: Option<&'a str>,
-    subject: Option<u64>,
+    subject: Option<&'a str>,
 }
 
 pub(super) fn attach(trees: &[Tree], page_shapes: &[usize], pages: &[&Folded], sets: &mut UnionFind<usize>) {
@@ -45,7 +45,7 @@ pub(super) fn attach(trees: &[Tree], page_shapes: &[usize], pages: &[&Folded], s
         Component {
             pages: members.len(),
             shapes,
-            subject: pages[members[members.len() / 2]].subject,
+            subject: pages[members[members.len() / 2]].subject.as_deref(),
             body: (sharing >= 3 && sharing * 10 >= members.len() * 8).then_some(body),
         }
     };

@@ -45,7 +45,10 @@ pub(crate) fn is_date(text: &str) -> bool {
 
 /// A name for a column, where its values alone give one.
 pub(crate) fn kind_of_values(values: &[&str]) -> Option<&'static str> {
-    let mostly = |test: &dyn Fn(&str) -> bool| is_most(values.iter().filter(|value| test(value)).count(), values);
+    let mostly = |test: &dyn Fn(&str) -> bool| {
+        let misses = values.iter().filter(|value| !test(value)).take(values.len() / 4 + 1).count();
+        is_most(values.len() - misses, values)
+    };
     let is_phone = |value: &str| {
         let digits = value.bytes().filter(u8::is_ascii_digit).count();
         (10..=13).contains(&digits)

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::learn::stats::{commonest, share, shared_edge};
 use crate::page::content::TextClass;
 use crate::text::words::joins_fields;
 use crate::value::{Cut, SpeltDate};
@@ -11,7 +12,6 @@ const SEPARATORS: [&str; 14] = ["\n", "|", "｜", "·", "•", "»", " — ", " 
 const MAX_PARTS: usize = 5;
 /// Longer values are prose, whose commas part nothing.
 const MAX_MEAN_BYTES: usize = 160;
-const MAX_EDGE_WORDS: usize = 6;
 
 pub(super) struct Part<'a> {
     pub cuts: Vec<Cut>,
@@ -44,15 +44,9 @@ fn distinct(values: &[&str]) -> usize {
     values.iter().collect::<FxHashSet<_>>().len()
 }
 
-fn commonest<T: Ord + Copy>(items: impl Iterator<Item = T>) -> Option<(T, usize)> {
-    let mut items: Vec<T> = items.collect();
-    items.sort_unstable();
-    items.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())).max_by_key(|(_, count)| *count)
-}
-
 impl<'a> Part<'a> {
     fn share(&self, test: impl Fn(&str) -> bool) -> f32 {
-        self.values.iter().filter(|value| test(value)).count() as f32 / self.values.len() as f32
+        share(self.values.iter().copied(), test)
     }
 
     fn mean_bytes(&self) -> usize {
@@ -109,14 +103,13 @@ impl<'a> Part<'a> {
 
     fn at_separator(&self, marks: &[&str]) -> Option<Vec<Self>> {
         marks.iter().filter(|mark| self.share(|value| value.contains(**mark)) >= 0.8).find_map(|mark| {
-            let (_, usual) = commonest(self.values.iter().map(|value| value.matches(mark).count()))?;
-            let is_steady = usual * 10 >= self.values.len() * 9;
+            let (_, _, steadiness) = commonest(self.values.iter().map(|value| value.matches(mark).count()))?;
             let (first, last) = (self.around(mark, false, None), self.around(mark, true, None));
             let (head, tail) = (first[0].apartness(&first[1], mark), last[1].apartness(&last[0], mark));
             let is_told = distinct(&self.values) >= 3 || head.max(tail) > 0.9;
             match () {
                 () if !is_told || self.is_enumeration(mark) => None,
-                () if is_steady => Some(if tail > head { last } else { first }),
+                () if steadiness >= 0.9 => Some(if tail > head { last } else { first }),
                 () => (head.max(tail) >= 0.5).then_some(if tail > head { last } else { first }),
             }
         })
@@ -124,13 +117,11 @@ impl<'a> Part<'a> {
 
     /// From 0 to 1: how much this end of the text differs from the pieces of the `rest`, in its kind or by recurring.
     fn apartness(&self, rest: &Self, mark: &str) -> f32 {
-        let Some((class, count)) = commonest(self.values.iter().map(|value| TextClass::of(value) as u8)) else {
+        let Some((class, _, usual)) = commonest(self.values.iter().map(|value| TextClass::of(value) as u8)) else {
             return 0.0;
         };
         let others = rest.share(|value| value.split(mark).any(|piece| TextClass::of(piece.trim()) as u8 == class));
-        let by_class = count as f32 / self.values.len() as f32
-            - others / 2.0
-            - if class == TextClass::Words as u8 { others / 2.0 } else { 0.0 };
+        let by_class = usual - others / 2.0 - if class == TextClass::Words as u8 { others / 2.0 } else { 0.0 };
         let variety = |part: &Self| distinct(&part.values) as f32 / part.values.len() as f32;
         by_class.max(1.0 - variety(self) / variety(rest))
     }
@@ -159,22 +150,9 @@ impl<'a> Part<'a> {
         Some(self.around(mark, true, None))
     }
 
-    /// The longest run of words that nearly all values open or close with.
-    fn edge(&self, is_end: bool) -> Option<&'a str> {
-        let edge = |value: &'a str, words: usize| match is_end {
-            false => value.match_indices(' ').nth(words).map(|(at, _)| &value[..=at]),
-            true => value.rmatch_indices(' ').nth(words).map(|(at, _)| &value[at..]),
-        };
-        let shared = |words: usize| {
-            let (edge, count) = commonest(self.values.iter().filter_map(|value| edge(value, words)))?;
-            (count * 10 >= self.values.len() * 9).then_some(edge)
-        };
-        (0..MAX_EDGE_WORDS).map_while(shared).last()
-    }
-
     /// A brand opens many names too, but the template's words end in a joint or a sign, or lead to a number.
     fn at_opening_words(&self) -> Option<Vec<Self>> {
-        let words = self.edge(false)?;
+        let words = shared_edge(&self.values, false)?;
         let last = words.split_whitespace().next_back()?;
         let rest = self.cut(Cut::After(words.to_owned()), joins_fields(last).then(|| last.to_lowercase()));
         let is_lead = joins_fields(last) || last.ends_with(['.', ':', '#']);
@@ -186,14 +164,14 @@ impl<'a> Part<'a> {
 
     /// A name does not open with a joint in lower case, so `on` in `on HBO` is the template's.
     fn at_optional_joint(&self) -> Option<Vec<Self>> {
-        let (word, count) = commonest(self.values.iter().filter_map(|value| Some(value.split_once(' ')?.0)))?;
+        let (word, count, _) = commonest(self.values.iter().filter_map(|value| Some(value.split_once(' ')?.0)))?;
         let is_joint =
             joins_fields(word) && word.starts_with(char::is_lowercase) && count * 3 >= self.values.len().max(6);
         is_joint.then(|| vec![self.cut(Cut::Without(format!("{word} ")), self.label.clone())])
     }
 
     fn at_closing_words(&self) -> Option<Vec<Self>> {
-        let words = self.edge(true)?;
+        let words = shared_edge(&self.values, true)?;
         let is_templates = joins_fields(words.trim()) || words.trim_start().starts_with(['(', '-', '|']);
         is_templates.then(|| vec![self.cut(Cut::BeforeLast(words.to_owned()), self.label.clone())])
     }

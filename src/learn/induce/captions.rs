@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::level::{Item, Level, profiles};
+use super::level::{Count, Item, Level, profiles};
+use crate::learn::decide::caption::{CompanyEvidence, MAX_FACT_TEXTS, OpeningEvidence};
+use crate::learn::stats::ratio;
 use crate::page::content::{Caption, Group, Kind, NodeId, caption_key};
 use crate::wrapper::{Profile, Role, Slot, captioned_length};
 
 const MAX_CAPTIONS: usize = 200;
-/// A captioned item with more texts is a section and not a fact.
-const MAX_FACT_TEXTS: u32 = 12;
 
 #[derive(Default)]
 struct Candidate<'a> {
@@ -18,7 +18,7 @@ struct Candidate<'a> {
     family: &'a str,
     /// The row and place of each item that opens with it.
     places: Vec<(usize, usize)>,
-    rows: usize,
+    count: Count,
     with_colon: usize,
     is_key: bool,
 }
@@ -37,24 +37,27 @@ pub(super) fn take(level: &mut Level<'_>, used: Option<&str>) -> Vec<Slot> {
                 is_key,
                 ..Candidate::default()
             });
-            candidate.rows += usize::from(candidate.places.last().is_none_or(|last| last.0 != row));
+            candidate.count.add(row);
             candidate.places.push((row, place));
             candidate.with_colon += usize::from(caption.has_colon);
         }
     }
-    let shuffled = shuffled_families(level, candidates.values());
-    let numbered = |key: &str| key.ends_with(|c: char| c.is_ascii_digit()) && key.contains(' ');
-    let steps = candidates.keys().filter(|key| numbered(key)).count();
-    candidates.retain(|key, candidate| {
-        if !candidate.is_key
-            && ((steps > 2 && numbered(key)) || (candidate.with_colon == 0 && shuffled.contains(candidate.family)))
-        {
-            return false;
-        }
-        candidate.is_key || (Some(key.as_str()) != used && candidate.places.len() * 10 <= candidate.rows * 12)
-    });
-    let mut chosen = confirmed(level, candidates.into_values().collect());
-    chosen.sort_by_key(|candidate| std::cmp::Reverse(candidate.rows));
+    let disorder = disorder(level, candidates.values());
+    let is_numbered = |key: &str| key.ends_with(|c: char| c.is_ascii_digit()) && key.contains(' ');
+    let numbered = candidates.keys().filter(|key| is_numbered(key)).count();
+    let measure = |key: &str, Candidate { family, count, with_colon, is_key, .. }: &Candidate<'_>| OpeningEvidence {
+        is_key: *is_key,
+        is_used: Some(key) == used,
+        rows: count.rows,
+        presence: ratio(count.rows, level.rows.len()),
+        per_row: count.per_row(),
+        colon: ratio(*with_colon, count.items),
+        numbered: if is_numbered(key) { numbered } else { 0 },
+        disorder: disorder.get(family).map_or(0.0, |&(against, all)| ratio(against, all)),
+    };
+    let measured = candidates.into_iter().map(|(key, candidate)| (measure(&key, &candidate), candidate));
+    let mut chosen = confirmed(level, measured.filter(|(opening, _)| opening.is_possible()).collect());
+    chosen.sort_by_key(|candidate| std::cmp::Reverse(candidate.count.rows));
     chosen.truncate(MAX_CAPTIONS);
     chosen.sort_by_key(|candidate| {
         (candidate.places.iter().map(|place| place.1).sum::<usize>() * 16 / candidate.places.len(), candidate.places[0])
@@ -63,7 +66,7 @@ pub(super) fn take(level: &mut Level<'_>, used: Option<&str>) -> Vec<Slot> {
     let slot = |candidate: &Candidate<'_>| Slot {
         role: Role::Captioned,
         caption: Some(candidate.spelling.to_owned()),
-        share: level.share(candidate.rows),
+        share: level.share(candidate.count.rows),
         like: profiles(candidate.places.iter().map(|&(row, place)| &level.rows[row][place]), |_| 0),
         ..Slot::default()
     };
@@ -126,12 +129,11 @@ fn caption_of<'a>(item: &Item<'a>, next: Option<&Item<'a>>) -> Option<Caption<'a
     has_value.then_some(caption)
 }
 
-/// The families whose opening words recur in any order, as the names of those who comment do.
-/// A template keeps its captions in one order.
-fn shuffled_families<'a: 'b, 'b>(
+/// For each family, how many meetings of its recurring openings go against their usual order, and how many there are.
+fn disorder<'a: 'b, 'b>(
     level: &Level<'_>,
     candidates: impl Iterator<Item = &'b Candidate<'a>>,
-) -> FxHashSet<&'a str> {
+) -> FxHashMap<&'a str, (usize, usize)> {
     let is_record = |&(row, place): &(usize, usize)| level.rows[row][place].node().texts >= 3;
     let could_be_name = |candidate: &&Candidate<'_>| {
         !candidate.is_key && candidate.places.len() > 1 && candidate.places.iter().all(is_record)
@@ -151,79 +153,47 @@ fn shuffled_families<'a: 'b, 'b>(
             *total += all.max(1) - 1;
         }
     }
-    votes.into_iter().filter(|(_, (against, total))| against * 5 > *total).map(|(family, _)| family).collect()
+    votes
 }
 
-/// Whether the rows without these words have an item of the same build that opens with others, as with authors.
-fn is_commonest_value(level: &Level<'_>, candidate: &Candidate<'_>) -> bool {
-    let (row, place) = candidate.places[0];
-    let (item, profile) = (&level.rows[row][place], Profile::new(&level.rows[row][place].marks));
-    let twins = |items: &[Item<'_>]| {
-        items.iter().filter(|other| profile.fit_on(&other.marks, &[Group::Attribute, Group::Holds]) > 0.8).count()
+fn has_stand_ins(level: &Level<'_>, candidate: &Candidate<'_>) -> bool {
+    let ((row, place), all) = (candidate.places[0], level.rows.len());
+    let item = &level.rows[row][place];
+    if item.node().texts < 6 || !(all / 2 + 1..all).contains(&candidate.count.rows) {
+        return false;
+    }
+    let profile = Profile::new(&item.marks);
+    let is_twin = |other: &&Item<'_>| profile.fit_on(&other.marks, &[Group::Attribute, Group::Holds]) > 0.8;
+    let others = (0..all).filter(|row| candidate.places.binary_search_by_key(row, |place| place.0).is_err());
+    [row].into_iter().chain(others).all(|row| level.rows[row].iter().filter(is_twin).take(2).count() == 1)
+}
+
+/// The candidates that their company shows to be captions.
+fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<(OpeningEvidence, Candidate<'a>)>) -> Vec<Candidate<'a>> {
+    let mut families: FxHashMap<&str, (Count, usize, CompanyEvidence)> = FxHashMap::default();
+    level.items_by_row().for_each(|(row, item)| families.entry(family_of(item)).or_default().0.add(row));
+    let is_pair = |&&(row, place): &&(usize, usize)| {
+        let (item, next) = (&level.rows[row][place], level.rows[row].get(place + 1));
+        next.is_some_and(|next| next.label() == item.label())
+            && item.content.caption(item.id).is_some_and(|caption| caption.stands_alone)
     };
-    let has_words = |row: usize| candidate.places.binary_search_by_key(&row, |place| place.0).is_ok();
-    let mut others = (0..level.rows.len()).filter(|&row| !has_words(row)).peekable();
-    item.node().texts >= 6
-        && others.peek().is_some()
-        && twins(&level.rows[row]) == 1
-        && others.all(|row| twins(&level.rows[row]) == 1)
-}
-
-/// The candidates that recur, or stand among other captions.
-fn confirmed<'a>(level: &Level<'a>, mut candidates: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
-    #[derive(Default)]
-    struct Family {
-        items: usize,
-        rows: usize,
-        last_row: Option<usize>,
-        captioned: usize,
-        captions: usize,
-        /// The most rows that a caption without a colon has.
-        bare_rows: usize,
+    for (opening, candidate) in candidates.iter().filter(|(opening, _)| opening.is_likely()) {
+        let (_, captioned, company) = families.entry(candidate.family).or_default();
+        *captioned += candidate.places.len() + candidate.places.iter().filter(is_pair).count();
+        company.captions += 1;
+        company.bare_presence = company.bare_presence.max(if opening.has_colon() { 0.0 } else { opening.presence });
     }
-    let rows = level.rows.len();
-    let mut families: FxHashMap<&str, Family> = FxHashMap::default();
-    for (row, item) in level.rows.iter().enumerate().flat_map(|(row, items)| items.iter().map(move |item| (row, item)))
-    {
-        let family = families.entry(family_of(item)).or_default();
-        family.items += 1;
-        family.rows += usize::from(family.last_row.replace(row) != Some(row));
-    }
-    let has_colon = |candidate: &Candidate<'_>| candidate.with_colon * 2 > candidate.places.len();
-    let recurs = |candidate: &Candidate<'_>| candidate.rows >= 2 && candidate.rows * 10 >= rows;
-    for candidate in candidates.iter().filter(|candidate| recurs(candidate) || has_colon(candidate)) {
-        let family = families.entry(candidate.family).or_default();
-        let is_pair = |&&(row, place): &&(usize, usize)| {
-            let (item, next) = (&level.rows[row][place], level.rows[row].get(place + 1));
-            next.is_some_and(|next| next.label() == item.label())
-                && item.content.caption(item.id).is_some_and(|caption| caption.stands_alone)
-        };
-        family.captioned += candidate.places.len() + candidate.places.iter().filter(is_pair).count();
-        family.captions += 1;
-        family.bare_rows = family.bare_rows.max(if has_colon(candidate) { 0 } else { candidate.rows });
-    }
-    candidates.retain(|candidate| {
-        if candidate.is_key {
-            return candidate.rows * 20 >= rows;
-        }
-        let family = &families[candidate.family];
-        let repeats = family.items * 10 >= family.rows * 12;
-        let among_facts = family.captions >= 2 && family.captioned * 10 >= family.items * 6;
-        let is_small =
-            candidate.places.iter().any(|&(row, place)| level.rows[row][place].node().texts <= MAX_FACT_TEXTS);
-        let is_usual = candidate.rows >= 2 && candidate.rows * 10 >= rows * if has_colon(candidate) { 3 } else { 7 };
-        match has_colon(candidate) {
-            true => {
-                (among_facts && (repeats || (recurs(candidate) && is_small)) && (candidate.rows > 1 || rows < 20))
-                    || (is_usual && repeats)
-            }
-            // Titles that recur by chance do so in few rows.
-            false => {
-                repeats
-                    && ((among_facts && candidate.rows >= 2 && family.bare_rows * 4 >= rows)
-                        || (is_usual && rows >= 3 && !is_commonest_value(level, candidate)))
-            }
-        }
+    candidates.retain(|(opening, candidate)| {
+        let (count, captioned, company) = &families[candidate.family];
+        let texts = candidate.places.iter().map(|&(row, place)| level.rows[row][place].node().texts);
+        opening.is_caption(&CompanyEvidence {
+            all_rows: level.rows.len(),
+            fewest_texts: texts.min().unwrap_or(0),
+            has_stand_ins: !opening.has_colon() && has_stand_ins(level, candidate),
+            per_row: count.per_row(),
+            captioned: ratio(*captioned, count.items),
+            ..*company
+        })
     });
-    candidates
+    candidates.into_iter().map(|(_, candidate)| candidate).collect()
 }

@@ -15,9 +15,7 @@ const SAME_FAMILY: f32 = 0.55;
 const SURELY_ONE_FAMILY: f32 = 0.8;
 
 /// Items are first sorted into narrow kinds. Those that are variants of one another share a family.
-pub(super) struct Kinds {
-    pub family_of: Vec<usize>,
-}
+pub(super) type Families = [usize];
 
 struct Narrow {
     profile: Profile,
@@ -25,7 +23,7 @@ struct Narrow {
     texts: usize,
 }
 
-pub(super) fn sort(level: &mut Level<'_>) -> Kinds {
+pub(super) fn sort(level: &mut Level<'_>) -> Vec<usize> {
     let mut kinds: Vec<Narrow> = Vec::new();
     let mut known: FxHashMap<u64, usize> = FxHashMap::default();
     for item in level.rows.iter_mut().flatten() {
@@ -73,11 +71,11 @@ pub(super) fn sort(level: &mut Level<'_>) -> Kinds {
             family_of.iter_mut().filter(|family| **family == b).for_each(|family| *family = a);
         }
     }
-    Kinds { family_of }
+    family_of
 }
 
 /// Whether two families alternate, as the parts of a record do. Variants of one part follow each other at random.
-fn take_turns(level: &Level<'_>, family_of: &[usize], a: usize, b: usize) -> bool {
+fn take_turns(level: &Level<'_>, family_of: &Families, a: usize, b: usize) -> bool {
     let (mut counts, mut repeats, mut changes) = ([0usize; 2], [0usize; 2], 0);
     for row in &level.rows {
         let mut previous = None;

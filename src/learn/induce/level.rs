@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Instance;
+use crate::learn::stats::ratio;
 use crate::page::content::{Content, Group, Kind, Marks, Node, NodeId};
 use crate::wrapper::{Profile, Role, Slot};
 
@@ -65,6 +66,10 @@ impl<'a> Level<'a> {
         self.rows.iter().flatten()
     }
 
+    pub fn items_by_row(&self) -> impl Iterator<Item = (usize, &Item<'a>)> {
+        self.rows.iter().enumerate().flat_map(|(row, items)| items.iter().map(move |item| (row, item)))
+    }
+
     /// `count` as a share of the rows, as it is saved.
     pub fn share(&self, count: usize) -> f32 {
         (100.0 * count as f32 / self.rows.len() as f32).round() / 100.0
@@ -99,10 +104,21 @@ pub(super) fn profiles<'a, 'b: 'a>(
     profiles.iter().take(MAX_PROFILES).map(|(_, profile)| profile.settled()).collect()
 }
 
-/// The commonest of `values`, and its share of them.
-pub(super) fn mode(values: impl Iterator<Item = usize>) -> (usize, f32) {
-    let mut values: Vec<usize> = values.collect();
-    values.sort_unstable();
-    let longest = values.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
-    longest.map_or((0, 0.0), |run| (run[0], run.len() as f32 / values.len() as f32))
+/// How many items there are of some sort, and in how many rows. They must be counted row by row.
+#[derive(Clone, Default)]
+pub(super) struct Count {
+    pub items: usize,
+    pub rows: usize,
+    last_row: Option<usize>,
+}
+
+impl Count {
+    pub fn add(&mut self, row: usize) {
+        self.items += 1;
+        self.rows += usize::from(self.last_row.replace(row) != Some(row));
+    }
+
+    pub fn per_row(&self) -> f32 {
+        ratio(self.items, self.rows)
+    }
 }

@@ -7,14 +7,17 @@
 mod captions;
 mod kinds;
 mod level;
+mod list_evidence;
 mod lists;
+mod node_evidence;
 mod prose;
 mod singles;
-mod stop;
 
 use rayon::prelude::*;
 use smallvec::smallvec;
 
+use super::decide::prose::Reading;
+use super::stats::spread;
 use crate::page::content::{Content, Kind, Nodes, caption_key};
 use crate::wrapper::{Pattern, Role, Slot, SlotId, fill_slots};
 use level::Level;
@@ -43,32 +46,26 @@ struct Branch {
     children: Vec<Branch>,
 }
 
-pub(crate) fn induce(pages: &[Content]) -> Pattern {
+pub(crate) fn induce(pages: &[&Content]) -> Pattern {
     fn flatten(branch: Branch, parent: Option<SlotId>, pattern: &mut Pattern) {
         let id = pattern.push(parent, branch.slot);
         branch.children.into_iter().for_each(|child| flatten(child, Some(id), pattern));
     }
-    let roots = pages.iter().map(|content| Instance { content, nodes: smallvec![content.root] }).collect();
+    let roots = pages.iter().map(|&content| Instance { content, nodes: smallvec![content.root] }).collect();
     let mut pattern = Pattern::default();
     flatten(grow(Slot { share: 1.0, ..Slot::default() }, roots, Context::default()), None, &mut pattern);
     pattern
 }
 
-/// At most `limit` of `all`, evenly spread.
-pub(crate) fn spread<T>(all: Vec<T>, limit: usize) -> Vec<T> {
-    let total = all.len();
-    all.into_iter().enumerate().filter(|(place, _)| place * limit % total < limit).map(|(_, kept)| kept).collect()
-}
-
 fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> Branch {
     let mut instances = spread(instances, MAX_INSTANCES);
-    let is_text = slot.role == Role::Prose
-        || (slot.role == Role::One && (stop::is_free_writing(&instances) || stop::is_post_with_insets(&instances)));
-    if is_text || stop::is_one_value(&slot, &instances) {
+    let reading =
+        if slot.role == Role::Prose { Reading::Whole } else { node_evidence::measure(&slot, &instances).reading() };
+    if reading == Reading::Whole {
         return Branch { slot, children: Vec::new() };
     }
     if slot.role == Role::One {
-        slot.by_line = stop::reads_by_line(&instances);
+        slot.by_line = reading == Reading::ByLine;
         for instance in &mut instances {
             instance.nodes = instance.content.inside(&instance.nodes[0], slot.by_line).into();
         }
@@ -89,9 +86,6 @@ fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> B
         for filling in fill_slots(content, &offered, nodes) {
             filled[filling.slot].push(Instance { content, nodes: filling.nodes });
         }
-    }
-    if slot.role == Role::One && stop::is_one_text(&slots, &filled, instances.len()) {
-        return Branch { slot: Slot { by_line: false, ..slot }, children: Vec::new() };
     }
     let found = slots.into_par_iter().zip(filled).filter(|(_, instances)| !instances.is_empty());
     let children = found.map(|(child, instances)| grow(child, instances, context)).collect();
@@ -117,3 +111,6 @@ fn learn_level(parent: &Slot, instances: &[Instance<'_>], context: Context<'_>) 
     slots.extend(singles::order(&level, runs));
     slots
 }
+
+#[cfg(test)]
+mod tests;

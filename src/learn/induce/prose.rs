@@ -4,16 +4,16 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::kinds::Kinds;
-use super::level::{Item, Level, mode, profiles};
+use super::kinds::Families;
+use super::level::{Count, Item, Level, profiles};
+use crate::learn::decide::prose::{KindEvidence, ProseEvidence};
+use crate::learn::stats::{commonest, ratio};
 use crate::page::content::{Group, Kind, TextClass, caption_key, is_emphasis};
 use crate::wrapper::{Role, Slot};
 
 const SENTENCE_BYTES: usize = 60;
 /// A block with so many classes inside is the template's work.
 const BUILT_CLASSES: usize = 3;
-/// Where this share of the texts have the same number of pieces, the pieces are fields.
-const STEADY_SHARE: f32 = 0.75;
 
 /// Whether the item could be a paragraph, or a piece of one.
 fn is_running(item: &Item<'_>) -> bool {
@@ -37,8 +37,8 @@ fn is_running(item: &Item<'_>) -> bool {
         && !holds_layout
 }
 
-pub(super) fn take(level: &mut Level<'_>, kinds: &Kinds, caption: Option<&str>, runs: &mut Vec<Slot>) {
-    let is_fixture = fixtures(level, kinds);
+pub(super) fn take(level: &mut Level<'_>, family_of: &Families, caption: Option<&str>, runs: &mut Vec<Slot>) {
+    let is_fixture = fixtures(level, family_of);
     let is_caption = |item: &Item<'_>| {
         item.content
             .caption(item.id)
@@ -49,60 +49,47 @@ pub(super) fn take(level: &mut Level<'_>, kinds: &Kinds, caption: Option<&str>, 
     let regions: Vec<Range<usize>> = level.rows.iter().map(|row| region(row, stands_apart)).collect();
     let texts =
         || level.rows.iter().zip(&regions).map(|(row, region)| &row[region.clone()]).filter(|text| !text.is_empty());
-    if !is_free_text(&texts().collect::<Vec<_>>()) {
+    if !measure(&texts().collect::<Vec<_>>()).is_prose() {
         return;
     }
-    let like = profiles(texts().flatten(), |item| kinds.family_of[item.kind]);
+    let like = profiles(texts().flatten(), |item| family_of[item.kind]);
     runs.push(Slot { role: Role::Prose, share: level.share(texts().count()), like, ..Slot::default() });
     for (row, region) in level.rows.iter_mut().zip(regions) {
         row[region].iter_mut().for_each(|item| item.run = Some(runs.len() - 1));
     }
 }
 
-/// For each kind, whether the template puts it there: about once in most rows, and unlike a paragraph.
-fn fixtures(level: &Level<'_>, kinds: &Kinds) -> Vec<bool> {
-    #[derive(Clone, Default)]
-    struct Tally<'a> {
-        items: usize,
-        rows: usize,
-        last_row: Option<usize>,
-        distinctive: usize,
-        texts: FxHashMap<&'a str, usize>,
-    }
-    let tally = |group_of: &dyn Fn(usize) -> usize| {
-        let mut tallies = vec![Tally::default(); kinds.family_of.len()];
-        for (row, item) in
-            level.rows.iter().enumerate().flat_map(|(row, items)| items.iter().map(move |item| (row, item)))
-        {
-            let tally = &mut tallies[group_of(item.kind)];
-            tally.items += 1;
-            tally.rows += usize::from(tally.last_row.replace(row) != Some(row));
-            let is_classed = item
-                .content
-                .path_to_text(item.id)
-                .any(|step| item.content.has_class(step) && item.content[step].texts == item.node().texts);
-            tally.distinctive += usize::from(
-                !item.is_gap()
-                    && (!is_running(item)
-                        || is_classed
-                        || TextClass::of(item.text()) != TextClass::Words
-                        || item.content.links_early(item.id)),
-            );
-            *tally
-                .texts
-                .entry(item.content.caption(item.id).map_or(item.text(), |caption| caption.text))
-                .or_default() += usize::from(!item.is_gap());
-        }
-        let is_fixture = |tally: &Tally<'_>| {
-            let is_constant = level.rows.len() > 2 && tally.texts.values().any(|&count| count * 10 >= tally.items * 7);
-            tally.rows * 10 >= level.rows.len() * 6
-                && tally.items * 10 <= tally.rows * 14
-                && (is_constant || tally.distinctive * 10 >= tally.items * 7)
-        };
-        tallies.iter().map(is_fixture).collect::<Vec<bool>>()
+/// For each kind, whether the template puts it there.
+fn fixtures(level: &Level<'_>, family_of: &Families) -> Vec<bool> {
+    let is_distinctive = |item @ Item { content, id, .. }: &Item<'_>| {
+        let is_classed = |step| content.has_class(step) && content[step].texts == item.node().texts;
+        !is_running(item)
+            || content.path_to_text(*id).any(is_classed)
+            || TextClass::of(item.text()) != TextClass::Words
+            || content.links_early(*id)
     };
-    let (by_kind, by_family) = (tally(&|kind| kind), tally(&|kind| kinds.family_of[kind]));
-    kinds.family_of.iter().enumerate().map(|(kind, &family)| by_kind[kind] || by_family[family]).collect()
+    let tally = |group_of: &dyn Fn(usize) -> usize| {
+        let mut tallies = vec![(Count::default(), 0, FxHashMap::<&str, usize>::default()); family_of.len()];
+        for (row, item) in level.items_by_row() {
+            let (count, distinctive, texts) = &mut tallies[group_of(item.kind)];
+            count.add(row);
+            if !item.is_gap() {
+                *distinctive += usize::from(is_distinctive(item));
+                *texts.entry(item.content.caption(item.id).map_or(item.text(), |caption| caption.text)).or_default() +=
+                    1;
+            }
+        }
+        let measure = |(count, distinctive, texts): (Count, usize, FxHashMap<&str, usize>)| KindEvidence {
+            all_rows: level.rows.len(),
+            presence: ratio(count.rows, level.rows.len()),
+            per_row: count.per_row(),
+            sameness: ratio(texts.into_values().max().unwrap_or(0), count.items),
+            distinctive: ratio(distinctive, count.items),
+        };
+        tallies.into_iter().map(|tally| measure(tally).is_fixture()).collect::<Vec<bool>>()
+    };
+    let (by_kind, by_family) = (tally(&|kind| kind), tally(&|kind| family_of[kind]));
+    family_of.iter().enumerate().map(|(kind, &family)| by_kind[kind] || by_family[family]).collect()
 }
 
 /// The stretch of a row with the most running text. It reaches across what is light beside that text.
@@ -126,22 +113,19 @@ fn region(row: &[Item<'_>], stands_apart: impl Fn(&Item<'_>) -> bool) -> Range<u
     best.1
 }
 
-fn is_free_text(texts: &[&[Item<'_>]]) -> bool {
-    let pieces = |text: &&[Item<'_>]| text.iter().filter(|item| item.node().texts > 0).count();
-    let (count, steadiness) = mode(texts.iter().map(pieces));
-    let several = texts.iter().filter(|text| pieces(text) > 1).count();
-    if several == 0 || (count > 1 && texts.len() >= 3 && steadiness >= STEADY_SHARE) {
-        return false;
-    }
+fn measure(texts: &[&[Item<'_>]]) -> ProseEvidence {
+    let pieces = texts.iter().map(|text| text.iter().filter(|item| item.node().texts > 0).count());
+    let (usual_pieces, _, steadiness) = commonest(pieces.clone()).unwrap_or_default();
     let items = || texts.iter().copied().flatten();
-    let all: usize = items().map(|item| item.text().len()).sum();
-    let running: usize = items().filter(|item| is_running(item)).map(|item| item.text().len()).sum();
-    let sentences: usize = items()
-        .filter(|item| is_running(item) && item.text().len() >= SENTENCE_BYTES)
-        .map(|item| item.text().len())
-        .sum();
-    let is_one_phrase = texts.len() >= 3
-        && items().any(|item| item.marks.tag == "text" || TextClass::of(item.text()) == TextClass::Words)
-        && items().all(|item| item.marks.tag == "text" || (is_running(item) && item.node().kind == Kind::Inline));
-    is_one_phrase || (running * 10 >= all * 3 && sentences * 2 >= running)
+    let running: Vec<usize> = items().filter(|item| is_running(item)).map(|item| item.text().len()).collect();
+    ProseEvidence {
+        rows: texts.len(),
+        most_pieces: pieces.max().unwrap_or(0),
+        usual_pieces,
+        steadiness,
+        running: ratio(running.iter().sum(), items().map(|item| item.text().len()).sum()),
+        sentences: ratio(running.iter().filter(|&&bytes| bytes >= SENTENCE_BYTES).sum(), running.iter().sum()),
+        is_phrase: items().any(|item| item.marks.tag == "text" || TextClass::of(item.text()) == TextClass::Words)
+            && items().all(|item| item.marks.tag == "text" || (is_running(item) && item.node().kind == Kind::Inline)),
+    }
 }

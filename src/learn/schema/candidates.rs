@@ -7,19 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Sample;
 use super::hints::{self, Hints};
+use crate::learn::decide::Origin;
+use crate::learn::stats::{commonest, share, shared_edge};
 use crate::page::content::{Content, LINKED_DATA, META, SCRIPT, caption_key, split_caption};
 use crate::wrapper::{Hit, Locator, Role, Slot, SlotId, Take};
 
 /// Beyond this length, a longer value is not more of a value.
 const FULL_VALUE_BYTES: usize = 400;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Origin {
-    Visible,
-    LinkedData,
-    Meta,
-    Script,
-}
 
 pub(super) struct Candidate<'a> {
     pub locator: Locator,
@@ -51,14 +45,10 @@ pub(super) fn find<'a>(sample: &Sample<'a>) -> Vec<Candidate<'a>> {
 
 fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
     let hits: Vec<(usize, &Content, Hit)> = (sample.pages.iter().zip(&sample.matches).enumerate())
-        .flat_map(|(page, (content, matched))| matched.hits[slot.id].iter().map(move |&hit| (page, content, hit)))
+        .flat_map(|(page, (&content, matched))| matched.hits[slot.id].iter().map(move |&hit| (page, content, hit)))
         .collect();
-    let origin = match sample
-        .pattern
-        .lineage(slot.id)
-        .find(|above| above.parent == Some(0))
-        .and_then(|top| top.caption.as_deref())
-    {
+    let top = sample.pattern.lineage(slot.id).find(|above| above.parent == Some(0));
+    let origin = match top.and_then(|top| top.caption.as_deref()) {
         Some(LINKED_DATA) => Origin::LinkedData,
         Some(META) => Origin::Meta,
         Some(SCRIPT) => Origin::Script,
@@ -67,22 +57,11 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
     let is_link = slot.role == Role::One && slot.like.first().is_some_and(|like| like.tag == "a");
     let takes: &[Take] = match () {
         () if hits.is_empty() => &[],
-        () if (origin != Origin::Visible && slot.role != Role::One && slot.children.is_empty())
-            || slot.role == Role::Prose =>
-        {
-            &[Take::Text]
-        }
-        () if origin != Origin::Visible && slot.role != Role::Captioned => &[Take::Text],
-        () if !slot.children.is_empty() => {
-            if is_link {
-                &[Take::Href]
-            } else {
-                &[]
-            }
-        }
-        () if hits.iter().filter(|(_, content, hit)| content[hit.first].texts > 3).count() * 10 > hits.len() => {
-            &[Take::Text]
-        }
+        () if slot.role == Role::Prose => &[Take::Text],
+        () if origin != Origin::Visible && (slot.role != Role::Captioned || slot.children.is_empty()) => &[Take::Text],
+        () if !slot.children.is_empty() && is_link => &[Take::Href],
+        () if !slot.children.is_empty() => &[],
+        () if share(&hits, |(_, content, hit)| content[hit.first].texts > 3) > 0.1 => &[Take::Text],
         () => &[Take::Text, Take::Href, Take::Src, Take::Alt, Take::Datetime],
     };
     let candidate = |&take: &Take| {
@@ -98,34 +77,25 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
 
 /// The caption that most of the slot's texts open with.
 fn opening_caption(sample: &Sample<'_>, slot: &Slot, hits: &[(usize, &Content, Hit)]) -> Option<String> {
-    let texts = || {
-        hits.iter()
-            .take(200)
-            .map(|(_, content, hit)| content.text_between(hit.first, hit.last))
-            .filter(|text| !text.is_empty())
-    };
+    let texts = hits.iter().take(200).map(|(_, content, hit)| content.text_between(hit.first, hit.last));
+    let texts = || texts.clone().filter(|text| !text.is_empty());
     if let Some(caption) = sample.pattern.lineage(slot.id).find_map(|above| above.caption.as_deref()) {
         let key = caption_key(caption);
         if texts().filter(|text| text.to_lowercase().starts_with(&key)).count() * 2 > texts().count() {
             return Some(caption.to_owned());
         }
     }
-    let mut captions: Vec<&str> = texts().filter_map(|text| Some(split_caption(text)?.0)).collect();
-    captions.sort_unstable();
-    let commonest = captions.chunk_by(|a, b| a == b).max_by_key(|same| same.len())?;
+    let (caption, count, _) = commonest(texts().filter_map(|text| Some(split_caption(text)?.0)))?;
     let is_title =
         hits.iter().all(|(_, content, hit)| content.opens_with_link(hit.first) || &*content[hit.first].tag == "h1");
-    let is_confirmed = commonest.len() > 1 || commonest[0].split(' ').count() <= 2;
-    (commonest.len() * 10 >= texts().count() * 7 && is_confirmed && !is_title).then(|| commonest[0].to_owned())
+    let is_confirmed = count > 1 || caption.split(' ').count() <= 2;
+    (count * 10 >= texts().count() * 7 && is_confirmed && !is_title).then(|| caption.to_owned())
 }
 
-/// The words that lead up to the value in all of `texts`, as in `Portrait of Ann`.
+/// The words that lead up to the value in nearly all of `texts`, as in `Portrait of Ann`.
 fn opening_phrase<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
-    let texts: BTreeSet<&str> = texts.filter(|text| !text.is_empty()).take(200).collect();
-    let (first, last) = (texts.first()?, texts.last().filter(|_| texts.len() >= 4)?);
-    let shared =
-        first.split_inclusive(' ').zip(last.split_inclusive(' ')).take_while(|(a, b)| a == b && a.ends_with(' '));
-    let words: Vec<&str> = shared.map(|(word, _)| word.trim_end()).collect();
+    let texts = Vec::from_iter(texts.filter(|text| !text.is_empty()).take(200).collect::<BTreeSet<_>>());
+    let words: Vec<&str> = shared_edge(&texts, false).filter(|_| texts.len() >= 4)?.split_whitespace().collect();
     // Capitalised words at the end may be a brand, and so a part of the value.
     let end = words.iter().rposition(|word| word.chars().all(char::is_lowercase)).filter(|&end| end > 0)?;
     Some(words[..=end].join(" "))

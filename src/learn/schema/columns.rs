@@ -5,9 +5,13 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Sample;
 use super::candidates::Candidate;
+use crate::learn::decide::Origin;
+use crate::learn::stats::{share, spread};
 use crate::wrapper::{Match, Place, SlotId, Take};
 
 const MAX_ROWS: usize = 1500;
+/// How many rows are looked at where two columns are compared text by text.
+pub(super) const COMPARED_ROWS: usize = 24;
 
 pub(super) struct Column<'a> {
     /// The first that has a value gives the cell.
@@ -21,11 +25,11 @@ pub(super) struct Column<'a> {
 pub(super) fn rows(sample: &Sample<'_>, list: &Place) -> Vec<(usize, usize)> {
     let of_page = |(page, matched): (usize, &Match)| {
         matched
-            .rows(sample.pattern, &sample.pages[page], list.slot, &list.core)
+            .rows(sample.pattern, sample.pages[page], list.slot, &list.core)
             .into_iter()
             .map(move |record| (page, record))
     };
-    crate::learn::induce::spread(sample.matches.iter().enumerate().flat_map(of_page).collect(), MAX_ROWS)
+    spread(sample.matches.iter().enumerate().flat_map(of_page).collect(), MAX_ROWS)
 }
 
 pub(super) fn read<'a>(
@@ -37,7 +41,7 @@ pub(super) fn read<'a>(
         let (matched, locator) = (&sample.matches[page], &candidate.locator);
         let applies = sample.pattern.reaches(matched.records[record].list, locator.slot);
         let hits = if applies { matched.hits_for(sample.pattern, locator.slot, record) } else { &[] };
-        hits.iter().map(|hit| locator.read(&sample.pages[page], hit)).filter(|value| !value.is_empty()).collect()
+        hits.iter().map(|hit| locator.read(sample.pages[page], hit)).filter(|value| !value.is_empty()).collect()
     };
     let cells: Vec<Vec<&str>> = rows.iter().map(cell).collect();
     let digest = |cell: &Vec<&str>| {
@@ -93,8 +97,23 @@ impl<'a> Column<'a> {
 
     /// The share of its values that pass `test`.
     pub fn share(&self, test: impl Fn(&str) -> bool) -> f32 {
-        let values = self.values().take(300);
-        values.clone().filter(|value| test(value)).count() as f32 / values.count().max(1) as f32
+        share(self.values().take(300), test)
+    }
+
+    /// The first of its sources that a reader sees.
+    pub fn shown(&self) -> Option<&'a Candidate<'a>> {
+        self.sources.iter().copied().find(|source| source.origin == Origin::Visible)
+    }
+
+    /// The first value of each filled cell, with that of `other` in the same row.
+    pub fn beside(&self, other: &Self) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+        self.cells.iter().zip(&other.cells).filter_map(|(own, theirs)| Some((*own.first()?, theirs.first().copied())))
+    }
+
+    /// Whether its links lead to many sites, as a column of home pages does.
+    pub fn leads_away(&self) -> bool {
+        let hosts = self.values().filter_map(|href| href.split_once("://")?.1.split('/').next());
+        self.take() == Take::Href && hosts.collect::<FxHashSet<_>>().len() * 2 > self.values().count().max(3)
     }
 
     /// Lets `other` fill the cells that are empty.

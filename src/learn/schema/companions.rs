@@ -4,7 +4,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Sample;
-use super::candidates::{Candidate, Origin};
+use super::candidates::Candidate;
+use crate::learn::decide::Origin;
 use crate::page::content::Group;
 use crate::wrapper::{Match, Pattern, Role, Slot, SlotId};
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::candidates::{Candidate, Origin};
+use super::candidates::Candidate;
 use super::columns::Column;
-use super::hints::Source;
 use super::{Keep, Sample};
+use crate::learn::decide::{Origin, Source};
 use crate::page::content::Group;
 use crate::text::words::words;
 use crate::wrapper::{Cues, Pattern, Role, Slot, Take, Values, short_hash};
@@ -55,13 +55,13 @@ pub(super) fn of(sample: &Sample<'_>, columns: &[Column<'_>], rows: &[(usize, us
     let cues = |column: &Column<'_>| {
         let (first, pattern) = (column.first(), sample.pattern);
         let cell = |(&(page, _), cell): (&(usize, usize), &Vec<&str>)| {
-            let content = &sample.pages[page];
+            let content = sample.pages[page];
             let values: Vec<String> = cell.iter().map(|value| first.locator.finish(content, value)).collect();
             (!cell.is_empty()).then(|| (content.page_key, values.join("\n")))
         };
         let mut cues =
             Cues::of_values(&rows.iter().zip(&column.cells).filter_map(cell).collect::<Vec<_>>(), rows.len());
-        let shown = column.sources.iter().find(|source| source.origin == Origin::Visible).unwrap_or(&first);
+        let shown = column.shown().unwrap_or(first);
         let attributes =
             elements(pattern, shown).take(NEAR_LEVELS).flat_map(|slot| slot.like[0].usual(Group::Attribute));
         cues.classes =
@@ -88,7 +88,7 @@ pub(super) fn of(sample: &Sample<'_>, columns: &[Column<'_>], rows: &[(usize, us
 fn lead(sample: &Sample<'_>, source: &Candidate<'_>, rows: &[(usize, usize)]) -> Option<String> {
     let before = |&(page, record): &(usize, usize)| {
         let (content, hit) =
-            (&sample.pages[page], sample.matches[page].hits_for(sample.pattern, source.slot.id, record).first()?);
+            (sample.pages[page], sample.matches[page].hits_for(sample.pattern, source.slot.id, record).first()?);
         (content[hit.first].texts > 0).then(|| content.text_before(hit.first).map_or("", |leaf| content.text(leaf)))
     };
     let leads: Vec<&str> = rows.iter().filter_map(before).collect();

@@ -1,17 +1,19 @@
 //! Makes the chosen columns into named fields, each with the columns that derive from it.
 
-use super::candidates::Origin;
+use super::Keep;
 use super::columns::Column;
-use super::{Keep, names};
-use crate::learn::derive::derive;
+use crate::learn::decide::name::{NameEvidence, names};
+use crate::learn::decide::{Origin, Source};
+use crate::learn::derive::{derive, kind_of_values};
+use crate::page::content::TextClass;
 use crate::text::words::Names;
 use crate::value::Derived;
 use crate::wrapper::{Cues, Field, TableRole, Take};
 
 pub(super) fn make(columns: &[Column<'_>], cues: Vec<Cues>, role: TableRole, keep: Keep) -> Vec<Field> {
-    let mut taken = Names::default();
-    let mut fields = Vec::new();
-    for ((column, name), cues) in columns.iter().zip(names::name(columns, role)).zip(cues) {
+    let evidence: Vec<_> = columns.iter().map(|column| measure_name(column, columns, role)).collect();
+    let (mut taken, mut fields) = (Names::default(), Vec::new());
+    for ((column, name), cues) in columns.iter().zip(names(&evidence, role)).zip(cues) {
         let name = taken.claim(&name);
         let mut derived =
             if keep == Keep::Candidates && !cues.is_notable { Vec::new() } else { derive_from(column, &name) };
@@ -43,6 +45,26 @@ pub(super) fn make(columns: &[Column<'_>], cues: Vec<Cues>, role: TableRole, kee
         derived.name = taken.claim(&derived.name);
     }
     fields
+}
+
+fn measure_name<'a>(column: &Column<'a>, columns: &[Column<'_>], role: TableRole) -> NameEvidence<'a> {
+    let (sources, is_text) = (column.sources.iter().copied(), column.take() == Take::Text);
+    let has_text = |&other: &usize| {
+        let mut texts = columns[other].sources.iter().filter(|source| source.locator.take == Take::Text);
+        columns[other].take() == Take::Text && texts.any(|text| sources.clone().any(|own| own.slot.id == text.slot.id))
+    };
+    let hint = sources.clone().filter_map(|source| source.hints.names.first()).min_by_key(|(source, _)| *source);
+    let holds_one_text = is_text && !column.is_multiple();
+    NameEvidence {
+        cells: super::rank::measure(column, role),
+        hint: hint.map(|(source, name)| (*source, name.as_str())),
+        declared: sources.clone().filter_map(|source| source.hints.from(Source::Schema)).collect(),
+        kind: is_text.then(|| kind_of_values(&column.values().take(300).collect::<Vec<_>>())).flatten(),
+        texts: (0..columns.len()).filter(|_| !is_text).filter(has_text).collect(),
+        words: column.share(|value| holds_one_text && TextClass::of(value) == TextClass::Words),
+        is_heading: column.first().hints.heading.is_some(),
+        in_title: sources.clone().any(|source| source.hints.in_title && source.locator.after.is_none()),
+    }
 }
 
 fn derive_from(column: &Column<'_>, name: &str) -> Vec<Derived> {

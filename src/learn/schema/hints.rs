@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::candidates::Origin;
+use crate::learn::decide::{Origin, Source};
 use crate::page::content::{Content, Group, Kind, is_heading, split_caption};
 use crate::text::words::{identifier, is_field_word, names_frame, telling_words};
 use crate::wrapper::{Hit, Locator, Pattern, Role, Slot, Take};
@@ -10,20 +10,6 @@ use crate::wrapper::{Hit, Locator, Pattern, Role, Slot, Take};
 const SAMPLED_HITS: usize = 16;
 /// How many elements above a value may still speak of it.
 const LEVELS_UP: usize = 4;
-
-/// Where a name comes from, most trusted first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Source {
-    Header,
-    Caption,
-    Schema,
-    Heading,
-    FieldClass,
-    Lead,
-    Key,
-    Section,
-    Class,
-}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Hints {
@@ -52,14 +38,26 @@ impl Hints {
         self.names.iter().find(|(own, _)| *own == source).map(|(_, name)| name.as_str())
     }
 
-    /// Whether the page says in so many words that this is a field.
-    pub fn is_declared(&self) -> bool {
-        self.names.first().is_some_and(|(source, _)| *source <= Source::Schema)
-    }
-
     /// Whether its best name is one that sites commonly give a field.
     pub fn names_field(&self) -> bool {
         self.names.first().is_some_and(|(_, name)| name.rsplit('_').next().is_some_and(is_field_word))
+    }
+
+    /// Whether its keys describe the data's own format, or the site and not the page.
+    pub fn is_plumbing(&self) -> bool {
+        let is_own =
+            |key: &String| (key.starts_with('@') && key != "@value") || key.starts_with("__") || key == "position";
+        let is_site = |kind: &String| matches!(kind.as_str(), "BreadcrumbList" | "WebSite" | "SiteNavigationElement");
+        self.keys.last().is_some_and(is_own) || self.keys.get(1).is_some_and(is_site)
+    }
+
+    /// Its best name, if that has a source as good as `least`.
+    pub fn best(&self, least: Source) -> Option<&str> {
+        self.names.first().filter(|(source, _)| *source <= least).map(|(_, name)| name.as_str())
+    }
+
+    pub fn named_by(&self) -> Option<Source> {
+        self.names.first().map(|(source, _)| *source)
     }
 
     fn add_attribute(&mut self, attribute: &str, is_near: bool) {
@@ -95,7 +93,7 @@ fn usual<'a>(lists: impl Iterator<Item = Vec<&'a str>>) -> Vec<&'a str> {
 pub(super) fn gather(pattern: &Pattern, locator: &Locator, origin: Origin, hits: &[(&Content, Hit)]) -> Hints {
     let mut hints = Hints::default();
     if origin == Origin::Visible {
-        let hits = crate::learn::induce::spread(hits.to_vec(), SAMPLED_HITS);
+        let hits = crate::learn::stats::spread(hits.to_vec(), SAMPLED_HITS);
         add_from_inside(&mut hints, locator, &hits);
         add_from_above(&mut hints, pattern, locator);
     } else {

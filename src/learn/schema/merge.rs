@@ -1,8 +1,9 @@
 //! Joins the columns that are one field: those that agree, and those that take turns.
 
-use super::candidates::Origin;
+use std::cmp::Reverse;
+
 use super::columns::Column;
-use super::hints::Source;
+use crate::learn::decide::{Origin, Source};
 use crate::page::content::TextClass;
 use crate::wrapper::Take;
 
@@ -10,13 +11,9 @@ const MIN_LIKENESS_IN_TURNS: f32 = 0.85;
 
 pub(super) fn merge(mut columns: Vec<Column<'_>>) -> Vec<Column<'_>> {
     // What the page shows leads, then what is filled most.
-    columns.sort_by_key(|column| {
-        (
-            column.first().origin == Origin::Script,
-            column.take() == Take::Alt,
-            std::cmp::Reverse(column.filled()),
-            column.first().origin,
-        )
+    let origin = |column: &Column<'_>| column.first().origin;
+    columns.sort_by_key(|one| {
+        (origin(one) == Origin::Script, one.take() == Take::Alt, Reverse(one.filled()), origin(one))
     });
     let columns = join(columns, |a, b| f32::from(take_turns_under_one_name(a, b)));
     let columns = join(columns, |a, b| f32::from(agree(a, b)));
@@ -26,12 +23,8 @@ pub(super) fn merge(mut columns: Vec<Column<'_>>) -> Vec<Column<'_>> {
 /// Joins the constants that take turns in one place, as "In stock" and "Sold out" do, each in markup of its own.
 pub(super) fn join_states(mut columns: Vec<Column<'_>>) -> Vec<Column<'_>> {
     let is_state = |column: &mut Column<'_>| {
-        let first = column.first();
-        column.is_constant()
-            && column.take() == Take::Text
-            && first.origin == Origin::Visible
-            && first.linked < 0.5
-            && column.fill() < 0.95
+        let is_text = column.take() == Take::Text && column.first().origin == Origin::Visible;
+        is_text && column.is_constant() && column.first().linked < 0.5 && column.fill() < 0.95
     };
     let states: Vec<_> = columns.extract_if(.., is_state).collect();
     let is_other_state = |a: &Column<'_>, b: &Column<'_>| {
@@ -72,8 +65,7 @@ fn agree(a: &Column<'_>, b: &Column<'_>) -> bool {
         |source| matches!((a.first().hints.from(source), b.first().hints.from(source)), (Some(a), Some(b)) if a != b);
     let first = both_filled(a, b).next();
     let could_be_chance = both_filled(a, b).all(|pair| Some(pair) == first) || a.mean_length() < 4;
-    let same_key =
-        || a.first().hints.names.first().map(|name| &name.1) == b.first().hints.names.first().map(|name| &name.1);
+    let same_key = || a.first().hints.best(Source::Class) == b.first().hints.best(Source::Class);
     let are_named_apart = differ_in_name(Source::Header)
         || (could_be_chance && (differ_in_name(Source::Caption) || (a.mean_length() < 12 && !same_key())));
     shared > 0 && shared * 2 >= a.filled().min(b.filled()) && !are_named_apart
@@ -85,15 +77,7 @@ fn never_meet(a: &Column<'_>, b: &Column<'_>) -> bool {
 
 /// The same caption, header or key in two places that no row has both of.
 fn take_turns_under_one_name(a: &Column<'_>, b: &Column<'_>) -> bool {
-    let name = |column: &'_ Column<'_>| {
-        column
-            .first()
-            .hints
-            .names
-            .first()
-            .filter(|(source, _)| *source <= Source::Lead)
-            .map(|(_, name)| name.trim_end_matches('s').to_owned())
-    };
+    let name = |column: &Column<'_>| Some(column.first().hints.best(Source::Lead)?.trim_end_matches('s').to_owned());
     never_meet(a, b) && name(a).is_some() && name(a) == name(b)
 }
 
@@ -103,14 +87,9 @@ fn likeness_in_turns(a: &Column<'_>, b: &Column<'_>) -> f32 {
     if !never_meet(a, b) || first.origin != Origin::Visible || second.origin != Origin::Visible {
         return 0.0;
     }
-    let declared = |column: &Column<'_>| {
-        column.first().hints.names.first().filter(|(source, _)| *source <= Source::Schema).map(|(_, name)| name.clone())
-    };
+    let declared = [first, second].map(|source| source.hints.best(Source::Schema));
     let is_by_chance = (a.fill() * b.filled() as f32) < 1.5 && a.fill() + b.fill() < 0.99;
-    if is_by_chance
-        || matches!((declared(a), declared(b)), (Some(a), Some(b)) if a != b)
-        || (declared(b).is_some() && declared(a).is_none())
-    {
+    if is_by_chance || (declared[1].is_some() && declared[0] != declared[1]) {
         return 0.0;
     }
     let classes = [TextClass::Address, TextClass::Number, TextClass::Mixed, TextClass::Words];

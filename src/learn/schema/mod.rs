@@ -9,18 +9,17 @@ mod hints;
 mod junk;
 mod lists;
 mod merge;
-mod names;
 mod rank;
-mod standing;
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
+use crate::learn::decide::Origin;
 use crate::page::content::Content;
 
 use crate::wrapper::{Match, Pattern, Place, SlotId, Table, TableRole};
-use candidates::{Candidate, Origin};
+use candidates::Candidate;
 use columns::Column;
 use lists::Plan;
 
@@ -31,7 +30,7 @@ const MAX_CORE: usize = 12;
 /// The pages that a pattern was learnt from, matched against it.
 struct Sample<'a> {
     pattern: &'a Pattern,
-    pages: &'a [Content],
+    pages: &'a [&'a Content],
     matches: Vec<Match>,
 }
 
@@ -54,7 +53,7 @@ pub(crate) enum Keep {
     Candidates,
 }
 
-pub(crate) fn lay_out(pattern: &Pattern, pages: &[Content], keep: Keep) -> Layout {
+pub(crate) fn lay_out(pattern: &Pattern, pages: &[&Content], keep: Keep) -> Layout {
     let sample = Sample { pattern, pages, matches: pages.par_iter().map(|page| Match::new(pattern, page)).collect() };
     let candidates = candidates::find(&sample);
     let plans = lists::plan(&sample, &candidates, keep != Keep::Best);
@@ -91,7 +90,9 @@ fn table(sample: &Sample<'_>, plan: &Plan<'_>, keep: Keep) -> Table {
     let read = |rows: &[(usize, usize)]| {
         let columns = plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, rows));
         let mut columns = merge::join_states(columns.collect());
-        let is_template_text = |column: &mut Column<'_>| keep != Keep::All && rank::is_template_text(column, role);
+        let is_template_text = |column: &mut Column<'_>| {
+            keep != Keep::All && junk::measure_words(column, role).is_template_text(&rank::measure(column, role))
+        };
         let constants: Vec<_> = columns.extract_if(.., is_template_text).collect();
         // Among a few pages, a field may well be constant.
         let could_be_field = |column: &Column<'_>| {
@@ -128,3 +129,6 @@ fn table(sample: &Sample<'_>, plan: &Plan<'_>, keep: Keep) -> Table {
         fields: fields::make(&columns, cues::of(sample, &columns, &rows, keep), role, keep),
     }
 }
+
+#[cfg(test)]
+mod tests;

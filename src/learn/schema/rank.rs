@@ -1,226 +1,116 @@
-//! Which columns are data, and in what order. Every weight of that judgement stands in [`importance`].
+//! Measures what speaks for each column, and puts those that are kept in order.
 
-use super::candidates::{Candidate, Origin};
+use rustc_hash::FxHashMap;
+
+use super::candidates::Candidate;
 use super::columns::Column;
-use super::hints::Source;
+use crate::learn::decide::column::{ColumnEvidence, PlaceEvidence, Rank, StandingEvidence, namesake_share};
+use crate::learn::decide::{Origin, Source};
+use crate::learn::stats::share;
+use crate::text::words::{is_field_word, names_action, words};
 use crate::wrapper::{TableRole, Take};
 
-const MAX_PAGE_COLUMNS: usize = 40;
-/// A page of many captioned facts may have more, since dropping those would lose data.
-const MAX_PAGE_FACTS: usize = 120;
-const FACT_IMPORTANCE: f32 = 1.0;
-const MIN_FACT_PAGES: usize = 8;
-const MAX_RECORD_COLUMNS: usize = 30;
-const MIN_IMPORTANCE: f32 = 0.12;
-const MIN_RECORD_IMPORTANCE: f32 = 0.2;
-/// A longer text that is always the same is a notice, whatever caption stands before it.
-const MAX_CONSTANT_WORDS: usize = 8;
-/// Classes that any heading or box may have, so that they do not make a constant a field.
-const VAGUE_NAMES: [&str; 12] = [
-    "title",
-    "heading",
-    "headline",
-    "content",
-    "body",
-    "summary",
-    "message",
-    "description",
-    "comment",
-    "review",
-    "product",
-    "overview",
-];
-
-/// Keys that describe the data's own format, or the site and not the page.
-pub(super) fn is_plumbing(candidate: &Candidate<'_>) -> bool {
-    let keys = &candidate.hints.keys;
-    let is_about_site = || {
-        keys.get(1).is_some_and(|kind| matches!(kind.as_str(), "BreadcrumbList" | "WebSite" | "SiteNavigationElement"))
-    };
-    keys.last()
-        .is_some_and(|key| (key.starts_with('@') && key != "@value") || key.starts_with("__") || key == "position")
-        || is_about_site()
-}
-
-/// Whether the column holds the template's own words. A constant is data only where the page calls it a field.
-pub(super) fn is_template_text(column: &Column<'_>, role: TableRole) -> bool {
-    let source = column.first();
-    let is_caption = column.share(|value| value.ends_with([':', '：'])) > 0.8
-        && !(role == TableRole::Records && source.linked > 0.9);
-    let is_constant =
-        column.is_constant() || (source.is_constant && role == TableRole::Page && column.sources.len() == 1);
-    let names_itself = || {
-        source
-            .hints
-            .names
-            .iter()
-            .any(|(_, name)| column.share(|value| crate::text::words::identifier(value) == *name) > 0.8)
-    };
-    // A button or a heading has its class from what it says.
-    let is_plain_value = |name: &str| {
-        let words = crate::text::words::words(column.values().next().unwrap_or_default());
-        let echoes = |word: &String| name.split('_').any(|part| word.starts_with(part));
-        let is_vague = VAGUE_NAMES.iter().any(|vague| name.trim_end_matches('s').ends_with(vague));
-        (!is_vague || role == TableRole::Records) && words.len() <= 4 && !words.iter().any(echoes)
-    };
-    let is_field = match source.origin {
-        Origin::Visible if source.hints.in_masthead && role == TableRole::Page => false,
-        Origin::Visible if column.take() != Take::Text || source.in_frame || column.mean_length() < 2 => false,
-        Origin::Visible => {
-            let is_sentence = column.values().next().is_some_and(|value| value.split(' ').count() > MAX_CONSTANT_WORDS);
-            ((source.hints.is_declared() && !is_sentence)
-                || source.hints.from(Source::FieldClass).is_some_and(is_plain_value)
-                || source.hints.heading == Some(1))
-                && !names_itself()
-        }
-        Origin::LinkedData => source.hints.keys.len() <= 4,
-        Origin::Meta => source.hints.from(Source::Key).is_some_and(|key| key == "author"),
-        Origin::Script => role == TableRole::Records,
-    };
-    is_plumbing(source) || is_caption || (is_constant && !is_field)
-}
-
-fn importance(column: &Column<'_>, role: TableRole) -> f32 {
-    let leads_away = leads_away(column);
-    let is_action = column.take() == Take::Href
-        && column.first().has_fixed_text
-        && column.share(crate::text::words::names_action) > 0.8;
-    let weigh = |source: &&Candidate<'_>| {
-        let origin = match source.origin {
-            Origin::Script if role == TableRole::Records => 1.0,
-            Origin::Visible => 1.0,
-            // The deeper a key, the more it is about something else.
-            Origin::LinkedData => {
-                [1.0, 0.6, 0.3, 0.15][source.hints.keys.len().saturating_sub(3).min(3)] * linked_data_focus(source)
-            }
-            Origin::Meta if is_about_content(source) => 0.5,
-            Origin::Meta => 0.1,
-            Origin::Script => 0.11,
-        };
-        let take = match (source.locator.take, role) {
-            (Take::Text, _) => 1.0,
-            (Take::Href, _) if leads_away => 1.0,
-            (Take::Href, _) if is_action => 0.05,
-            (Take::Href, TableRole::Records) | (Take::Datetime, _) => 0.7,
-            (Take::Src, _) => 0.55,
-            (Take::Href, _) => 0.35,
-            (Take::Alt, _) => 0.25,
-        };
-        let named = match source.hints.names.first().map(|(source, _)| *source) {
-            _ if source.hints.heading == Some(1) => 3.0,
-            Some(Source::Header | Source::Caption | Source::Schema) => 1.7,
-            Some(Source::FieldClass) => 1.35,
-            _ => 1.0,
-        };
-        let frame = if source.in_frame && role == TableRole::Page { 0.3 } else { 1.0 };
-        origin * take * named * frame
-    };
-    let best = column.sources.iter().map(weigh).fold(0.0, f32::max);
-    let confirmed = if column.sources.iter().any(|source| source.origin != column.first().origin) { 1.3 } else { 1.0 };
-    let variety = match (column.distinct(), column.filled()) {
-        (_, 1) => 0.8,
-        (1, _) if column.sources.iter().any(|source| is_keyed_field(source)) => 0.7,
-        (1, _)
-            if role == TableRole::Page
-                && column.first().origin == Origin::Visible
-                && column.first().hints.names_field() =>
-        {
-            0.7
-        }
-        (1, _) => 0.35,
-        (distinct, filled) => 0.5 + 0.5 * (distinct as f32 / filled as f32).sqrt(),
-    };
-    let has_substance = column.share(|value| value.contains(char::is_alphanumeric)) > 0.5;
-    let is_known = column.sources.iter().any(|source| source.hints.names_field());
-    let bulk = 1.0 + 0.15 * (column.mean_length().clamp(2, 300) as f32 / 16.0).ln();
-    let bulk = if column.take() == Take::Text && column.first().origin == Origin::Visible { bulk } else { 1.0 };
-    best * confirmed
-        * bulk
-        * (if is_known { 1.2 } else { 1.0 })
-        * variety
-        * column.fill().powf(0.75)
-        * if has_substance { 1.0 } else { 0.3 }
-}
-
-/// Most meta tags speak to robots and advertisers.
-fn is_about_content(source: &Candidate<'_>) -> bool {
-    let words = source.hints.keys.last().map(|key| crate::text::words::words(key)).unwrap_or_default();
-    let is_vocabulary = |word: &String| {
-        ["og", "article", "product", "book", "dc", "dcterms", "citation", "geo"].contains(&word.as_str())
-    };
-    words.first().is_some_and(is_vocabulary) || words.iter().any(|word| crate::text::words::is_field_word(word))
-}
-
-fn is_keyed_field(source: &Candidate<'_>) -> bool {
-    source.origin == Origin::LinkedData
-        && source.hints.names_field()
-        && source.hints.keys.last().is_some_and(|key| key == "name" || key == "author")
-}
-
-/// Whether the links lead to many sites, as a column of home pages does.
-pub(super) fn leads_away(column: &Column<'_>) -> bool {
-    let hosts = column.values().filter_map(|href| href.split_once("://")?.1.split('/').next());
-    column.take() == Take::Href
-        && hosts.collect::<rustc_hash::FxHashSet<_>>().len() * 2 > column.values().count().max(3)
-}
-
-/// What describes the page, its publisher or its pictures is beside the point.
-fn linked_data_focus(source: &Candidate<'_>) -> f32 {
-    let keys = &source.hints.keys;
-    let is_aside = |key: &String| {
-        matches!(
-            key.as_str(),
-            "WebPage"
-                | "ImageObject"
-                | "potentialAction"
-                | "logo"
-                | "width"
-                | "height"
-                | "isPartOf"
-                | "video"
-                | "VideoObject"
-        )
-    };
-    let is_name_of_key = keys.len() == 4 && matches!(keys[3].as_str(), "name" | "text");
-    if keys.iter().any(is_aside) {
-        0.25
-    } else if is_name_of_key {
-        1.6
-    } else {
-        1.0
-    }
-}
+const ASIDE_KEYS: [&str; 9] =
+    ["WebPage", "ImageObject", "potentialAction", "logo", "width", "height", "isPartOf", "video", "VideoObject"];
+/// Prefixes of the meta tags that speak of content.
+const VOCABULARIES: [&str; 8] = ["og", "article", "product", "book", "dc", "dcterms", "citation", "geo"];
 
 /// The columns to keep, best first. The main columns of a record keep the order that the page gives them.
 pub(super) fn select(columns: Vec<Column<'_>>, role: TableRole, all_columns: bool) -> Vec<Column<'_>> {
-    let mut ranked: Vec<(f32, Column<'_>)> =
-        columns.into_iter().map(|column| (importance(&column, role), column)).collect();
+    let rank = |column: &Column<'_>| Rank {
+        importance: measure(column, role).importance(),
+        has_header: column.first().hints.from(Source::Header).is_some(),
+        filled: column.filled(),
+    };
+    let mut ranked: Vec<(Rank, Column<'_>)> = columns.into_iter().map(|column| (rank(&column), column)).collect();
     if role == TableRole::Page {
-        super::standing::weigh(&mut ranked);
+        weigh_standing(&mut ranked);
     }
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.position().cmp(&b.1.position())));
+    ranked.sort_by(|a, b| b.0.importance.total_cmp(&a.0.importance).then(a.1.position().cmp(&b.1.position())));
     if !all_columns {
-        let least = (if role == TableRole::Page { MIN_IMPORTANCE } else { MIN_RECORD_IMPORTANCE })
-            .min(ranked.first().map_or(0.0, |best| best.0 / 3.0));
-        ranked
-            .retain(|(importance, column)| *importance >= least || column.first().hints.from(Source::Header).is_some());
-        super::junk::remove(&mut ranked, role);
-        let headed = ranked.iter().filter(|(_, column)| column.first().hints.from(Source::Header).is_some()).count();
-        let is_fact = |(importance, column): &&(f32, Column<'_>)| {
-            *importance >= FACT_IMPORTANCE
-                && column.filled() >= MIN_FACT_PAGES
-                && column.first().hints.from(Source::Header).is_none()
-        };
-        let facts = ranked.iter().filter(is_fact).count();
-        ranked.truncate(match role {
-            TableRole::Page => facts.clamp(MAX_PAGE_COLUMNS, MAX_PAGE_FACTS),
-            TableRole::Records => MAX_RECORD_COLUMNS + headed,
-        });
+        let best = ranked.first().map_or(0.0, |(best, _)| best.importance);
+        ranked.retain(|(rank, _)| rank.is_kept(best, role));
+        let mut echoes = super::junk::echoes(&Vec::from_iter(ranked.iter().map(|(_, column)| column))).into_iter();
+        ranked.retain(|(_, column)| echoes.next().is_some_and(|echo| !echo.is_junk(&measure(column, role))));
+        ranked.truncate(Rank::width(ranked.iter().map(|(rank, _)| *rank), role));
     }
     if role == TableRole::Records {
-        ranked.sort_by_key(|(importance, column)| {
-            (*importance < 0.45).then_some(()).map_or((0, column.position()), |()| (1, Default::default()))
-        });
+        ranked.sort_by_key(|(rank, column)| rank.leads_record().then(|| column.position()).ok_or(()));
     }
     ranked.into_iter().map(|(_, column)| column).collect()
+}
+
+fn measure_place(Candidate { origin, locator, hints, in_frame, linked, .. }: &Candidate<'_>) -> PlaceEvidence {
+    let key = hints.keys.last().map_or("", String::as_str);
+    let key_words = words(key);
+    PlaceEvidence {
+        origin: *origin,
+        take: locator.take,
+        named_by: hints.named_by(),
+        names_field: hints.names_field(),
+        is_main_heading: hints.heading == Some(1),
+        in_frame: *in_frame,
+        linked: *linked,
+        keys: hints.keys.len(),
+        is_aside: hints.keys.iter().any(|key| ASIDE_KEYS.contains(&key.as_str())),
+        is_gist: matches!(key, "name" | "text"),
+        is_name: matches!(key, "name" | "author"),
+        is_about_content: key_words.first().is_some_and(|word| VOCABULARIES.contains(&word.as_str()))
+            || key_words.iter().any(|word| is_field_word(word)),
+    }
+}
+
+pub(super) fn measure(column: &Column<'_>, role: TableRole) -> ColumnEvidence {
+    let is_fixed_link = column.take() == Take::Href && column.first().has_fixed_text;
+    ColumnEvidence {
+        of_page: role == TableRole::Page,
+        places: column.sources.iter().map(|source| measure_place(source)).collect(),
+        filled: column.filled(),
+        distinct: column.distinct(),
+        rows: column.cells.len(),
+        mean_length: column.mean_length(),
+        substance: column.share(|value| value.contains(char::is_alphanumeric)),
+        leads_away: column.leads_away(),
+        actions: if is_fixed_link { column.share(names_action) } else { 0.0 },
+    }
+}
+
+fn weigh_standing(ranked: &mut [(Rank, Column<'_>)]) {
+    let sums_up = |source: &&Candidate<'_>| {
+        let key = source.hints.keys.last().filter(|_| source.origin == Origin::Meta).map(|key| key.to_lowercase());
+        key.is_some_and(|key| ["title", "description", "keywords"].iter().any(|name| key.ends_with(name)))
+    };
+    let summaries: Vec<_> =
+        ranked.iter().map(|(_, column)| column).filter(|column| column.sources.iter().any(sums_up)).collect();
+    let measure = |(_, column): &(Rank, Column<'_>)| {
+        let mentions = |summary: &&Column<'_>| {
+            let pairs = column.beside(summary).filter_map(|(own, theirs)| Some((own, theirs?)));
+            share(pairs.take(super::columns::COMPARED_ROWS), |(own, theirs)| own.len() >= 3 && theirs.contains(own))
+        };
+        let is_shown = column.take() == Take::Text && column.shown().is_some();
+        StandingEvidence {
+            gap: None,
+            mentions: summaries.iter().filter(|_| is_shown).map(mentions).fold(0.0, f32::max),
+        }
+    };
+    let standings: Vec<StandingEvidence> = ranked.iter().map(measure).collect();
+    let headings = ranked.iter().zip(&standings).filter(|((_, column), standing)| {
+        !column.is_constant()
+            && (standing.is_mentioned() || column.sources.iter().any(|source| source.hints.heading == Some(1)))
+    });
+    let heading = headings.filter_map(|((rank, column), _)| Some((rank.importance, column.shown()?.offset?)));
+    let heading = heading.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, offset)| offset);
+    for ((rank, column), standing) in ranked.iter_mut().zip(standings) {
+        let gap = column.shown().and_then(|source| Some(source.offset? - heading?));
+        rank.importance = StandingEvidence { gap, ..standing }.scale(rank.importance);
+    }
+
+    ranked.sort_by(|a, b| b.0.importance.total_cmp(&a.0.importance));
+    let mut namesakes: FxHashMap<(&str, Take), usize> = FxHashMap::default();
+    for (rank, column) in ranked {
+        if let Some((_, name)) = column.first().hints.names.first() {
+            let better = namesakes.entry((name, column.take())).or_default();
+            rank.importance *= namesake_share(std::mem::replace(better, *better + 1));
+        }
+    }
 }

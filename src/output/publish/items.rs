@@ -87,11 +87,14 @@ impl Item {
     }
 }
 
+/// Each page's place among the items.
+type Places = FxHashMap<String, usize>;
+
 pub(super) fn read(package: &Package) -> Result<(Vec<Item>, PublishSummary), Error> {
     let pages = package.resources.iter().find(|resource| resource.name() == "pages" && resource.role.is_none());
     let pages = pages.ok_or_else(|| fault(&package.folder, "has no table of pages"))?;
     let rows = rows::read(package, pages)?;
-    let (page_count, mut items, mut places) = (rows.len(), Vec::<Item>::new(), FxHashMap::default());
+    let (page_count, mut items, mut places) = (rows.len(), Vec::<Item>::new(), Places::default());
     for mut row in rows {
         let mut take = |name| pages.column(name).and_then(|column| row[column].pop());
         let (Some(page), Some("ok" | "unmatched" | "duplicate")) = (take("page"), take("status").as_deref()) else {
@@ -127,12 +130,7 @@ pub(super) fn read(package: &Package) -> Result<(Vec<Item>, PublishSummary), Err
     Ok((items, summary))
 }
 
-fn add_table(
-    package: &Package,
-    table: &Resource,
-    items: &mut [Item],
-    places: &FxHashMap<String, usize>,
-) -> Result<(), Error> {
+fn add_table(package: &Package, table: &Resource, items: &mut [Item], places: &Places) -> Result<(), Error> {
     let page = table.column("_page").ok_or_else(|| fault(&package.folder.join(&table.path), "has no column _page"))?;
     let shown = || table.schema.fields.iter().enumerate().filter(|(_, column)| column.is_shown());
     for rows in rows::read(package, table)?.chunk_by(|a, b| a[page] == b[page]) {
@@ -155,13 +153,11 @@ fn find_reposts(items: &mut [Item]) -> Result<(), Error> {
     let sketch = |item: &Item| {
         let frame = Frame::named(item.template.as_ref().unwrap_or(&item.source));
         let whole = item.passages().collect::<Vec<_>>().join("\n");
-        item.original
-            .is_none()
-            .then(|| Sketch::new(item.prose(), &whole, &frame, Url::parse(&item.source).ok().as_ref()))?
+        Sketch::new(item.prose(), &whole, &frame, Url::parse(&item.source).ok().as_ref())
     };
     let mut originals = Originals::default();
     for (start, batch) in (0..).step_by(BATCH_ITEMS).zip(items.chunks_mut(BATCH_ITEMS)) {
-        let sketches: Vec<_> = batch.par_iter().map(sketch).collect();
+        let sketches: Vec<_> = batch.par_iter().map(|item| item.original.is_none().then(|| sketch(item))?).collect();
         for ((place, item), sketch) in (start..).zip(batch).zip(sketches) {
             if let Some(sketch) = sketch {
                 item.original = originals.find_repost(place, &sketch)?.map(|original| original as usize);

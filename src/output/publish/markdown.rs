@@ -38,14 +38,11 @@ pub(super) fn write(item: &Item, topics: &[&str]) -> String {
     // JSON is YAML. A reader that knows no front matter must find no tag or link in it.
     let quoted = |text: &str| json!(text).to_string().replace('<', "\\u003c").replace('[', "\\u005b");
     let list = |texts: Vec<&str>| format!("[{}]", texts.into_iter().map(quoted).collect::<Vec<_>>().join(", "));
-    let front = format!(
-        "---\ntitle: {}\nsource: {}\ntemplate: {}\ntopics: {}\ncopies: {}\n---",
-        quoted(&item.title),
-        quoted(&item.source),
-        item.template.as_deref().map_or("null".to_owned(), quoted),
-        list(topics.to_vec()),
-        list(item.copies.iter().map(String::as_str).collect()),
-    );
+    let (title, source) = (quoted(&item.title), quoted(&item.source));
+    let template = item.template.as_deref().map_or("null".to_owned(), quoted);
+    let (topics, copies) = (list(topics.to_vec()), list(item.copies.iter().map(String::as_str).collect()));
+    let front =
+        format!("---\ntitle: {title}\nsource: {source}\ntemplate: {template}\ntopics: {topics}\ncopies: {copies}\n---");
     let mut blocks = vec![front, format!("# {}", escaped(&item.title)), format!("Source: {}", value(&item.source))];
     blocks.extend(item.text.lines().map(escaped).filter(|line| !line.is_empty()));
     if !item.fields.is_empty() {

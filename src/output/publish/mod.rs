@@ -48,11 +48,8 @@ pub fn publish(
     site: impl AsRef<Path>,
     options: &PublishOptions,
 ) -> Result<PublishSummary, Error> {
-    let topics = options
-        .topics
-        .iter()
-        .map(|words| Ok((words.as_str(), Topic::new(words)?)))
-        .collect::<Result<Vec<_>, Error>>()?;
+    let topics = options.topics.iter().map(|words| Ok((words.as_str(), Topic::new(words)?)));
+    let topics: Vec<_> = topics.collect::<Result<_, Error>>()?;
     let (items, summary) = items::read(&Package::open(tables.as_ref())?)?;
     if items.is_empty() {
         return Err(package::fault(tables.as_ref(), "no page in it has a text or a field to publish"));
@@ -64,11 +61,8 @@ pub fn publish(
 
 impl fmt::Display for PublishSummary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "items: {}, copies listed under them: {}, pages left out: {}",
-            self.items, self.copies, self.left_out
-        )?;
+        let Self { items, copies, left_out, .. } = self;
+        write!(out, "items: {items}, copies listed under them: {copies}, pages left out: {left_out}")?;
         if !self.has_text {
             write!(out, "\nthe items have only their fields; `run --text` adds each page's title and main text")?;
         }

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::package::{Column, Package, Resource, fault};
 use crate::error::Error;
+use crate::output::sink::would_run;
 
 /// Empty for a null.
 pub(super) type Cell = Vec<String>;
@@ -30,15 +31,14 @@ pub(super) fn read(package: &Package, resource: &Resource) -> Result<Vec<Vec<Cel
 }
 
 fn cell((value, column): (Value, &Column)) -> Cell {
+    let spelt = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     match value {
         Value::Null => Vec::new(),
         Value::String(text) if text.is_empty() => Vec::new(),
         // Formats without lists spell them as JSON.
         Value::String(text) if column.kind == "array" => serde_json::from_str(&text).unwrap_or_else(|_| vec![text]),
         Value::String(text) => vec![text],
-        Value::Array(values) => {
-            values.iter().map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned)).collect()
-        }
+        Value::Array(values) => values.iter().map(spelt).collect(),
         other => vec![other.to_string()],
     }
 }
@@ -49,8 +49,7 @@ fn in_order(mut row: Map<String, Value>, resource: &Resource) -> Vec<Value> {
 
 fn csv(path: &Path, resource: &Resource) -> Reading {
     // The apostrophe was put there to keep a spreadsheet from running the text.
-    let unguarded =
-        |text: &str| text.strip_prefix('\'').filter(|rest| crate::output::sink::would_run(rest)).unwrap_or(text).into();
+    let unguarded = |text: &str| text.strip_prefix('\'').filter(|rest| would_run(rest)).unwrap_or(text).into();
     let mut reader = csv::Reader::from_path(path)?;
     let names: Vec<Value> = reader.headers()?.iter().map(unguarded).collect();
     let place = |column: &Column| {

@@ -10,14 +10,11 @@ mod tables;
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::error::Error;
 use crate::options::Options;
-use crate::output::summary::Summary;
-use crate::output::tables::{Database, PAGES};
-use crate::wrapper::Wrappers;
+use crate::output::tables::{PAGES, REPAIRS, Table, Tables};
 pub(crate) use specimen::Specimen;
 
 /// The largest ones. The data package lists all.
@@ -25,8 +22,6 @@ pub(crate) const SHOWN_TEMPLATES: usize = 100;
 const SHOWN_REASONS: usize = 40;
 const PAGES_A_REASON: usize = 20;
 const SHOWN_REPAIRS: usize = 500;
-/// For larger wrappers, the report asks for the file when the user saves a change.
-const EMBEDDED_WRAPPER_BYTES: usize = 4 << 20;
 const SCRIPTS: [&str; 5] = [
     include_str!("web/base.js"),
     include_str!("web/pictures.js"),
@@ -35,33 +30,17 @@ const SCRIPTS: [&str; 5] = [
     include_str!("web/main.js"),
 ];
 
-/// A field that `apply` had to find in a new way.
-#[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Repair {
-    pub table: String,
-    pub field: String,
-    pub failed: String,
-    /// `None` if nothing did, and the field stays empty.
-    pub took_over: Option<String>,
-    pub pages: usize,
-    pub before: Vec<String>,
-    pub after: Vec<String>,
-}
-
 pub(crate) struct Report<'a> {
-    pub wrappers: &'a Wrappers,
-    pub database: &'a Database,
-    pub summary: &'a Summary,
+    pub tables: &'a Tables,
     pub options: &'a Options,
     pub specimens: &'a [Specimen],
-    pub repairs: &'a [Repair],
 }
 
 impl Report<'_> {
-    pub fn html(&self, notes: &[String]) -> Result<String, Error> {
-        let summary = self.summary;
-        let embed =
-            |json: String, piece: String| Some(json + &piece).filter(|json| json.len() <= EMBEDDED_WRAPPER_BYTES);
+    /// `wrappers` is the text of their file, unless that is too long.
+    pub fn html(&self, wrappers: Option<String>, notes: &[String]) -> Result<String, Error> {
+        let (summary, repairs) = (self.tables.summary(), self.tables.get(REPAIRS));
+        let shown_repairs = repairs.iter().flat_map(|table| table.stored_rows()).take(SHOWN_REPAIRS);
         let data = json!({
             "release": env!("CARGO_PKG_VERSION"),
             "counts": {
@@ -71,15 +50,15 @@ impl Report<'_> {
                 "skipped": summary.skipped,
                 "unmatched": summary.unmatched,
                 "duplicates": summary.duplicates,
-                "repairs": self.repairs.len(),
+                "repairs": repairs.map_or(0, |table| table.row_count),
             },
             "notes": notes,
             "templates": summary.largest_templates(SHOWN_TEMPLATES).into_iter().map(|index| self.template(index)).collect::<Result<Vec<_>, _>>()?,
             "specimens": self.specimens,
             "map": map::distances(self.specimens, self.options),
             "skipped": self.pages_without_rows()?,
-            "repairs": &self.repairs[..self.repairs.len().min(SHOWN_REPAIRS)],
-            "wrappers": self.wrappers.json_pieces().try_fold(String::new(), embed),
+            "repairs": shown_repairs.collect::<Result<Vec<_>, _>>()?,
+            "wrappers": wrappers,
         });
         Ok(format!(
             include_str!("web/page.html"),
@@ -91,24 +70,22 @@ impl Report<'_> {
     }
 
     fn template(&self, index: usize) -> Result<Value, Error> {
-        let template = &self.wrappers.templates[index];
-        let own = self.database.tables.iter().filter_map(|table| {
+        let template = &self.tables.wrappers.templates[index];
+        let own = self.tables.iter().filter_map(|table| {
             let (_, place) = table.source.filter(|(template, _)| *template == index)?;
             Some(tables::describe(table, template, place, self.specimens))
         });
         let tables: Vec<Value> = own.collect::<Result<_, _>>()?;
         Ok(
-            json!({ "index": index, "name": template.name, "pages": self.summary.templates[index].pages, "tables": tables }),
+            json!({ "index": index, "name": template.name, "pages": self.tables.summary.templates[index].pages, "tables": tables }),
         )
     }
 
     /// By reason, the commonest first.
     fn pages_without_rows(&self) -> Result<Vec<Value>, Error> {
         let mut reasons: BTreeMap<String, (usize, Vec<Value>)> = BTreeMap::new();
-        let has_any = self.summary.skipped + self.summary.unmatched > 0;
-        for row in
-            self.database.tables.iter().filter(|table| has_any && table.name == PAGES).flat_map(|table| table.rows())
-        {
+        let has_any = self.tables.summary.skipped + self.tables.summary.unmatched > 0;
+        for row in self.tables.get(PAGES).filter(|_| has_any).into_iter().flat_map(Table::stored_rows) {
             let [page, url, _, status, reason, ..] = &row?[..] else { continue };
             if status == "skipped" || status == "unmatched" {
                 let (count, pages) = reasons.entry(reason.as_str().unwrap_or_default().to_owned()).or_default();

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::{frame, sources};
 use crate::options::Structure;
-use crate::page::ccm::{Folded, fold};
-use crate::page::content::{Content, Kind};
-use crate::page::dom::Dom;
-use crate::wrapper::{Field, Match, Take, Template};
+use crate::page::Page;
+use crate::page::ccm::Folded;
+use crate::page::content::Kind;
+use crate::wrapper::{Field, Reader, Take, Template};
 
 #[derive(Serialize)]
 pub(crate) struct Specimen {
@@ -32,20 +32,21 @@ struct Sighting {
 }
 
 impl Specimen {
+    /// `reader` has matched the page against the template in place `index`.
     pub fn new(
-        (page, url): (&str, Option<String>),
-        (dom, content): (&Dom, &Content),
-        (index, template, design): (usize, &Template, usize),
+        id: &str,
+        page: &Page,
+        (index, template): (usize, &Template),
+        reader: &Reader<'_>,
         structure: Structure,
     ) -> Self {
-        let matched = Match::new(&template.designs[design].pattern, content);
-        let of_field = |field| sightings(field, template, design, &matched, content);
+        let of_field = |field| sightings(field, template, reader);
         Self {
-            page: page.to_owned(),
-            url,
+            page: id.to_owned(),
+            url: page.url.clone().map(String::from),
             template: index,
-            html: frame::inert_copy(dom, content),
-            folded: fold(dom, structure),
+            html: frame::inert_copy(&page.markup, &page.content),
+            folded: page.folded(structure),
             sightings: template.tables.iter().map(|table| table.fields.iter().map(of_field).collect()).collect(),
         }
     }
@@ -75,9 +76,13 @@ impl Specimen {
     }
 }
 
-fn sightings(field: &Field, template: &Template, design: usize, matched: &Match, content: &Content) -> Vec<Sighting> {
+fn sightings(
+    field: &Field,
+    template: &Template,
+    Reader { design, matched, content, .. }: &Reader<'_>,
+) -> Vec<Sighting> {
     let mut sightings = Vec::new();
-    for locator in field.locators.iter().filter(|locator| locator.design == design) {
+    for locator in field.locators.iter().filter(|locator| locator.design == *design) {
         for hit in &matched.hits[locator.slot] {
             let (value, first, last) = (locator.read(content, hit), &content[hit.first], &content[hit.last]);
             let text = content.span_of(hit.first, hit.last);

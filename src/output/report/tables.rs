@@ -37,7 +37,7 @@ pub(super) fn describe(
         })
     });
     let shown = if learnt.role == TableRole::Page { PAGE_ROWS } else { RECORD_ROWS };
-    let first_rows: Vec<Row> = table.rows().take(shown).collect::<Result<_, _>>()?;
+    let first_rows: Vec<Row> = table.stored_rows().take(shown).collect::<Result<_, _>>()?;
     let mut rows = Vec::new();
     for of_page in first_rows.chunk_by(|a, b| a[0] == b[0]) {
         let specimen = specimens.iter().position(|specimen| of_page[0][0] == specimen.page);

@@ -134,12 +134,8 @@ fn check_replaceable(folder: &Path, inventory: Inventory) -> Result<(), Error> {
         other => other.map_err(Error::io(folder))?,
     };
     let written = inventory(folder);
-    for entry in WalkDir::new(folder)
-        .min_depth(1)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| !is_litter(entry.file_name()))
-    {
+    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    for entry in entries.filter_entry(|entry| !is_litter(entry.file_name())) {
         let entry = entry.map_err(Error::io(folder))?;
         let file = entry.path().strip_prefix(folder).unwrap_or(entry.path());
         if !written.contains(file) {

@@ -1,6 +1,6 @@
 //! Writes the tables of a job. The output folder appears whole or not at all.
 //!
-//! Rows wait in a [`Database`] until the last page is read, since only then are all tables and
+//! Rows wait in [`Tables`] until the last page is read, since only then are all tables and
 //! their keys known. Each format then writes them in one pass.
 
 mod folder;
@@ -27,11 +27,14 @@ use rayon::prelude::*;
 use crate::error::Error;
 use crate::options::{Format, Options};
 use crate::output::report::Report;
-use crate::output::tables::{Database, Table};
+use crate::output::tables::{Table, Tables};
 pub(crate) use folder::{PACKAGE, Staging};
 pub(crate) use package::VERSION as LAYOUT_VERSION;
 pub(crate) use text::would_run;
 use view::{Limits, View};
+
+/// For larger wrappers, the report asks for the file when the user saves a change.
+const EMBEDDED_WRAPPER_BYTES: usize = 4 << 20;
 
 /// Where a table is, below the output folder.
 fn path(format: Format, view: &View<'_>) -> String {
@@ -76,21 +79,23 @@ impl<'a> Sink<'a> {
 
     /// Returns what a format could not hold as it was.
     pub fn write(&self, report: &Report<'_>) -> Result<Notes, Error> {
-        let Report { database, wrappers, .. } = *report;
+        let (tables, wrappers) = (report.tables, report.tables.wrappers());
         let (staging, mut notes) = (Staging::new(self.folder)?, Notes::new());
-        let views = self.write_tables(database, staging.path(), &mut notes)?;
+        let views = self.write_tables(tables, staging.path(), &mut notes)?;
         #[cfg(feature = "postgres")]
         let mut client = self.options.postgres.as_deref().map(postgres::connect).transpose()?;
         #[cfg(feature = "postgres")]
         let load = client
             .as_mut()
-            .map(|client| postgres::load(client, self.options.postgres_schema.as_deref(), database, &mut notes))
+            .map(|client| postgres::load(client, self.options.postgres_schema.as_deref(), tables, &mut notes))
             .transpose()?;
         let path = |name: &str| staging.path().join(name);
-        let (html, written) =
-            rayon::join(|| report.html(&notes), || write_text(&path(folder::WRAPPERS), wrappers.json_pieces()));
-        written?;
-        write_text(&path(folder::REPORT), [html?])?;
+        let mut json = Some(String::new());
+        let keep = |piece: &String| {
+            json = json.take().map(|json| json + piece).filter(|json| json.len() <= EMBEDDED_WRAPPER_BYTES)
+        };
+        write_text(&path(folder::WRAPPERS), wrappers.json_pieces().inspect(keep))?;
+        write_text(&path(folder::REPORT), [report.html(json, &notes)?])?;
         write_text(&path(folder::PACKAGE), [package::describe(&views, self.options.format, wrappers, &notes)])?;
         #[cfg(feature = "postgres")]
         load.map(postgres::commit).transpose()?;
@@ -98,12 +103,7 @@ impl<'a> Sink<'a> {
         Ok(notes)
     }
 
-    fn write_tables<'d>(
-        &self,
-        database: &'d Database,
-        folder: &Path,
-        notes: &mut Notes,
-    ) -> Result<Vec<View<'d>>, Error> {
+    fn write_tables<'d>(&self, tables: &'d Tables, folder: &Path, notes: &mut Notes) -> Result<Vec<View<'d>>, Error> {
         let format = self.options.format;
         let limits = match format {
             #[cfg(feature = "sqlite")]
@@ -112,7 +112,7 @@ impl<'a> Sink<'a> {
             Format::Xlsx => xlsx::LIMITS,
             _ => Limits::NONE,
         };
-        let views = limits.fit(database, notes);
+        let views = limits.fit(tables, notes);
         let each_file = |write: &(dyn Fn(&View<'_>, &mut BufWriter<File>) -> io::Result<()> + Sync)| {
             fs::create_dir(folder.join("tables")).map_err(Error::io(folder))?;
             views.par_iter().try_for_each(|view| {

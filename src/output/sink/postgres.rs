@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::text::as_text;
-use super::{Database, Failure, Limits, Notes, View, package, sql};
+use super::{Failure, Limits, Notes, Tables, View, package, sql};
 use crate::error::Error;
 use crate::wrapper::Column;
 
@@ -62,11 +62,11 @@ pub(crate) fn connect_for(flag: &str, url: &str) -> Result<Client, Error> {
 pub(super) fn load<'a>(
     client: &'a mut Client,
     schema: Option<&str>,
-    database: &Database,
+    tables: &Tables,
     notes: &mut Notes,
 ) -> Result<Transaction<'a>, Error> {
     let mut transaction = client.transaction().map_err(|error| explain(error.into()))?;
-    let views = LIMITS.fit(database, notes);
+    let views = LIMITS.fit(tables, notes);
     clear(&mut transaction, schema, &views, notes).map_err(explain)?;
     fill(&mut transaction, &views, notes).map_err(explain)?;
     Ok(transaction)

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Database, Notes, Table};
+use super::{Notes, Table, Tables};
 use crate::text::words::Names;
 use crate::wrapper::{Column, Row};
 
@@ -53,7 +53,7 @@ impl View<'_> {
             false => self.places.iter().map(|&place| row[place].take()).collect(),
         };
         self.table
-            .rows()
+            .stored_rows()
             .skip(self.rows.start)
             .take(self.rows.len())
             .map(move |row| row.map(pick).map_err(io::Error::other))
@@ -71,9 +71,8 @@ impl Limits {
         is_reserved_column: |_| false,
     };
 
-    pub fn fit<'a>(&self, database: &'a Database, notes: &mut Notes) -> Vec<View<'a>> {
-        let mut tables: Vec<&Table> = database.tables.iter().collect();
-        tables.sort_by_key(|table| table.source);
+    pub fn fit<'a>(&self, tables: &'a Tables, notes: &mut Notes) -> Vec<View<'a>> {
+        let tables: Vec<&Table> = tables.iter().collect();
         let wanted: Vec<&str> = tables.iter().map(|table| &*table.name).collect();
         let (names, mut taken) = fit_names(&wanted, self.table_name_bytes, self.is_reserved_table);
         let mut views = Vec::new();
@@ -181,14 +180,14 @@ mod tests {
 
     #[test]
     fn a_table_past_the_limits_keeps_every_cell_beside_its_key() {
-        let mut database = Database::new(&std::env::temp_dir());
+        let mut tables = Tables::new(Default::default(), &crate::source::store::Scratch::NONE);
         let mut table =
-            database.new_table("catalogue", ["id", "a", "b", "c"].map(|name| Column::new(name, "integer")).into());
+            tables.new_table("catalogue", ["id", "a", "b", "c"].map(|name| Column::new(name, "integer")).into());
         table.key_columns = 1;
         table.add(&Rows::pack(&[0, 10, 20].map(|id| (id..id + 4).map(Into::into).collect()))).unwrap();
-        database.tables.push(table);
+        tables.tables.push(table);
         let mut notes = Notes::new();
-        let views = Limits { columns: 3, rows: 2, table_name_bytes: 8, ..Limits::NONE }.fit(&database, &mut notes);
+        let views = Limits { columns: 3, rows: 2, table_name_bytes: 8, ..Limits::NONE }.fit(&tables, &mut notes);
         let cells = |view: &View<'_>| json!([view.name, view.rows().map(Result::unwrap).collect::<Vec<_>>()]);
         assert_eq!(
             views.iter().map(cells).collect::<Vec<_>>(),

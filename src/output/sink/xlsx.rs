@@ -3,12 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
+use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet};
 use serde_json::Value;
 
 use super::text::as_text;
 use super::{Failure, Limits, Notes, View};
-use crate::wrapper::Column;
 
 pub(super) const LIMITS: Limits = Limits {
     format: "xlsx",
@@ -40,11 +39,8 @@ fn write_workbook(views: &[View<'_>], path: &Path, notes: &mut Notes) -> Result<
     workbook.set_tempdir(path.parent().unwrap_or(path))?;
     let cells = |view: &View<'_>| view.table.row_count * view.columns.len();
     workbook.use_zip_large_file(views.iter().any(|view| view.table.bytes() + 64 * cells(view) > 2 << 30));
-    let styles = Styles {
-        header: Format::new().set_bold(),
-        date: Format::new().set_num_format("yyyy-mm-dd"),
-        datetime: Format::new().set_num_format("yyyy-mm-dd hh:mm:ss"),
-    };
+    let shown_as = |pattern: &str| Format::new().set_num_format(pattern);
+    let styles = Styles { date: shown_as("yyyy-mm-dd"), datetime: shown_as("yyyy-mm-dd hh:mm:ss") };
     for view in views {
         let is_small = cells(view) <= IN_MEMORY_CELLS;
         let sheet = if is_small { workbook.add_worksheet() } else { workbook.add_worksheet_with_constant_memory()? };
@@ -54,52 +50,40 @@ fn write_workbook(views: &[View<'_>], path: &Path, notes: &mut Notes) -> Result<
 }
 
 struct Styles {
-    header: Format,
     date: Format,
     datetime: Format,
 }
 
 fn write_sheet(sheet: &mut Worksheet, view: &View<'_>, styles: &Styles, notes: &mut Notes) -> Result<(), Failure> {
     sheet.set_name(&view.name)?.set_freeze_panes(1, 0)?;
+    let bold = Format::new().set_bold();
     for (place, column) in (0..).zip(&view.columns) {
-        sheet.set_column_width(place, COLUMN_WIDTH)?.write_string_with_format(
-            0,
-            place,
-            &column.name,
-            &styles.header,
-        )?;
+        sheet.set_column_width(place, COLUMN_WIDTH)?.write_string_with_format(0, place, &column.name, &bold)?;
     }
     let mut cut = vec![0; view.columns.len()];
     for (line, row) in (1..).zip(view.rows()) {
         for ((place, column), cell) in (0..).zip(&view.columns).zip(row?) {
-            let is_whole = write_cell(sheet, (line, place), column, &cell, styles)?;
+            let style = match column.kind {
+                "date" => Some(&styles.date),
+                "datetime" => Some(&styles.datetime),
+                _ => None,
+            };
+            let is_whole = write_cell(sheet, (line, place), &cell, style)?;
             cut[usize::from(place)] += usize::from(!is_whole);
         }
     }
-    notes.extend(view.columns.iter().zip(cut).filter(|(_, cells)| *cells > 0).map(|(column, cells)| {
-        format!(
-            "xlsx: {}.{} is cut at {MAX_CELL_LENGTH} characters in {cells} of its cells; the other formats keep them whole",
-            view.name, column.name
-        )
-    }));
+    for (column, cells) in view.columns.iter().zip(cut).filter(|(_, cells)| *cells > 0) {
+        let what = format!("{}.{} is cut at {MAX_CELL_LENGTH} characters", view.name, column.name);
+        notes.push(format!("xlsx: {what} in {cells} of its cells; the other formats keep them whole"));
+    }
     Ok(())
 }
 
 /// Returns whether the whole value fitted. What Excel has no number or date for stays text.
-fn write_cell(
-    sheet: &mut Worksheet,
-    (line, place): (u32, u16),
-    column: &Column,
-    cell: &Value,
-    styles: &Styles,
-) -> Result<bool, XlsxError> {
+fn write_cell(sheet: &mut Worksheet, at: (u32, u16), cell: &Value, style: Option<&Format>) -> Result<bool, Failure> {
+    let (line, place) = at;
     let is_exact = cell.as_i64().is_none_or(|integer| integer.unsigned_abs() <= MAX_EXACT_INTEGER);
     let text = as_text(cell);
-    let style = match column.kind {
-        "date" => Some(&styles.date),
-        "datetime" => Some(&styles.datetime),
-        _ => None,
-    };
     if let Some(number) = cell.as_f64().filter(|_| is_exact) {
         sheet.write_number(line, place, number)?;
     } else if let Some((style, Ok(time))) = style.map(|style| (style, ExcelDateTime::parse_from_str(&text))) {

@@ -2,16 +2,14 @@
 //! and weighted so that what every page shows says little.
 
 mod fold;
-mod subject;
 mod weights;
 
 use std::fmt;
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::distance::{Tree, TreeBuilder};
-pub(crate) use fold::fold;
-pub(crate) use subject::SIDE_TYPES;
+pub(super) use fold::fold;
 pub(crate) use weights::Weights;
 
 /// A page with all siblings of one label merged, in preorder.
@@ -21,7 +19,7 @@ pub(crate) struct Folded {
     /// Equal for pages that show the same text.
     pub fingerprint: u64,
     /// Equal for pages of one site that declare the same type of thing.
-    pub subject: Option<u64>,
+    pub subject: Option<String>,
 }
 
 #[derive(Debug)]
@@ -44,14 +42,6 @@ impl Folded {
     /// The body's label. Many sites name the template in its first class.
     pub fn body(&self) -> &str {
         self.nodes.iter().find(|node| node.depth == 1 && node.label.starts_with("body")).map_or("", |node| &node.label)
-    }
-
-    /// Equal for pages whose weighted trees are.
-    pub fn shape(&self, weights: &[u8]) -> u64 {
-        let weighed = self.nodes.iter().zip(weights).filter(|(_, weight)| **weight > 0);
-        weighed.fold(0, |shape, (node, &weight)| {
-            xxh3_64_with_seed(node.label.as_bytes(), shape ^ ((node.depth as u64) << 8 | u64::from(weight)))
-        })
     }
 
     /// The tree for the distance kernel. A node of weight 0 is left out.

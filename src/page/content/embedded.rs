@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::build::{Bare, Builder};
-use super::{Nodes, Span, label_hash};
+use super::{Content, Kind, NodeId, Nodes, Span, label_hash};
 use crate::page::dom::{self, Data, Dom, Element};
 use crate::page::script::{self, Value};
 
@@ -17,6 +17,17 @@ pub(crate) const SCRIPT: &str = "script";
 const STATE_BYTES: usize = 1000;
 
 type Entries = Vec<(String, Value)>;
+
+impl Content {
+    /// The entries of one of the three sources.
+    pub fn embedded(&self, source: &str) -> impl Iterator<Item = NodeId> + Clone {
+        let sources = self[self.root]
+            .children
+            .iter()
+            .filter(move |&&node| self[node].kind == Kind::Data && self.label(node) == source);
+        sources.flat_map(|&node| self[node].children.iter().copied())
+    }
+}
 
 impl Builder<'_> {
     pub fn embedded_data(&mut self) -> Nodes {
@@ -94,7 +105,7 @@ fn meta_entry(element: Element<'_>) -> Option<(String, Value)> {
 }
 
 /// The things that a page's JSON-LD describes, each under its type.
-pub(crate) fn linked_entities(dom: &Dom) -> Entries {
+fn linked_entities(dom: &Dom) -> Entries {
     let is_linked_data = |element: Element<'_>| {
         &**element.tag() == "script"
             && element.attribute("type").is_some_and(|kind| kind.to_ascii_lowercase().contains("ld+json"))

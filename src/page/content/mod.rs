@@ -22,7 +22,7 @@ use smallvec::SmallVec;
 use url::Url;
 
 pub(crate) use caption::{Caption, are_same_caption, caption_key, split_caption};
-pub(crate) use embedded::{LINKED_DATA, META, SCRIPT, linked_entities};
+pub(crate) use embedded::{LINKED_DATA, META, SCRIPT};
 pub(crate) use marks::{GROUPS, Group, Marks, TextClass, label_hash, mark_hash, outline};
 pub(crate) use tags::{family, is_emphasis, is_heading};
 
@@ -298,3 +298,6 @@ impl Content {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

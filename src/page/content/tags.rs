@@ -2,109 +2,48 @@
 
 use crate::page::dom::Element;
 
-/// Elements whose content a reader does not see as text.
+#[derive(PartialEq)]
+enum Nature {
+    /// A reader does not see its content as text.
+    Unread,
+    Heading,
+    Block,
+    /// It only changes how text looks.
+    Emphasis,
+    Other,
+}
+
+#[inline]
+fn nature(tag: &str) -> Nature {
+    match tag {
+        "head" | "title" | "meta" | "link" | "script" | "style" | "template" | "rp" | "map" => Nature::Unread,
+        "noscript" | "noframes" | "noembed" | "select" | "textarea" | "input" | "datalist" | "dialog" => Nature::Unread,
+        "svg" | "iframe" | "object" | "embed" | "canvas" | "audio" | "video" | "applet" => Nature::Unread,
+        "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => Nature::Heading,
+        "html" | "body" | "main" | "section" | "article" | "aside" | "nav" | "header" | "footer" => Nature::Block,
+        "div" | "p" | "blockquote" | "pre" | "address" | "center" | "hgroup" | "figure" | "figcaption" => Nature::Block,
+        "ul" | "ol" | "li" | "dl" | "dt" | "dd" | "dir" | "menu" | "details" | "summary" | "form" => Nature::Block,
+        "table" | "tr" | "td" | "th" | "caption" | "tbody" | "thead" | "tfoot" | "fieldset" | "legend" => Nature::Block,
+        "b" | "strong" | "i" | "em" | "u" | "font" | "small" | "big" | "mark" => Nature::Emphasis,
+        "sub" | "sup" | "tt" | "code" | "nobr" | "abbr" | "acronym" | "wbr" => Nature::Emphasis,
+        _ => Nature::Other,
+    }
+}
+
 pub(super) fn is_unread(tag: &str) -> bool {
-    matches!(
-        tag,
-        "head"
-            | "script"
-            | "style"
-            | "noscript"
-            | "template"
-            | "svg"
-            | "iframe"
-            | "object"
-            | "embed"
-            | "select"
-            | "textarea"
-            | "input"
-            | "datalist"
-            | "map"
-            | "canvas"
-            | "noframes"
-            | "noembed"
-            | "title"
-            | "meta"
-            | "link"
-            | "rp"
-            | "audio"
-            | "video"
-            | "applet"
-            | "dialog"
-    )
+    nature(tag) == Nature::Unread
 }
 
 pub(super) fn is_block(tag: &str) -> bool {
-    is_heading(tag)
-        || matches!(
-            tag,
-            "html"
-                | "body"
-                | "div"
-                | "p"
-                | "ul"
-                | "ol"
-                | "li"
-                | "dl"
-                | "dt"
-                | "dd"
-                | "table"
-                | "tr"
-                | "td"
-                | "th"
-                | "caption"
-                | "tbody"
-                | "thead"
-                | "tfoot"
-                | "section"
-                | "article"
-                | "aside"
-                | "nav"
-                | "header"
-                | "footer"
-                | "main"
-                | "blockquote"
-                | "pre"
-                | "form"
-                | "fieldset"
-                | "legend"
-                | "figure"
-                | "figcaption"
-                | "address"
-                | "details"
-                | "summary"
-                | "center"
-                | "dir"
-                | "menu"
-                | "hgroup"
-        )
+    matches!(nature(tag), Nature::Block | Nature::Heading)
 }
 
 pub(crate) fn is_heading(tag: &str) -> bool {
-    matches!(tag, "h1" | "h2" | "h3" | "h4" | "h5" | "h6")
+    nature(tag) == Nature::Heading
 }
 
-/// Elements that only change how text looks.
 pub(crate) fn is_emphasis(tag: &str) -> bool {
-    matches!(
-        tag,
-        "b" | "strong"
-            | "i"
-            | "em"
-            | "u"
-            | "font"
-            | "small"
-            | "big"
-            | "mark"
-            | "sub"
-            | "sup"
-            | "tt"
-            | "code"
-            | "nobr"
-            | "abbr"
-            | "acronym"
-            | "wbr"
-    )
+    nature(tag) == Nature::Emphasis
 }
 
 /// Tags of one family can stand for one another. 0 is no family.
@@ -137,19 +76,8 @@ pub(super) fn is_hiding(style: &str) -> bool {
 
 /// Attributes that tell one place in a template from another, besides id and class.
 pub(super) fn is_telling(attribute: &str) -> bool {
-    matches!(
-        attribute,
-        "itemprop"
-            | "property"
-            | "rel"
-            | "role"
-            | "color"
-            | "size"
-            | "colspan"
-            | "data-testid"
-            | "data-test"
-            | "data-qa"
-    )
+    matches!(attribute, "itemprop" | "property" | "rel" | "role" | "color" | "size" | "colspan")
+        || matches!(attribute, "data-testid" | "data-test" | "data-qa")
 }
 
 /// The address of an image, also where a script would load it late.

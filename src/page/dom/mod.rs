@@ -8,7 +8,6 @@ mod sink;
 mod tests;
 mod tokens;
 
-use html5ever::tendril::StrTendril;
 use html5ever::{LocalName, Namespace, local_name};
 use url::Url;
 
@@ -64,7 +63,8 @@ struct StoredElement {
 enum Stored {
     Other,
     Element(StoredElement),
-    Text(StrTendril),
+    /// Its place among the texts.
+    Text(u32),
 }
 
 #[derive(Debug)]
@@ -83,6 +83,9 @@ struct Node {
 pub(crate) struct Dom {
     nodes: Vec<Node>,
     attributes: Attributes,
+    /// All texts, and where each begins and the last one ends.
+    text: String,
+    text_bounds: Vec<u32>,
     metadata: Vec<NodeId>,
 }
 
@@ -101,7 +104,10 @@ impl Dom {
         match &self.nodes[node as usize].data {
             Stored::Other => Data::Other,
             Stored::Element(stored) => Data::Element(Element { stored, attributes: &self.attributes }),
-            Stored::Text(text) => Data::Text(text),
+            &Stored::Text(text) => {
+                let [start, end] = [text, text + 1].map(|bound| self.text_bounds[bound as usize] as usize);
+                Data::Text(&self.text[start..end])
+            }
         }
     }
 
@@ -137,8 +143,8 @@ impl Dom {
 
     /// The texts that stand right before and right after `node`.
     pub fn texts_around(&self, node: NodeId) -> (&str, &str) {
-        let text = |sibling: NodeId| match self.nodes.get(sibling as usize) {
-            Some(Node { data: Stored::Text(text), .. }) => &**text,
+        let text = |sibling: NodeId| match (sibling != NONE).then(|| self.data(sibling)) {
+            Some(Data::Text(text)) => text,
             _ => "",
         };
         (text(self.nodes[node as usize].previous), text(self.nodes[node as usize].next))
@@ -184,9 +190,16 @@ impl Dom {
         let (parent, next, children) = (*parent, *next, written.children(body).collect::<Vec<_>>());
         let runs = self.attributes.append(&written.attributes);
         self.metadata.extend(written.metadata.iter().map(|node| node + offset));
+        let (texts, bytes) = (self.text_bounds.len() as u32, self.text.len() as u32);
+        self.text.push_str(&written.text);
+        self.text_bounds.extend(written.text_bounds.iter().map(|bound| bound + bytes));
         for grafted in &mut written.nodes {
-            if let Stored::Element(StoredElement { attributes, .. }) = &mut grafted.data {
-                *attributes = Run { start: attributes.start + runs, end: attributes.end + runs };
+            match &mut grafted.data {
+                Stored::Element(StoredElement { attributes: run, .. }) => {
+                    *run = Run { start: run.start + runs, end: run.end + runs };
+                }
+                Stored::Text(text) => *text += texts,
+                Stored::Other => {}
             }
             let links = [
                 &mut grafted.parent,

@@ -16,6 +16,7 @@ pub(super) struct Sink {
     nodes: RefCell<Vec<Node>>,
     pub attributes: RefCell<Attributes<Vec<u8>>>,
     attribute_bytes: Cell<usize>,
+    texts: RefCell<Vec<StrTendril>>,
     metadata: RefCell<Vec<NodeId>>,
     integration_points: RefCell<Vec<NodeId>>,
     /// The runs that tickets stand for.
@@ -46,6 +47,7 @@ impl Sink {
             nodes: RefCell::new(Vec::with_capacity(page_bytes / 24)),
             attributes: RefCell::new(Attributes::for_page(page_bytes)),
             attribute_bytes: Cell::new(0),
+            texts: RefCell::new(Vec::with_capacity(page_bytes / 48)),
             metadata: RefCell::default(),
             integration_points: RefCell::default(),
             tickets: RefCell::default(),
@@ -144,10 +146,12 @@ impl Sink {
         let child = match child {
             NodeOrText::AppendNode(node) => node,
             NodeOrText::AppendText(text) => {
-                if let Some(Node { data: Stored::Text(ahead), .. }) = nodes.get_mut(previous as usize) {
-                    return ahead.push_tendril(&text);
+                let texts = &mut *self.texts.borrow_mut();
+                if let Some(&Node { data: Stored::Text(ahead), .. }) = nodes.get(previous as usize) {
+                    return texts[ahead as usize].push_tendril(&text);
                 }
-                self.push(nodes, Stored::Text(text))
+                texts.push(text);
+                self.push(nodes, Stored::Text(texts.len() as u32 - 1))
             }
         };
         let depth = nodes[parent as usize].depth + 1;
@@ -181,8 +185,15 @@ impl TreeSink for Sink {
 
     fn finish(self) -> Self::Output {
         self.passed.into_inner().map_or(Ok(()), Err)?;
-        let attributes = self.attributes.into_inner().finish();
-        Ok(Dom { nodes: self.nodes.into_inner(), attributes, metadata: self.metadata.into_inner() })
+        let (attributes, parts) = (self.attributes.into_inner().finish(), self.texts.into_inner());
+        // Tendrils cannot leave their thread, and a page must.
+        let mut text = String::with_capacity(parts.iter().map(|part| part.len()).sum());
+        let ends = parts.into_iter().map(|part| {
+            text.push_str(&part);
+            text.len() as u32
+        });
+        let text_bounds = [0].into_iter().chain(ends).collect();
+        Ok(Dom { nodes: self.nodes.into_inner(), attributes, text, text_bounds, metadata: self.metadata.into_inner() })
     }
 
     fn parse_error(&self, _: Cow<'static, str>) {}

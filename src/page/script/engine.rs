@@ -1,4 +1,4 @@
-//! The child process of [`super::Evaluator`].
+//! The child process that runs a page's script.
 
 use std::io::{self, Read, Write};
 

@@ -4,13 +4,14 @@
 //! stack, so the process has caps from the operating system as well.
 
 use std::ffi::OsString;
+use std::hash::BuildHasher;
 use std::io::{Read, Write};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use memchr::memmem;
-use rustc_hash::{FxHashMap, FxHashSet};
-use xxhash_rust::xxh3::xxh3_128;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::lexer::{Lexer, Token};
 
@@ -30,11 +31,8 @@ const LOADERS: [&str; 9] = ["<scr", "<SCR", "3Cscr", "<iframe", "<IFRAME", "<obj
 /// The HTML that a script wrote, or `None` if it was killed.
 type Outcome = Option<Arc<str>>;
 
-pub(crate) struct Evaluator {
-    command: Vec<OsString>,
-    /// Pages of one site share most of their scripts. The number is the bytes that are kept.
-    cache: Mutex<(FxHashMap<u128, Outcome>, usize)>,
-}
+/// Pages of one site share most of their scripts, also across calls. The number is the bytes that are kept.
+static CACHE: LazyLock<Mutex<(FxHashMap<u128, Outcome>, usize)>> = LazyLock::new(Mutex::default);
 
 fn has(code: &str, text: &str) -> bool {
     memmem::find(code.as_bytes(), text.as_bytes()).is_some()
@@ -67,53 +65,48 @@ fn declared_names(code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-impl Evaluator {
-    pub fn new(command: Vec<OsString>) -> Self {
-        Self { command, cache: Mutex::default() }
-    }
-
-    /// The HTML that stands in place of some of a page's scripts, by their places in `scripts`.
-    /// What a script computed comes back as a script of literals.
-    pub fn outputs(&self, scripts: &[&str]) -> Vec<(usize, Arc<str>)> {
-        let is_wanted = |code: &str| (has(code, "document.write") || computes_data(code)) && is_self_contained(code);
-        let wanted = (0..scripts.len()).filter(|&place| !self.command.is_empty() && is_wanted(scripts[place]));
-        let (mut outputs, mut kills) = (Vec::new(), 0);
-        for place in wanted.take(MAX_SCRIPTS_A_PAGE) {
-            match self.cached(&with_helpers(&scripts[..place], scripts[place])) {
-                Some(html) if html.is_empty() => {}
-                Some(html) => outputs.push((place, html)),
-                None if kills + 1 == MAX_KILLS_A_PAGE => break,
-                None => kills += 1,
-            }
+/// The HTML that stands in place of some of a page's scripts, by their places in `scripts`.
+/// What a script computed comes back as a script of literals.
+pub(crate) fn outputs(command: &[OsString], scripts: &[&str]) -> Vec<(usize, Arc<str>)> {
+    let is_wanted = |code: &str| (has(code, "document.write") || computes_data(code)) && is_self_contained(code);
+    let wanted = (0..scripts.len()).filter(|&place| !command.is_empty() && is_wanted(scripts[place]));
+    let (mut outputs, mut kills) = (Vec::new(), 0);
+    for place in wanted.take(MAX_SCRIPTS_A_PAGE) {
+        match cached(command, &with_helpers(&scripts[..place], scripts[place])) {
+            Some(html) if html.is_empty() => {}
+            Some(html) => outputs.push((place, html)),
+            None if kills + 1 == MAX_KILLS_A_PAGE => break,
+            None => kills += 1,
         }
-        outputs
     }
+    outputs
+}
 
-    fn cached(&self, scripts: &[&str]) -> Outcome {
-        let input = serde_json::to_vec(scripts).expect("texts are valid JSON");
-        let (key, lock) = (xxh3_128(&input), || self.cache.lock().expect("nothing panics under this lock"));
-        if let Some(known) = lock().0.get(&key) {
-            return known.clone();
-        }
-        let outcome = self.run(&input);
-        let (known, bytes) = &mut *lock();
-        *bytes += 64 + outcome.as_ref().map_or(0, |html| html.len());
-        if *bytes > CACHE_BYTES {
-            (*known, *bytes) = Default::default();
-        }
-        known.insert(key, outcome.clone());
-        outcome
+fn cached(command: &[OsString], scripts: &[&str]) -> Outcome {
+    let input = serde_json::to_vec(scripts).expect("texts are valid JSON");
+    let key = xxh3_128_with_seed(&input, FxBuildHasher.hash_one(command));
+    let lock = || CACHE.lock().expect("nothing panics under this lock");
+    if let Some(known) = lock().0.get(&key) {
+        return known.clone();
     }
+    let outcome = run(command, &input);
+    let (known, bytes) = &mut *lock();
+    *bytes += 64 + outcome.as_ref().map_or(0, |html| html.len());
+    if *bytes > CACHE_BYTES {
+        (*known, *bytes) = Default::default();
+    }
+    known.insert(key, outcome.clone());
+    outcome
+}
 
-    fn run(&self, input: &[u8]) -> Outcome {
-        let mut command = Command::new(&self.command[0]);
-        command.args(&self.command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let (mut child, mut html) = (command.spawn().ok()?, String::new());
-        // The child reads all its input before it writes, so neither side can wait for the other.
-        let sent = child.stdin.take()?.write_all(input);
-        let received = child.stdout.take()?.take(MAX_OUTPUT_BYTES).read_to_string(&mut html);
-        (child.wait().is_ok_and(|status| status.success()) && sent.is_ok() && received.is_ok()).then(|| html.into())
-    }
+fn run(command: &[OsString], input: &[u8]) -> Outcome {
+    let mut process = Command::new(&command[0]);
+    process.args(&command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let (mut child, mut html) = (process.spawn().ok()?, String::new());
+    // The child reads all its input before it writes, so neither side can wait for the other.
+    let sent = child.stdin.take()?.write_all(input);
+    let received = child.stdout.take()?.take(MAX_OUTPUT_BYTES).read_to_string(&mut html);
+    (child.wait().is_ok_and(|status| status.success()) && sent.is_ok() && received.is_ok()).then(|| html.into())
 }
 
 /// `code`, after the earlier scripts that declare a name which it uses and does not declare.

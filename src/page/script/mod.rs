@@ -10,7 +10,7 @@ mod structure;
 
 #[cfg(all(feature = "scripts", unix))]
 pub use engine::serve_script;
-pub(crate) use evaluate::Evaluator;
+pub(super) use evaluate::outputs;
 pub(crate) use literal::{Value, literals};
 pub(crate) use memo::shared_literals;
 pub(crate) use structure::{Step, outline};

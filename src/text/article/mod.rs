@@ -83,6 +83,9 @@ mod tests {
         let pages: Vec<Content> =
             (0..3).map(|n| page(&format!("<div><p>{n}. {STORY}<p>{plea}<p>{STORY} {n}.</div>"))).collect();
         assert!(title_and_text(&pages[0], &RepeatedLines::default()).1.contains(plea));
-        assert_eq!(title_and_text(&pages[0], &RepeatedLines::learn(&pages)).1, format!("0. {STORY}\n{STORY} 0."));
+        assert_eq!(
+            title_and_text(&pages[0], &RepeatedLines::learn(&Vec::from_iter(&pages))).1,
+            format!("0. {STORY}\n{STORY} 0.")
+        );
     }
 }

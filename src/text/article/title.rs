@@ -9,10 +9,7 @@ pub(super) struct Title<'a> {
 }
 
 pub(super) fn find(content: &Content) -> Title<'_> {
-    let meta = content[content.root].children.iter().filter(|&&node| content.label(node) == META);
-    let entries = meta.filter(|&&node| content[node].kind == Kind::Data).flat_map(|&node| &content[node].children);
-    let declared =
-        |key: &str| entries.clone().find(|&&entry| content.label(entry) == key).map(|&entry| content.text(entry));
+    let declared = |key: &str| Some(content.text(content.embedded(META).find(|&entry| content.label(entry) == key)?));
     let claims: Vec<&str> = ["og:title", "title"].into_iter().filter_map(declared).collect();
 
     let blocks = content.ids().filter(|&node| content[node].kind == Kind::Block && content[node].texts > 0);

@@ -7,12 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// PostgreSQL allows 63 bytes, and suffixes need room.
 const MAX_NAME_BYTES: usize = 40;
 
-fn lines(list: &'static str) -> impl Iterator<Item = &'static str> {
-    list.lines().filter(|line| !line.starts_with('#'))
-}
-
 fn word_set(list: &'static str) -> FxHashSet<&'static str> {
-    lines(list).flat_map(str::split_whitespace).collect()
+    list.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
 }
 
 static STYLING: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("styling.txt")));
@@ -23,6 +19,8 @@ static JOINTS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str
 static ACTIONS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("actions.txt")));
 static RECORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("records.txt")));
 static COMMANDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("commands.txt")));
+static VAGUE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("vague.txt")));
+static SIDES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("sides.txt")));
 static FRAME: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("frame.txt")));
 
 /// The lower-case words of a caption, class or key: `listPrice` and `list-price` have the same.
@@ -87,6 +85,14 @@ pub(crate) fn opens_command(text: &str) -> bool {
     words(text).first().is_some_and(|word| COMMANDS.contains(word.as_str()))
 }
 
+pub(crate) fn is_vague(name: &str) -> bool {
+    VAGUE.iter().any(|vague| name.trim_end_matches('s').ends_with(vague))
+}
+
+pub(crate) fn is_side_type(kind: &str) -> bool {
+    SIDES.contains(kind)
+}
+
 pub(crate) fn names_record(word: &str) -> bool {
     RECORDS.contains(word.strip_suffix('s').unwrap_or(word))
 }
@@ -105,6 +111,10 @@ pub(crate) fn names_code(name: &str) -> bool {
 pub(crate) struct Names(FxHashMap<String, usize>);
 
 impl Names {
+    pub fn taken<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(names.into_iter().map(|name| (name.to_lowercase(), 1)).collect())
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.0.contains_key(&name.to_lowercase())
     }

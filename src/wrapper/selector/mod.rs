@@ -4,6 +4,7 @@
 mod css;
 mod xpath;
 
+use crate::page::Page;
 use crate::page::content::{Content, Kind, Span};
 use crate::page::dom::{Dom, Element, NodeId};
 use crate::wrapper::{Hit, Locator, Match, Take, Template};
@@ -24,9 +25,9 @@ impl Targets<'_> {
     }
 }
 
-pub(crate) fn annotate(template: &mut Template, design: usize, pages: &[(Dom, Content)]) {
+pub(crate) fn annotate(template: &mut Template, design: usize, pages: &[&Page]) {
     let matches: Vec<Match> =
-        pages.iter().map(|(_, content)| Match::new(&template.designs[design].pattern, content)).collect();
+        pages.iter().map(|page| Match::new(&template.designs[design].pattern, &page.content)).collect();
     let fields = template.tables.iter_mut().flat_map(|table| &mut table.fields);
     for locator in fields.flat_map(|field| &mut field.locators).filter(|locator| locator.design == design) {
         let targets = |((dom, content), matched): (_, &Match)| {
@@ -36,7 +37,7 @@ pub(crate) fn annotate(template: &mut Template, design: usize, pages: &[(Dom, Co
             elements.dedup();
             Some(Targets { dom, elements })
         };
-        let pages = pages.iter().map(|(dom, content)| (dom, content)).zip(&matches);
+        let pages = pages.iter().map(|page| (&page.markup, &page.content)).zip(&matches);
         let Some(pages) = pages.map(targets).collect::<Option<Vec<_>>>() else { continue };
         // A caption outlasts a position.
         locator.css = css::find(&pages, false);
@@ -76,3 +77,6 @@ fn text_holder(dom: &Dom, content: &Content, value: Span, whole: Span) -> Option
     let is_inside = |&(text, _): &(NodeId, Span)| dom.ancestors(text).any(|above| above == holder);
     (!content.origins_beside(whole).any(is_inside)).then_some(holder)
 }
+
+#[cfg(test)]
+mod tests;

@@ -51,17 +51,15 @@ struct Site<'a> {
 }
 
 fn written_files(folder: &Path) -> FxHashSet<PathBuf> {
-    let manifest =
-        fs::read(folder.join(MANIFEST)).ok().and_then(|bytes| serde_json::from_slice::<Manifest>(&bytes).ok());
-    let files = manifest
-        .map(|manifest| manifest.files.into_iter().chain(FOLDERS.into_iter().chain([MANIFEST]).map(String::from)));
-    files.into_iter().flatten().map(PathBuf::from).collect()
+    let bytes = fs::read(folder.join(MANIFEST)).unwrap_or_default();
+    let Ok(Manifest { files, .. }) = serde_json::from_slice(&bytes) else { return FxHashSet::default() };
+    files.iter().map(String::as_str).chain(FOLDERS).chain([MANIFEST]).map(PathBuf::from).collect()
 }
 
 pub(super) fn write(folder: &Path, title: &str, items: &[Item], topics: &[Shelf]) -> Result<(), Error> {
     let mut site = Site::new(folder, title, items)?;
-    let (templates, all) =
-        (shelves::templates(items), Shelf { name: "All items".to_owned(), items: (0..items.len()).collect() });
+    let templates = shelves::templates(items);
+    let all = Shelf { name: "All items".to_owned(), items: (0..items.len()).collect() };
     let all = site.shelf("all", &all)?;
     let template_signs = templates.iter().map(|shelf| site.shelf("template", shelf)).collect::<Result<Vec<_>, _>>()?;
     let topic_signs = topics.iter().map(|shelf| site.shelf("topic", shelf)).collect::<Result<Vec<_>, _>>()?;

@@ -13,6 +13,8 @@ const loads = new Map();
 const receivers = new Map();
 let latest = 0;
 
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
 function receive(name, data) {
   receivers.get(name)(data);
 }
@@ -25,7 +27,7 @@ function load(name) {
         loads.delete(name);
         reject(new Error(`Cannot load search/${name}.js.`));
       };
-      document.head.append(Object.assign(document.createElement("script"), { src: `search/${name}.js`, onerror }));
+      document.head.append(element("script", { src: `search/${name}.js`, onerror }));
     });
     loads.set(name, loading);
   }
@@ -69,11 +71,8 @@ async function rank(query, layout) {
 
 async function card(item, layout) {
   const [slug, title, summary] = (await load(`items-${Math.floor(item / layout.itemsAFile)}`))[item % layout.itemsAFile];
-  const entry = Object.assign(document.createElement("li"), { dir: "auto" });
-  entry.append(
-    Object.assign(document.createElement("a"), { href: `items/${slug}.html`, textContent: title }),
-    Object.assign(document.createElement("p"), { textContent: summary }),
-  );
+  const entry = element("li", { dir: "auto" });
+  entry.append(element("a", { href: `items/${slug}.html`, textContent: title }), element("p", { textContent: summary }));
   return entry;
 }
 

@@ -41,14 +41,13 @@ function skippedView() {
 }
 
 function repairsView() {
-  const row = (repair) => [
-    repair.table,
-    repair.field,
-    repair.failed,
-    repair.took_over ?? html("span", { class: "bad" }, "nothing; the field is empty"),
-    numeral(repair.pages),
-    repair.before.join("\n"),
-    repair.after.join("\n"),
+  const row = ([, template, table, field, failed, tookOver, pages, before, after]) => [
+    table ?? template,
+    field ?? "",
+    failed,
+    tookOver ?? html("span", { class: "bad" }, "nothing; the field is empty"),
+    numeral(pages),
+    ...[before, after].map((values) => values?.join("\n") ?? ""),
   ];
   const headings = ["table", "field", "what failed", "what took over", "pages", "before", "after"];
   return [

@@ -11,12 +11,9 @@ function linkPicture() {
   const nodes = shown.map((template, place) => {
     const angle = (2 * Math.PI * place) / shown.length;
     const reach = shown.length > 1 ? 1 : 0;
-    return {
-      template,
-      x: WIDTH / 2 + reach * (WIDTH / 2 - 1.6 * MARGIN) * Math.cos(angle),
-      y: HEIGHT / 2 - 8 + reach * (HEIGHT / 2 - MARGIN) * Math.sin(angle),
-      radius: 7 + 17 * Math.sqrt(template.pages / Math.max(1, shown[0].pages)),
-    };
+    const x = WIDTH / 2 + reach * (WIDTH / 2 - 1.6 * MARGIN) * Math.cos(angle);
+    const y = HEIGHT / 2 - 8 + reach * (HEIGHT / 2 - MARGIN) * Math.sin(angle);
+    return { template, x, y, radius: 7 + 17 * Math.sqrt(template.pages / Math.max(1, shown[0].pages)) };
   });
   const arrows = nodes.flatMap((from) =>
     nodes.flatMap((to) => {
@@ -25,14 +22,10 @@ function linkPicture() {
       return names.length ? [arrow(from, to, names, nodes.length <= 6)] : [];
     }),
   );
-  const circles = nodes.map(({ template, x, y, radius }) =>
-    svg(
-      "a",
-      { href: linkTo(template) },
-      svg("circle", { cx: x, cy: y, r: radius, fill: colour(template) }),
-      caption(x, y + radius + 15, template.name),
-    ),
-  );
+  const circles = nodes.map(({ template, x, y, radius }) => {
+    const circle = svg("circle", { cx: x, cy: y, r: radius, fill: colour(template) });
+    return svg("a", { href: linkTo(template) }, circle, caption(x, y + radius + 15, template.name));
+  });
   const size = { markerWidth: 8, markerHeight: 8, refX: 6, refY: 3 };
   const head = svg("marker", { id: "arrow", orient: "auto", ...size }, svg("path", { d: "M0 0L6 3L0 6z" }));
   return picture("Links between templates", head, arrows, circles);

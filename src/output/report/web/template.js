@@ -76,14 +76,10 @@ function heading(table, column, refresh) {
     html("input", { ...keep, change: edit((box) => ({ isDropped: !box.checked })) }),
     html("input", { ...name, input: edit((field) => ({ newName: field.value.trim() })) }),
   ];
-  return html(
-    "th",
-    { scope: "col" },
-    controls || column.name,
-    html("div", { class: "fill", style: `--share: ${share}%` }),
-    html("small", {}, `${column.type}, ${share}% filled`),
-    html("small", { title: origin(column) }, origin(column)),
-  );
+  const bar = html("div", { class: "fill", style: `--share: ${share}%` });
+  const type = html("small", {}, `${column.type}, ${share}% filled`);
+  const source = html("small", { title: origin(column) }, origin(column));
+  return html("th", { scope: "col" }, controls || column.name, bar, type, source);
 }
 
 function tableView(table, show) {

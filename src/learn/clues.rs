@@ -1,24 +1,21 @@
 //! Names a template after what its pages have in common and other pages lack.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use url::Url;
-
-use crate::page::ccm::SIDE_TYPES;
+use crate::page::Page;
 use crate::page::content::{Content, Kind, LINKED_DATA, META, NodeId};
-use crate::text::words::{Names, identifier, telling_words};
+use crate::text::words::{Names, identifier, is_side_type, telling_words};
 
 /// A longer word is several run together.
 const LONGEST_WORD: usize = 16;
 
-/// Candidate names that most of these pages share, best first. Each page comes with its id and address.
-pub(crate) fn shared_clues<'a>(
-    pages: impl ExactSizeIterator<Item = (&'a str, Option<&'a Url>, &'a Content)>,
-) -> Vec<String> {
+/// Candidate names that most of these pages share, best first.
+pub(super) fn shared_clues(pages: &[Arc<Page>]) -> Vec<String> {
     let least = (pages.len() * 7).div_ceil(10);
     let mut counts: BTreeMap<(usize, String), (usize, usize)> = BTreeMap::new();
-    for (id, url, content) in pages {
-        for (source, clues) in clues(id, url, content).into_iter().enumerate() {
+    for page in pages {
+        for (source, clues) in clues(page).into_iter().enumerate() {
             let mut names: Vec<String> = Vec::new();
             for name in clues.iter().map(|clue| identifier(clue.trim_matches(|c: char| c.is_numeric()))) {
                 let is_name = name.len() >= 3
@@ -41,33 +38,30 @@ pub(crate) fn shared_clues<'a>(
     shared.into_iter().map(|((_, name), _)| name).filter(|name| seen.insert(name.clone())).collect()
 }
 
-fn clues(id: &str, url: Option<&Url>, content: &Content) -> [Vec<String>; 7] {
+/// The types of the things that a page's JSON-LD describes. The one with the most to say is what it is about.
+pub(super) fn subjects(content: &Content) -> impl Iterator<Item = &str> {
+    let mut entities: Vec<_> = content.embedded(LINKED_DATA).collect();
+    entities.sort_by_key(|&entity| std::cmp::Reverse(content[entity].texts));
+    entities.into_iter().map(|entity| content.label(entity)).filter(|kind| !is_side_type(kind))
+}
+
+fn clues(Page { path, url, content, .. }: &Page) -> [Vec<String>; 7] {
     let steps = |path: &str| {
         let steps = path.split('/').filter_map(|step| step.split(['.', '?']).next());
         steps.filter(|step| !matches!(*step, "index" | "pages" | "html" | "www")).map(str::to_owned).collect()
     };
-    let top = &content[content.root].children;
-    let entries = |source: &'static str| {
-        let sources =
-            top.iter().filter(move |&&node| content[node].kind == Kind::Data && content.label(node) == source);
-        sources.flat_map(|&node| content[node].children.iter().copied())
-    };
-    // The entity with the most to say is what the page is about.
-    let mut entities: Vec<_> = entries(LINKED_DATA).collect();
-    entities.sort_by_key(|&entity| std::cmp::Reverse(content[entity].texts));
-    let declared = entries(META).filter(|&entry| content.label(entry) == "og:type").map(|entry| content.text(entry));
-    let types =
-        |types: Vec<&str>| types.into_iter().filter(|kind| !SIDE_TYPES.contains(kind)).map(str::to_owned).collect();
-    let body = top.iter().filter(|&&node| content[node].kind == Kind::Block);
+    let declared =
+        content.embedded(META).filter(|&entry| content.label(entry) == "og:type").map(|entry| content.text(entry));
+    let body = content[content.root].children.iter().filter(|&&node| content[node].kind == Kind::Block);
     let classes = body.flat_map(|&node| content.attributes(node)).filter(|mark| mark.starts_with(['.', '#']));
     let is_state = |class: &&str| {
         ["has", "no", "not", "is", "with"].iter().any(|word| class[1..].split(['-', '_']).next() == Some(word))
     };
     [
-        types(entities.into_iter().map(|entity| content.label(entity)).collect()),
-        url.map(|url| steps(url.path())).unwrap_or_default(),
-        steps(id),
-        types(declared.collect()),
+        subjects(content).map(str::to_owned).collect(),
+        url.as_ref().map(|url| steps(url.path())).unwrap_or_default(),
+        steps(path),
+        declared.filter(|kind| !is_side_type(kind)).map(str::to_owned).collect(),
         classes
             .filter(|class| !is_state(class) && !class.starts_with(".css-"))
             .map(|class| telling_words(class).join("_"))
@@ -87,20 +81,10 @@ fn around_heading(content: &Content) -> Vec<String> {
     };
     let above: Vec<NodeId> =
         std::iter::successors(Some(content.root), |&node| content[node].children.iter().copied().find(holds)).collect();
-    let classes = above
-        .into_iter()
-        .rev()
-        .skip(1)
-        .take(3)
-        .flat_map(|node| content.attributes(node))
-        .filter(|mark| mark.starts_with('.') && !mark.starts_with(".css-"));
-    classes
-        .filter_map(|class| {
-            telling_words(class)
-                .into_iter()
-                .find(|word| !["content", "title", "heading", "body"].contains(&word.as_str()))
-        })
-        .collect()
+    let marks = above.into_iter().rev().skip(1).take(3).flat_map(|node| content.attributes(node));
+    let is_own = |word: &String| !["content", "title", "heading", "body"].contains(&word.as_str());
+    let classes = marks.filter(|mark| mark.starts_with('.') && !mark.starts_with(".css-"));
+    classes.filter_map(|class| telling_words(class).into_iter().find(is_own)).collect()
 }
 
 /// A name for each template, given its clues and a fallback for when no clue is the template's alone.

@@ -1,0 +1,35 @@
+//! The choices of learning. Each file has the named features of one choice, and all of its weights.
+//!
+//! Nothing here sees a page: `induce` and `schema` measure the features. A share runs from 0 to 1.
+
+pub(super) mod caption;
+pub(super) mod column;
+pub(super) mod junk;
+pub(super) mod list;
+pub(super) mod name;
+pub(super) mod prose;
+pub(super) mod table;
+
+/// Where on a page a value stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    #[default]
+    Visible,
+    LinkedData,
+    Meta,
+    Script,
+}
+
+/// Where a name comes from, most trusted first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Source {
+    Header,
+    Caption,
+    Schema,
+    Heading,
+    FieldClass,
+    Lead,
+    Key,
+    Section,
+    Class,
+}

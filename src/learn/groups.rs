@@ -1,0 +1,119 @@
+//! Sorts a sample of pages into the groups that each teach one template.
+//!
+//! Edit distance only proposes them. Each proposal gets a signature, and its pages are then those that the
+//! recogniser gives it, as it will when they are extracted.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::clues::subjects;
+use super::cluster::cluster;
+use super::stats::spread;
+use crate::options::{Options, Structure};
+use crate::page::Page;
+use crate::page::ccm::{Folded, Weights};
+use crate::progress;
+use crate::wrapper::{Outline, Recogniser, Signature};
+
+/// A wrapper is learnt from at most this many pages, and bytes of them.
+pub(super) const TEACHING_PAGES: usize = 200;
+const TEACHING_BYTES: usize = 40 << 20;
+
+/// Gives a page of the sample by its number, unless it is unreadable. Not all of them fit in memory at once.
+pub(crate) type Fetch<'a> = &'a (dyn Fn(usize) -> Option<Arc<Page>> + Sync);
+
+pub(crate) struct Group {
+    pub size: usize,
+    pub signature: Signature,
+    /// The numbers of some of its distinct pages.
+    pub teachers: Vec<usize>,
+}
+
+/// What is kept of each page while all are compared.
+struct Survey {
+    number: usize,
+    bytes: usize,
+    folded: Folded,
+    outline: Outline,
+}
+
+/// The groups among `count` pages, largest first. `how_many` picks the largest proposals by their sizes.
+pub(crate) fn groups(
+    count: usize,
+    fetch: Fetch<'_>,
+    options: &Options,
+    how_many: impl Fn(&[usize]) -> usize,
+) -> Vec<Group> {
+    let bar = progress::bar(options.progress, "comparing", count);
+    let survey = |number: usize| {
+        bar.inc(1);
+        let page = fetch(number)?;
+        let (mut folded, outline) = (page.folded(options.structure), Outline::of(&page.content));
+        let host = page.url.as_ref().and_then(|url| url.host_str()).filter(|_| options.structure == Structure::Both);
+        folded.subject = host.zip(subjects(&page.content).next()).map(|(host, kind)| format!("{host} {kind}"));
+        Some(Survey { number, bytes: page.html_bytes, folded, outline })
+    };
+    let pages: Vec<Survey> = (0..count).into_par_iter().filter_map(survey).collect();
+    let folded: Vec<&Folded> = pages.iter().map(|page| &page.folded).collect();
+    let mut proposals = cluster(&folded, &Weights::new(options, folded.iter().copied()));
+    proposals.truncate(how_many(&proposals.iter().map(Vec::len).collect::<Vec<_>>()));
+
+    let sign = |members: &Vec<usize>| {
+        Signature::learn(&teachers(&pages, members).iter().map(|page| &page.outline).collect::<Vec<_>>())
+    };
+    let signatures: Vec<Signature> = proposals.par_iter().map(sign).collect();
+    let (mut recogniser, mut members) = (Recogniser::default(), vec![Vec::new(); signatures.len()]);
+    signatures.iter().enumerate().for_each(|(group, signature)| recogniser.add((group, 0), 0, signature));
+    let found: Vec<_> = pages.par_iter().map(|page| recogniser.recognise(&page.outline.pairs)).collect();
+    for (page, group) in found.into_iter().enumerate() {
+        group.into_iter().for_each(|group| members[group].push(page));
+    }
+    let group = |(members, signature): (Vec<usize>, Signature)| {
+        let teachers = teachers(&pages, &members).iter().map(|page| page.number).collect();
+        (!members.is_empty()).then_some(Group { size: members.len(), signature, teachers })
+    };
+    let mut groups: Vec<Group> = members.into_iter().zip(signatures).filter_map(group).collect();
+    groups.sort_by_key(|group| std::cmp::Reverse(group.size));
+    groups
+}
+
+fn teachers<'a>(pages: &'a [Survey], members: &[usize]) -> Vec<&'a Survey> {
+    // Copies of a page are no evidence that a value is constant.
+    let mut seen = FxHashSet::default();
+    let distinct: Vec<_> =
+        members.iter().map(|&member| &pages[member]).filter(|page| seen.insert(page.folded.fingerprint)).collect();
+    let mean_bytes = distinct.iter().map(|page| page.bytes).sum::<usize>() / distinct.len().max(1);
+    spread(distinct, (TEACHING_BYTES / mean_bytes.max(1)).clamp(3, TEACHING_PAGES))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::page::testing::{name, price, site};
+    use crate::wrapper::pairs_of;
+
+    #[test]
+    fn a_page_teaches_the_template_that_will_extract_it() {
+        // The handlers set the last pages apart in edit distance, and no wrapper sees them.
+        let handlers = |n: usize| {
+            (0..9)
+                .map(|kind| format!("<u class={} onclick=go({n},{kind})></u>", "k".repeat(kind + 1)))
+                .collect::<String>()
+        };
+        let html = |n: usize| format!("<h1>{}</h1><p>{}</p>{}", name(n), price(n), handlers(n).repeat(n / 6));
+        let (pages, options) = (Vec::from_iter(site(10, html).into_iter().map(Arc::new)), Options::default());
+        let folded: Vec<Folded> = pages.iter().map(|page| page.folded(options.structure)).collect();
+        assert_eq!(cluster(&Vec::from_iter(&folded), &Weights::new(&options, folded.iter())).len(), 2);
+
+        let found = groups(pages.len(), &|number| Some(Arc::clone(&pages[number])), &options, <[_]>::len);
+        let mut recogniser = Recogniser::default();
+        found.iter().enumerate().for_each(|(place, group)| recogniser.add((place, 0), 0, &group.signature));
+        for (place, group) in found.iter().enumerate() {
+            assert!(
+                group.teachers.iter().all(|&page| recogniser.recognise(&pairs_of(&pages[page].content)) == Some(place))
+            );
+        }
+    }
+}
