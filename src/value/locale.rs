@@ -124,7 +124,7 @@ mod tests {
         entries.extend(MERIDIEMS.iter().map(|entry| format!("{entry:?}")));
         entries.extend(CURRENCIES.iter().map(|entry| format!("{entry:?}")));
         entries.sort();
-        assert_eq!(xxhash_rust::xxh3::xxh3_64(entries.concat().as_bytes()), 0);
+        assert_eq!(xxhash_rust::xxh3::xxh3_64(entries.concat().as_bytes()), 14_951_165_128_586_959_861);
     }
 
     #[test]

@@ -38,6 +38,6 @@ mod tests {
 
     #[test]
     fn the_words_are_those_of_version_1() {
-        assert_eq!(xxhash_rust::xxh3::xxh3_64(OPENING_WORDS.as_bytes()), 0);
+        assert_eq!(xxhash_rust::xxh3::xxh3_64(OPENING_WORDS.as_bytes()), 2_533_158_516_653_780_815);
     }
 }

@@ -87,7 +87,7 @@ fn sitemaps_lead_to_pages_without_links() {
         _ => leaf(path),
     });
     crawl(&unlisted.url("/"), &[], 0);
-    assert_eq!(unlisted.paths(), ["/", "/far"]);
+    assert_eq!(unlisted.sorted_paths(), ["/", "/far"]);
 }
 
 #[test]

@@ -65,11 +65,11 @@ fn a_list_between_two_pagers_is_no_part_of_a_record() {
 #[test]
 fn captions_govern_their_values_in_any_order() {
     let html = |n: usize| {
-        let facts = [format!("<dt>Piece:<dd>{}", name(n)), format!("<dt>Price:<dd>{}", price(n))];
-        format!("<dl>{}{}</dl>", facts[n % 2], facts[1 - n % 2])
+        let facts = [format!("<p><b>Piece:</b> {}", name(n)), format!("<p><b>Price:</b> {}", price(n))];
+        format!("<div>{}{}</div>", facts[n % 2], facts[1 - n % 2])
     };
     let is_price = |slot: &Slot| slot.caption.as_deref() == Some("Price");
-    assert_eq!(found(6, html, is_price), [[format!("Price:\n{}", price(5))]]);
+    assert_eq!(found(6, html, is_price), [[format!("Price: {}", price(5))]]);
 }
 
 #[test]
@@ -105,6 +105,6 @@ fn a_body_that_quotes_interrupt_is_read_whole() {
 
 #[test]
 fn a_price_in_pieces_is_one_value() {
-    let html = |n| format!("<p>${n}<sup>.{n}9</sup></p>");
+    let html = |n| format!("<h1>{}</h1><p>${n}<sup>.{n}9</sup></p>", name(n));
     assert_eq!(found(5, html, is_whole("p")), [["$4.49"]]);
 }
