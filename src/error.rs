@@ -113,6 +113,8 @@ pub(crate) enum Skip {
     TooManyAttributes(usize),
     #[error("the markup makes more than {0} nodes; raise --max-extra-nodes")]
     TooManyNodes(usize),
+    #[error("its style rules take more than {0} steps to match; raise --max-extra-nodes")]
+    TooMuchStyle(usize),
 }
 
 impl Skip {

@@ -107,7 +107,7 @@ def test_edits_survive_a_repair_and_diff_tells_of_both(wrappers: Path) -> None:
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('"version": 1', '"version": 99', "upgrade"), ('"role"', '"rôle"', "line"), ('{"slot":', '{"slot":99', "no slot")],
+    [('"version": 2', '"version": 99', "upgrade"), ('"role"', '"rôle"', "line"), ('{"slot":', '{"slot":99', "no slot")],
 )
 def test_a_broken_file_names_the_place(wrappers: Path, tmp_path: Path, old: str, new: str, message: str) -> None:
     wrappers.write_text(wrappers.read_text().replace(old, new, 1))

@@ -127,7 +127,8 @@ impl Visitor<'_> {
         let mut visit = Visit::from(Outcome::Page(Some(Fingerprint::new(&link.url, &outline.text, &outline.images))));
         let is_nofollow = outline.is_nofollow || says_nofollow(&response.header("x-robots-tag"));
         let judge = self.topic.as_ref().map(|topic| {
-            let (title, text) = title_and_text(&Content::new(&dom, None), &RepeatedLines::default());
+            let (title, text) =
+                title_and_text(&Content::new(&dom, None, crate::page::Model::AsParsed), &RepeatedLines::default());
             Judge::new(topic, link.promise, topic.relevance(&title, &text))
         });
         visit.is_relevant = judge.as_ref().map(|judge| judge.is_relevant);

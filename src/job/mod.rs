@@ -20,7 +20,7 @@ use crate::output::sink::Sink;
 use crate::output::summary::Summary;
 use crate::output::tables::Tables;
 use crate::page::ccm::{PageTree, Weights};
-use crate::page::{PageReader, decode};
+use crate::page::{Model, PageReader, decode};
 use crate::source::store::{MEMORY_BYTES, Scratch};
 use crate::source::{PageFile, Pages, Reading};
 use crate::wrapper::Wrappers;
@@ -91,7 +91,8 @@ impl Wrappers {
 }
 
 fn execute(wrappers: Option<&Wrappers>, pages: Pages<'_>, goal: Goal<'_>, options: &Options) -> Result<Tables, Error> {
-    execute_with(&Shelf::new(PageReader::new(options)?), wrappers, pages, goal, options)
+    let model = wrappers.map(|wrappers| wrappers.page_model).unwrap_or_default();
+    execute_with(&Shelf::new(PageReader::new(options, model)?), wrappers, pages, goal, options)
 }
 
 fn execute_with(
@@ -124,7 +125,7 @@ fn execute_with(
 /// # Errors
 /// If an input is missing.
 pub fn page_trees<'a>(pages: impl Into<Pages<'a>>, options: &Options) -> Result<Vec<Result<PageTree, String>>, Error> {
-    let (reader, pool, mut files) = (PageReader::new(options)?, pool(options)?, Vec::new());
+    let (reader, pool, mut files) = (PageReader::new(options, Model::default())?, pool(options)?, Vec::new());
     pages.into().read(reader.reading, None, &pool, |file| {
         files.push(file);
         Ok(())

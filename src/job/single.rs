@@ -36,7 +36,7 @@ impl Wrappers {
     /// # Errors
     /// [`Error::BadPage`] if the page is empty, no HTML or past a limit of `options`.
     pub fn rows(&self, page: Page, options: &Options) -> Result<PageRows, Error> {
-        let (reader, extractor) = (PageReader::new(options)?, Extractor::new(options, false)?);
+        let (reader, extractor) = (PageReader::new(options, self.page_model)?, Extractor::new(options, false)?);
         let (file, stack) = (page.into_file(reader.reading), super::stack_bytes(options));
         let found = stacker::maybe_grow(stack, stack, || {
             guarded(|| Ok(extractor.extract(self, &file.id, &reader.read(&file)?)))

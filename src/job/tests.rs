@@ -23,8 +23,10 @@ fn column(tables: &Tables, table: &str, column: &str) -> Vec<Value> {
 fn each_page_is_built_once_for_learning_extraction_and_the_report() {
     let (options, folder) = (Options::default(), tempfile::tempdir().unwrap());
     let builds = |wrappers: Option<&Wrappers>| {
-        let (shelf, pages) =
-            (Shelf::new(PageReader::new(&options).unwrap()), (0..30).map(lot).chain((0..5).map(index)));
+        let (shelf, pages) = (
+            Shelf::new(PageReader::new(&options, Default::default()).unwrap()),
+            (0..30).map(lot).chain((0..5).map(index)),
+        );
         let tables = execute_with(&shelf, wrappers, Pages::new(pages), Goal::Folder(folder.path()), &options).unwrap();
         (shelf.kept().misses, tables.wrappers)
     };
@@ -35,7 +37,7 @@ fn each_page_is_built_once_for_learning_extraction_and_the_report() {
 #[test]
 fn the_shelf_keeps_no_more_than_it_may() {
     let options = Options::default();
-    let reader = PageReader::new(&options).unwrap();
+    let reader = PageReader::new(&options, Default::default()).unwrap();
     let (files, shelf) = ([0, 1].map(|n| lot(n).into_file(reader.reading)), Shelf::new(reader));
     let page = std::sync::Arc::new(page_at("https://yard.example/", "<p>Oak"));
     files.iter().for_each(|file| shelf.keep(file, &page, page.bytes_in_memory()));

@@ -32,7 +32,7 @@ pub(super) fn element_label(element: Element<'_>) -> String {
     let class = element.classes().next().map(|class| ('.', class));
     if let Some((sign, name)) = class.or_else(|| Some(('#', element.attribute("id")?))) {
         label.push(sign);
-        push_stable_name(&mut label, name);
+        push_stable_name(&mut label, super::generated::without_hash(name, name).unwrap_or(name));
     }
     label
 }

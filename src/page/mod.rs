@@ -5,8 +5,10 @@ pub(crate) mod content;
 mod decode;
 mod digests;
 pub(crate) mod dom;
+mod generated;
 mod label;
 pub(crate) mod script;
+mod seen;
 
 use url::{Position, Url};
 use xxhash_rust::xxh3::xxh3_64;
@@ -18,6 +20,16 @@ use content::Content;
 pub(crate) use decode::decode;
 pub(crate) use digests::Digests;
 use dom::{Dom, Limits};
+pub(crate) use seen::is_currency_sign;
+
+/// How a page is read. Wrappers name the model that they were learnt on, and are matched against no other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Model {
+    /// All text in the markup, in the markup's order.
+    AsParsed = 1,
+    #[default]
+    AsSeen = 2,
+}
 
 pub(crate) struct Page {
     /// Its path inside the innermost container.
@@ -46,12 +58,13 @@ impl Page {
 /// Builds pages within a job's limits.
 pub(crate) struct PageReader<'a> {
     pub reading: Reading,
+    model: Model,
     options: &'a Options,
 }
 
 impl<'a> PageReader<'a> {
-    pub fn new(options: &'a Options) -> Result<Self, Error> {
-        Ok(Self { reading: Reading::new(options)?, options })
+    pub fn new(options: &'a Options, model: Model) -> Result<Self, Error> {
+        Ok(Self { reading: Reading::new(options)?, model, options })
     }
 
     pub fn read(&self, file: &PageFile) -> Result<Page, Skip> {
@@ -61,12 +74,15 @@ impl<'a> PageReader<'a> {
         for (place, written) in script::outputs(&self.options.script_command, &codes) {
             dom::parse(&written, limits).into_iter().for_each(|written| markup.graft(scripts[place], written));
         }
+        if self.model == Model::AsSeen {
+            seen::arrange(&mut markup, limits)?;
+        }
         // A browser that saves a local file gives it an address that says nothing of the site.
         let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
         let known = known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html));
         let digests = Digests::new(&html, known.as_ref());
         let (url, base) = markup.addresses(known);
-        let (mut content, path) = (Content::new(&markup, base), file.path().to_owned());
+        let (mut content, path) = (Content::new(&markup, base, self.model), file.path().to_owned());
         let name = url.as_ref().map_or(path.rsplit('/').next().unwrap_or_default(), |url| &url[Position::BeforePath..]);
         content.page_key = xxh3_64(name.as_bytes());
         Ok(Page { path, url, html_bytes: html.len(), markup, content, digests })

@@ -5,7 +5,7 @@ use crate::options::Options;
 
 pub(crate) fn page_at(url: &str, html: &str) -> Page {
     let options = Options::default();
-    let reader = PageReader::new(&options).unwrap();
+    let reader = PageReader::new(&options, Default::default()).unwrap();
     reader.read(&crate::source::Page::from_text(url, html).into_file(reader.reading)).unwrap()
 }
 

@@ -7,11 +7,12 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Role, TableRole, Template, Wrappers};
+use super::{Role, TableRole, Take, Template, Wrappers};
 use crate::error::Error;
+use crate::page::Model;
 
 const FORMAT: &str = "unrender-wrappers";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 const MAX_NAME_BYTES: usize = 200;
 
 #[derive(Deserialize)]
@@ -27,6 +28,8 @@ struct File {
     _format: String,
     #[serde(rename = "version")]
     _version: u64,
+    /// Version 1 has none.
+    page_model: Option<u64>,
     templates: Vec<Template>,
 }
 
@@ -53,7 +56,7 @@ impl Wrappers {
     fn parse(json: &str) -> Result<Self, String> {
         let header: Header = serde_json::from_str(json).map_err(|error| error.to_string())?;
         match (header.format.as_deref(), header.version) {
-            (Some(FORMAT), Some(VERSION)) => {}
+            (Some(FORMAT), Some(1..=VERSION)) => {}
             (Some(FORMAT), Some(newer)) if newer > VERSION => {
                 return Err(format!(
                     "format version {newer} is newer than this release reads ({VERSION}); upgrade unrender"
@@ -61,13 +64,18 @@ impl Wrappers {
             }
             _ => return Err(format!("not a wrapper file: it needs \"format\": \"{FORMAT}\" and a \"version\"")),
         }
-        let File { templates, .. } = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        let File { templates, page_model, .. } = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        let page_model = match (header.version, page_model) {
+            (Some(1), None) | (_, Some(1)) => Model::AsParsed,
+            (_, Some(2)) => Model::AsSeen,
+            _ => return Err("\"page_model\" must be 1 or 2".to_owned()),
+        };
         let mut table_names = FxHashSet::default();
         for template in &templates {
             check(template, &mut table_names)
                 .map_err(|problem| format!("template \"{}\", {problem}", template.name))?;
         }
-        let mut wrappers = Self { templates, ..Self::default() };
+        let mut wrappers = Self { templates, page_model, ..Self::default() };
         wrappers.index();
         Ok(wrappers)
     }
@@ -86,7 +94,12 @@ impl Wrappers {
             print(&serde_json::from_str(&text).expect("it was just written"), "templates", 2, &mut json);
             json
         };
-        let head = format!("{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {VERSION},\n  \"templates\": [");
+        // A file of the first release is written back as it was.
+        let version = match self.page_model {
+            Model::AsParsed => "1".to_owned(),
+            model => format!("{VERSION},\n  \"page_model\": {}", model as u8),
+        };
+        let head = format!("{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},\n  \"templates\": [");
         [head].into_iter().chain(self.templates.iter().enumerate().map(piece)).chain(["\n  ]\n}\n".to_owned()])
     }
 }
@@ -117,6 +130,12 @@ fn check(template: &Template, table_names: &mut FxHashSet<String>) -> Result<(),
         }
         for field in &table.fields {
             for locator in &field.locators {
+                if locator.attribute.is_some() != (locator.take == Take::Attribute) {
+                    return Err(at(format!(
+                        "field \"{}\": \"attribute\" goes with \"take\": \"attribute\"",
+                        field.name
+                    )));
+                }
                 slot(locator.design, locator.slot)
                     .map_err(|problem| at(format!("field \"{}\": {problem}", field.name)))?;
             }

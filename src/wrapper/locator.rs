@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Hit, SlotId, is_default};
-use crate::page::content::{Content, Kind, are_same_caption, split_caption};
+use crate::page::content::{Content, Kind, OPTIONS, are_same_caption, split_caption};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,6 +14,8 @@ pub(crate) enum Take {
     Src,
     Alt,
     Datetime,
+    /// The extra that [`Locator::attribute`] names.
+    Attribute,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,8 @@ pub(crate) struct Locator {
     pub slot: SlotId,
     #[serde(default, skip_serializing_if = "is_default")]
     pub take: Take,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attribute: Option<String>,
     /// The template's words that open the text, and come off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
@@ -45,7 +49,7 @@ impl Locator {
             Take::Text if node.kind == Kind::Data && !node.children.is_empty() => "",
             Take::Text if node.kind == Kind::Data => content.text_between(hit.first, hit.last),
             Take::Text => {
-                let text = without_separators(content.text_between(hit.first, hit.last));
+                let text = without_separators(content.current_text_between(hit.first, hit.last));
                 self.after.as_deref().map_or(text, |caption| without_separators(without_caption(text, caption)))
             }
             Take::Href => either(Content::href).unwrap_or_default(),
@@ -56,7 +60,19 @@ impl Locator {
                 rest.map_or(alt, |rest| rest.trim_end_matches("...").trim_end_matches('…'))
             }
             Take::Datetime => either(Content::datetime).unwrap_or_default(),
+            Take::Attribute => {
+                let mut extras = content.extras(hit.first).chain(content.extras(hit.last));
+                extras.find(|(name, _)| Some(*name) == self.attribute.as_deref()).map_or("", |(_, value)| value)
+            }
         }
+    }
+
+    /// The values of all `hits`. A `<select>` has one for each choice.
+    pub fn values<'a>(&self, content: &'a Content, hits: &[Hit]) -> impl Iterator<Item = &'a str> {
+        let are_choices = self.attribute.as_ref().is_some_and(|name| name.starts_with(OPTIONS));
+        let values = hits.iter().map(move |hit| self.read(content, hit));
+        let parted = values.flat_map(move |value| value.splitn(if are_choices { usize::MAX } else { 1 }, '\n'));
+        parted.filter(|value| !value.is_empty())
     }
 
     /// The value as it is written out.

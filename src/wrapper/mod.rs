@@ -42,6 +42,7 @@ pub(crate) use signature::{Outline, Signature, pairs_of};
 #[derive(Clone, Debug, Default)]
 pub struct Wrappers {
     pub(crate) templates: Vec<Template>,
+    pub(crate) page_model: crate::page::Model,
     recogniser: Recogniser,
 }
 

@@ -155,7 +155,9 @@ impl Profile {
                 Group::Header => (4.0 * presence, overlap.dice()),
                 Group::Column | Group::Shape => (1.5 * presence, overlap.dice()),
                 // Any text opens some node, so it counts only as far as the template has its own words here.
-                Group::Opens => (2.0 * overlap.ours, overlap.shared / overlap.ours.max(f32::EPSILON)),
+                Group::Opens | Group::Named => (2.0 * overlap.ours, overlap.shared / overlap.ours.max(f32::EPSILON)),
+                // The same goes for classes that may be others on each page.
+                Group::Generated | Group::HoldsGenerated => (2.0 * overlap.ours.min(1.0), overlap.dice()),
             };
             score += weight * agreement;
             weights += weight;
@@ -172,7 +174,9 @@ impl Profile {
 impl From<Profile> for SavedProfile {
     fn from(profile: Profile) -> Self {
         let share = |tally: &Tally| (100.0 * tally.count / profile.seen).round() / 100.0;
-        let is_chance = |tally: &Tally| tally.group == Group::Opens && tally.count == 1.0 && profile.seen > 1.0;
+        let is_chance = |tally: &Tally| {
+            matches!(tally.group, Group::Opens | Group::Named) && tally.count == 1.0 && profile.seen > 1.0
+        };
         let common = profile.marks.values().filter(|tally| share(tally) >= MIN_SHARE && !is_chance(tally));
         let marks = common.map(|tally| (format!("{}{}", tally.group.prefix(), tally.text), share(tally))).collect();
         Self { tag: profile.tag, marks }

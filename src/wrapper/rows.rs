@@ -158,7 +158,7 @@ impl<'a> Reader<'a> {
         let applies = |locator: &&Locator| locator.design == self.design && self.pattern.reaches(list, locator.slot);
         field.locators.iter().filter(applies).find_map(|locator| {
             let hits = self.matched.hits_for(self.pattern, locator.slot, record);
-            let values = hits.iter().map(|hit| locator.read(self.content, hit)).filter(|value| !value.is_empty());
+            let values = locator.values(self.content, hits);
             let values: Vec<String> = values.map(|value| locator.finish(self.content, value)).collect();
             (!values.is_empty()).then_some((locator, values))
         })

@@ -46,7 +46,7 @@ fn visit_pairs(content: &Content, mut visit: impl FnMut(u64, &str, NodeId)) {
         // The body's first class often names the page itself, so as a parent it is only `body`.
         let (label, hash) = match content[node].tag {
             local_name!("body") => ("body", label_hash("body")),
-            _ => (content.label(node), content[node].label_hash),
+            _ => (content.shared_label(node), content[node].label_hash),
         };
         for &child in
             content[node].children.iter().filter(|&&child| !matches!(content[child].kind, Kind::Text | Kind::Gap))
@@ -74,7 +74,7 @@ impl Outline {
         visit_pairs(content, |pair, parent, node| {
             let place = *places.entry(pair).or_insert_with(|| {
                 outline.pairs.push(pair);
-                outline.shown.push(([parent, content.label(node)].join(" > "), 0));
+                outline.shown.push(([parent, content.shared_label(node)].join(" > "), 0));
                 outline.pairs.len() - 1
             });
             let (text, hash) = (content.text(node).as_bytes(), &mut outline.shown[place].1);

@@ -99,6 +99,9 @@ impl ColumnEvidence {
             Take::Href | Take::Datetime => 0.7,
             Take::Src => 0.55,
             Take::Alt => 0.25,
+            Take::Attribute if place.is_declared() => 0.5,
+            Take::Attribute if self.of_page => 0.25,
+            Take::Attribute => 0.4,
         };
         let named = match place.named_by {
             _ if place.is_main_heading => 3.0,

@@ -20,6 +20,8 @@ pub(crate) struct ListEvidence {
     pub built: f32,
     /// The share of the records that have four or more cells under headers.
     pub headed: f32,
+    /// The share of the records whose table has other columns than that of the record before.
+    pub other_headers: f32,
     /// Whether all are table cells, and whether all are list items, links or images.
     pub are_cells: bool,
     pub are_items: bool,
@@ -52,7 +54,7 @@ pub(crate) struct Balance {
 
 impl ListEvidence {
     pub fn is_list(&self) -> bool {
-        !self.is_positional() && !self.is_layout()
+        !self.is_positional() && !self.is_layout() && self.other_headers < 0.5
     }
 
     /// Whether it cannot be the paragraphs of a text.

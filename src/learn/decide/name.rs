@@ -80,6 +80,7 @@ pub(crate) fn names(columns: &[NameEvidence<'_>], role: TableRole) -> Vec<String
         };
         match column.cells.places[0].take {
             Take::Text => of_text(place).to_owned(),
+            Take::Attribute => column.hint.map_or("value", |(_, name)| name).to_owned(),
             Take::Href if text.is_some() && text == title => "url".to_owned(),
             Take::Href if stem.is_none() && role == TableRole::Page && column.cells.leads_away => "website".to_owned(),
             Take::Href => with("url"),

@@ -163,7 +163,7 @@ fn has_stand_ins(level: &Level<'_>, candidate: &Candidate<'_>) -> bool {
         return false;
     }
     let profile = Profile::new(&item.marks);
-    let is_twin = |other: &&Item<'_>| profile.fit_on(&other.marks, &[Group::Attribute, Group::Holds]) > 0.8;
+    let is_twin = |other: &&Item<'_>| profile.fit_on(&other.marks, &Group::MARKUP) > 0.8;
     let others = (0..all).filter(|row| candidate.places.binary_search_by_key(row, |place| place.0).is_err());
     [row].into_iter().chain(others).all(|row| level.rows[row].iter().filter(is_twin).take(2).count() == 1)
 }

@@ -6,8 +6,9 @@ use super::level::Level;
 use crate::page::content::Group;
 use crate::wrapper::Profile;
 
-const LOOKS: [Group; 4] = [Group::Attribute, Group::Header, Group::Holds, Group::Shape];
-const BUILD: [Group; 3] = [Group::Header, Group::Holds, Group::Shape];
+const LOOKS: [Group; 6] =
+    [Group::Attribute, Group::Generated, Group::HoldsGenerated, Group::Header, Group::Holds, Group::Shape];
+const BUILD: [Group; 4] = [Group::Header, Group::HoldsGenerated, Group::Holds, Group::Shape];
 const MAX_KINDS: usize = 96;
 const SAME_KIND: f32 = 0.8;
 const SAME_FAMILY: f32 = 0.55;

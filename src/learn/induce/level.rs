@@ -47,18 +47,31 @@ impl<'a> Level<'a> {
         };
         let mut level = Self { rows: instances.iter().map(row).collect() };
         if instances.len() > 1 {
-            level.forget_unique_openings();
+            level.forget_unique_marks();
         }
         level
     }
 
-    /// Words that open only one node are data, and no mark of its place.
-    fn forget_unique_openings(&mut self) {
-        let mut counts: FxHashMap<u64, usize> = FxHashMap::default();
-        let openings = self.items().flat_map(|item| &item.marks.marks).filter(|mark| mark.group == Group::Opens);
-        openings.for_each(|mark| *counts.entry(mark.hash).or_default() += 1);
+    /// Words that open or name only one node are data, and a generated class that only one page has is chance.
+    /// Neither is a mark of its place.
+    fn forget_unique_marks(&mut self) {
+        let is_generated = |group: Group| matches!(group, Group::Generated | Group::HoldsGenerated);
+        let is_own = |group: Group| matches!(group, Group::Opens | Group::Named) || is_generated(group);
+        // The first page of each mark, and whether it was met again.
+        let mut met: FxHashMap<u64, (&Content, bool)> = FxHashMap::default();
+        for (item, mark) in self.items().flat_map(|item| item.marks.marks.iter().map(move |mark| (item, mark))) {
+            if is_own(mark.group) {
+                let again = |(page, is_again): &mut (&Content, bool)| {
+                    *is_again |= !is_generated(mark.group) || !std::ptr::eq(*page, item.content);
+                };
+                met.entry(mark.hash).and_modify(again).or_insert((item.content, false));
+            }
+        }
+        let first = self.items().next().map(|item| item.content);
+        let is_one_page = self.items().all(|item| first.is_some_and(|first| std::ptr::eq(first, item.content)));
         for item in self.rows.iter_mut().flatten() {
-            item.marks.marks.retain(|mark| mark.group != Group::Opens || counts[&mark.hash] > 1);
+            let is_kept = |group: Group| !is_own(group) || (is_generated(group) && is_one_page);
+            item.marks.marks.retain(|mark| is_kept(mark.group) || met[&mark.hash].1);
         }
     }
 

@@ -14,6 +14,8 @@ use crate::wrapper::{Profile, shape};
 const COMPARED_ROWS: usize = 40;
 const COMPARED_RECORDS: usize = 12;
 
+const HOLDS: [Group; 2] = [Group::Holds, Group::HoldsGenerated];
+
 type Record<'a> = &'a [Item<'a>];
 
 /// `cut` has the records of each row of the level.
@@ -45,6 +47,7 @@ pub(super) fn measure(level: &Level<'_>, cut: &[Vec<Range<usize>>]) -> ListEvide
         mean_parts: ratio(parts, records().count()),
         built: share(records(), is_built),
         headed: share(records(), is_headed),
+        other_headers: share(rows.iter().flat_map(|row| row.windows(2)).take(COMPARED_ROWS), have_other_headers),
         are_cells: records().all(|record| record[0].node().column > 0),
         are_items: records().all(|record| matches!(&*record[0].node().tag, "li" | "a" | "img")),
         shapes_differ: rows.iter().all(shapes_differ),
@@ -54,13 +57,33 @@ pub(super) fn measure(level: &Level<'_>, cut: &[Vec<Range<usize>>]) -> ListEvide
     }
 }
 
+fn have_other_headers(pair: &[Record<'_>]) -> bool {
+    let [first, second] = [pair[0], pair[1]].map(|record| {
+        let Item { content, id, .. } = record.iter().max_by_key(|item| item.node().texts).unwrap_or(&record[0]);
+        let bulk = |node: &u32| content[*node].children.iter().copied().max_by_key(|&child| content[child].texts);
+        let row = std::iter::successors(bulk(id), bulk).find(|&node| &*content[node].tag == "tr");
+        let headers = row.into_iter().flat_map(|row| &content[row].children).map(|&cell| content.header(cell));
+        // Dates and years head the same columns under other words.
+        headers.filter(|header| !header.is_empty() && !header.contains(char::is_numeric)).collect::<FxHashSet<_>>()
+    });
+    first.len().min(second.len()) >= 2 && first.intersection(&second).count() * 2 < first.len().max(second.len())
+}
+
 fn likeness(rows: &[Vec<Record<'_>>]) -> [Likeness; 4] {
-    const ALL: [Group; 4] = [Group::Attribute, Group::Holds, Group::Shape, Group::Opens];
+    const ALL: [Group; 7] = [
+        Group::Attribute,
+        Group::Generated,
+        Group::Holds,
+        Group::HoldsGenerated,
+        Group::Shape,
+        Group::Named,
+        Group::Opens,
+    ];
     let (mut beside, mut across) = (Vec::new(), Vec::new());
     for (index, row) in rows.iter().enumerate().take(COMPARED_ROWS) {
         for (place, record) in row.iter().enumerate().take(COMPARED_RECORDS) {
             let profile = Profile::new(&record[0].marks);
-            let fits = |other: &Record<'_>| profile.fits_on(&other[0].marks, [&ALL, &ALL[1..], &ALL[..3], &ALL[1..3]]);
+            let fits = |other: &Record<'_>| profile.fits_on(&other[0].marks, [&ALL, &ALL[2..], &ALL[..6], &ALL[2..6]]);
             beside.extend(row.get(place + 1).map(fits));
             across.extend(rows[(index + 1) % rows.len()].get(place).filter(|_| rows.len() > 1).map(fits));
         }
@@ -78,10 +101,10 @@ fn balance<'a>(row: &[Record<'a>]) -> Balance {
     let bulk = |record: &Record<'a>| record.iter().rev().max_by_key(|item| item.node().texts).unwrap_or(&record[0]);
     let Some(largest) = others.pop() else { return Balance::default() };
     let has_classes = |item: &&Item<'_>| {
-        item.marks.marks.iter().filter(|mark| mark.group == Group::Holds && mark.text.contains('.')).count() >= 3
+        item.marks.marks.iter().filter(|mark| HOLDS.contains(&mark.group) && mark.text.contains('.')).count() >= 3
     };
     let (profile, second) = (Profile::new(&bulk(&largest).marks), others.last().map_or(0, size));
-    let fits = others.iter().map(bulk).filter(has_classes).map(|item| profile.fit_on(&item.marks, &[Group::Holds]));
+    let fits = others.iter().map(bulk).filter(has_classes).map(|item| profile.fit_on(&item.marks, &HOLDS));
     Balance { largest: size(&largest), second, rest: others.iter().map(size).sum(), twin_fit: fits.fold(0.0, f32::max) }
 }
 

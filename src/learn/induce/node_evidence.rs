@@ -17,7 +17,13 @@ pub(super) fn measure(slot: &Slot, instances: &[Instance<'_>]) -> NodeEvidence {
             |Instance { content, nodes }: &Instance<'_>| nodes.len() == 1 && content[nodes[0]].children.is_empty();
         return NodeEvidence { single: f32::from(instances.iter().all(is_scalar)), ..NodeEvidence::default() };
     }
-    let single = share(instances, |instance| is_single(slot, instance));
+    // However few prices are reduced, the old one is a field of its own.
+    let has_two_prices = |Instance { content, nodes }: &Instance<'_>| {
+        let (first, last) = (nodes[0], nodes[nodes.len() - 1]);
+        content.current_text_between(first, last).len() < content.text_between(first, last).len()
+    };
+    let single =
+        if instances.iter().any(has_two_prices) { 0.0 } else { share(instances, |instance| is_single(slot, instance)) };
     match slot.role {
         Role::One => NodeEvidence { single, broken: share(instances, is_broken), writing: writing(instances) },
         _ => NodeEvidence { single, ..NodeEvidence::default() },
@@ -92,7 +98,8 @@ fn is_title(content: &Content, node: NodeId) -> bool {
         })
     }
     let tag = &*content[node].tag;
-    (tag == "a" || is_heading(tag)) && content[node].images <= 1 && only_looks(content, node)
+    let is_priced = content.text(node).starts_with(crate::page::is_currency_sign);
+    (tag == "a" || is_heading(tag)) && !is_priced && content[node].images <= 1 && only_looks(content, node)
 }
 
 /// A short word that markup cuts into pieces, such as a price with raised cents.

@@ -25,7 +25,13 @@ fn is_running(item: &Item<'_>) -> bool {
         item.content[child].kind == Kind::Block
             && (item.content.has_class(child) || &*item.content[child].tag == "table")
     });
-    let held = || item.marks.marks.iter().filter(|mark| mark.group == Group::Holds).map(|mark| &*mark.text);
+    let held = || {
+        item.marks
+            .marks
+            .iter()
+            .filter(|mark| matches!(mark.group, Group::Holds | Group::HoldsGenerated))
+            .map(|mark| &*mark.text)
+    };
     let is_built = || {
         node.kind == Kind::Block
             && (held().any(|label| label.starts_with("h1") || label.starts_with("table"))

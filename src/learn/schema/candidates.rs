@@ -1,6 +1,6 @@
 //! Every value that the pattern can read, with what the sample says about it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,12 +8,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Sample;
 use super::hints::{self, Hints};
 use crate::learn::decide::Origin;
-use crate::learn::stats::{commonest, share, shared_edge};
+use crate::learn::stats::{commonest, share, shared_edge, spread};
 use crate::page::content::{Content, LINKED_DATA, META, SCRIPT, caption_key, split_caption};
+use crate::text::words::names_machinery;
 use crate::wrapper::{Hit, Locator, Role, Slot, SlotId, Take};
 
 /// Beyond this length, a longer value is not more of a value.
 const FULL_VALUE_BYTES: usize = 400;
+/// Of one slot: the extras that are tried, and the hits that their names are taken from.
+const MAX_EXTRAS: usize = 32;
+const SAMPLED_HITS: usize = 60;
 
 pub(super) struct Candidate<'a> {
     pub locator: Locator,
@@ -72,7 +76,32 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
         };
         measure(sample, slot, Locator { slot: slot.id, take, after, ..Locator::default() }, origin, &hits)
     };
-    takes.iter().filter_map(candidate).collect()
+    let has_nodes = slot.role == Role::One || (slot.children.is_empty() && slot.role != Role::Prose);
+    let extras = if has_nodes && origin == Origin::Visible { extra_names(&hits) } else { BTreeSet::new() };
+    let extra = |name: &str| {
+        let locator =
+            Locator { slot: slot.id, take: Take::Attribute, attribute: Some(name.to_owned()), ..Locator::default() };
+        measure(sample, slot, locator, origin, &hits)
+    };
+    takes.iter().filter_map(candidate).chain(extras.into_iter().take(MAX_EXTRAS).filter_map(extra)).collect()
+}
+
+/// The names of the extras that say something, and say more than the text of their nodes.
+fn extra_names<'a>(hits: &[(usize, &'a Content, Hit)]) -> BTreeSet<&'a str> {
+    let (sample, mut counts) = (spread(hits.to_vec(), SAMPLED_HITS), BTreeMap::<&str, (usize, usize)>::new());
+    let gist = |text: &str| -> String {
+        text.chars().filter(|c| c.is_alphanumeric()).take(FULL_VALUE_BYTES).flat_map(char::to_lowercase).collect()
+    };
+    for (_, content, hit) in sample {
+        let mut extras = content.extras(hit.first).filter(|(name, _)| !names_machinery(name)).peekable();
+        let shown = extras.peek().map(|_| gist(content.text_between(hit.first, hit.last))).unwrap_or_default();
+        for (name, value) in extras {
+            let (all, repeated) = counts.entry(name).or_default();
+            *all += 1;
+            *repeated += usize::from(name.starts_with("data-") && shown.contains(gist(value).trim_end_matches('0')));
+        }
+    }
+    counts.into_iter().filter(|(_, (all, repeated))| repeated * 10 < all * 8).map(|(name, _)| name).collect()
 }
 
 /// The caption that most of the slot's texts open with.
@@ -128,7 +157,11 @@ fn measure<'a>(
     filled.first()?;
     let (mut mass, mut novel_mass) = (0, 0);
     for (value, &(count, _)) in &showing {
-        let length = if locator.take == Take::Text { value.len().min(FULL_VALUE_BYTES) + 4 } else { 8 };
+        let length = match locator.take {
+            Take::Text => value.len().min(FULL_VALUE_BYTES) + 4,
+            Take::Attribute => 0,
+            _ => 8,
+        };
         let rarity = 1.0 - (count - 1) as f32 / (pages.len().max(2) - 1) as f32;
         mass += length * count;
         novel_mass += ((length * count) as f32 * rarity * rarity) as usize;

@@ -41,7 +41,7 @@ pub(super) fn read<'a>(
         let (matched, locator) = (&sample.matches[page], &candidate.locator);
         let applies = sample.pattern.reaches(matched.records[record].list, locator.slot);
         let hits = if applies { matched.hits_for(sample.pattern, locator.slot, record) } else { &[] };
-        hits.iter().map(|hit| locator.read(sample.pages[page], hit)).filter(|value| !value.is_empty()).collect()
+        locator.values(sample.pages[page], hits).collect()
     };
     let cells: Vec<Vec<&str>> = rows.iter().map(cell).collect();
     let digest = |cell: &Vec<&str>| {

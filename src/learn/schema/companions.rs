@@ -52,7 +52,7 @@ pub(super) fn join(sample: &Sample<'_>, candidates: &[Candidate<'_>], main: Slot
 fn look_alikes(pattern: &Pattern, candidates: &[Candidate<'_>], main: SlotId) -> Vec<SlotId> {
     let (list, around) = (&pattern.slots[main], pattern.lists_around(main).next());
     let is_alike = |slot: &Slot| {
-        let likeness = |own: &crate::wrapper::Profile| own.likeness(&list.like[0], &[Group::Attribute, Group::Holds]);
+        let likeness = |own: &crate::wrapper::Profile| own.likeness(&list.like[0], &Group::MARKUP);
         slot.like.iter().any(|own| own.tag == list.like[0].tag && likeness(own) >= MIN_LIKENESS)
     };
     let is_data = |slot: &Slot| {

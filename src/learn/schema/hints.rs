@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::learn::decide::{Origin, Source};
-use crate::page::content::{Content, Group, Kind, is_heading, split_caption};
+use crate::page::content::{Content, Group, Kind, MICRODATA, OPTIONS, is_heading, split_caption};
 use crate::text::words::{identifier, is_field_word, names_frame, telling_words};
 use crate::wrapper::{Hit, Locator, Pattern, Role, Slot, Take};
 
@@ -60,6 +60,28 @@ impl Hints {
         self.names.first().map(|(source, _)| *source)
     }
 
+    fn add_extra(&mut self, name: &str) {
+        match (name.strip_prefix(MICRODATA), name.strip_prefix(OPTIONS)) {
+            (Some(property), _) => self.add(Source::Schema, property.trim_end_matches(".name")),
+            (_, Some(control)) => self.add(Source::Caption, control),
+            _ => self.add(Source::Key, name.trim_start_matches("data-")),
+        }
+    }
+
+    /// The header or class above two prices is the current one's.
+    fn call_struck(&mut self) {
+        let is_own = |name: &str| {
+            name.split('_').any(|word| ["msrp", "rrp", "list", "regular", "original", "retail"].contains(&word))
+        };
+        self.names.retain(|(source, name)| *source <= Source::FieldClass && is_own(name));
+        self.add(Source::FieldClass, "old price");
+    }
+
+    /// One that ends in a colon is a caption, though nobody sees it.
+    fn add_name(&mut self, name: &str) {
+        self.add(if name.ends_with(':') { Source::Caption } else { Source::Lead }, name);
+    }
+
     fn add_attribute(&mut self, attribute: &str, is_near: bool) {
         if let Some(property) = ["[itemprop=", "[property="].iter().find_map(|prefix| attribute.strip_prefix(prefix)) {
             let name = property.rsplit([':', '/']).next().unwrap_or(property);
@@ -72,7 +94,12 @@ impl Hints {
             let words = telling_words(attribute.rsplit('=').next().unwrap_or(attribute));
             let field = words.iter().rposition(|word| is_field_word(word));
             let end = field.map_or(words.len(), |field| field + 1);
-            let source = if field.is_some() && is_near { Source::FieldClass } else { Source::Class };
+            let source = match field {
+                Some(_) if is_near => Source::FieldClass,
+                // Testers name what a thing is, where a class may say how it looks.
+                None if is_near && attribute.starts_with("[data-") => Source::Key,
+                _ => Source::Class,
+            };
             self.add(source, &words[end.saturating_sub(2)..end].join("_"));
         }
     }
@@ -96,6 +123,12 @@ pub(super) fn gather(pattern: &Pattern, locator: &Locator, origin: Origin, hits:
         let hits = crate::learn::stats::spread(hits.to_vec(), SAMPLED_HITS);
         add_from_inside(&mut hints, locator, &hits);
         add_from_above(&mut hints, pattern, locator);
+        if let Some(attribute) = &locator.attribute {
+            hints = Hints { in_frame: hints.in_frame, in_masthead: hints.in_masthead, ..Hints::default() };
+            hints.add_extra(attribute);
+        } else if hits.iter().all(|(content, hit)| content.is_struck(hit.last)) && locator.take == Take::Text {
+            hints.call_struck();
+        }
     } else {
         hints.keys = pattern.lineage(locator.slot).filter_map(|slot| slot.caption.clone()).collect();
         hints.keys.reverse();
@@ -140,6 +173,11 @@ fn add_from_inside(hints: &mut Hints, locator: &Locator, hits: &[(&Content, Hit)
     {
         hints.add_attribute(attribute, true);
     }
+    for name in usual(hits.iter().map(|hit| holders(hit).into_iter().map(|node| hit.0.name(node)).collect())) {
+        if hits.iter().any(|(content, hit)| content.text(hit.first) != name) {
+            hints.add_name(name);
+        }
+    }
     for tag in usual(hits.iter().map(|hit| holders(hit).into_iter().map(|node| &*hit.0[node].tag).collect())) {
         note_tag(hints, tag);
     }
@@ -155,7 +193,9 @@ fn add_from_inside(hints: &mut Hints, locator: &Locator, hits: &[(&Content, Hit)
             Some(caption) if caption.has_colon => {
                 hints.add(Source::Caption, split_caption(text).map_or(text, |(caption, _)| caption))
             }
-            Some(_) if hits.len() > 1 && text.split(' ').count() <= 3 => hints.add(Source::Lead, text),
+            Some(_) if hits.len() > 1 && !content[leaf].in_frame && text.split(' ').count() <= 3 => {
+                hints.add(Source::Lead, text)
+            }
             _ => {}
         }
     }
@@ -207,6 +247,7 @@ fn add_from_above(hints: &mut Hints, pattern: &Pattern, locator: &Locator) {
         }
         like.usual(Group::Header).into_iter().for_each(|header| hints.add(Source::Header, header));
         if is_near {
+            like.usual(Group::Named).into_iter().filter(|_| levels > 0).for_each(|name| hints.add_name(name));
             note_tag(hints, &like.tag);
         }
         levels += 1;

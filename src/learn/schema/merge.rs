@@ -13,7 +13,12 @@ pub(super) fn merge(mut columns: Vec<Column<'_>>) -> Vec<Column<'_>> {
     // What the page shows leads, then what is filled most.
     let origin = |column: &Column<'_>| column.first().origin;
     columns.sort_by_key(|one| {
-        (origin(one) == Origin::Script, one.take() == Take::Alt, Reverse(one.filled()), origin(one))
+        (
+            origin(one) == Origin::Script,
+            matches!(one.take(), Take::Alt | Take::Attribute),
+            Reverse(one.filled()),
+            origin(one),
+        )
     });
     let columns = join(columns, |a, b| f32::from(take_turns_under_one_name(a, b)));
     let columns = join(columns, |a, b| f32::from(agree(a, b)));

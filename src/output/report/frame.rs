@@ -7,7 +7,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use crate::page::content::{Content, Span};
-use crate::page::dom::{Data, Dom, Element, NodeId};
+use crate::page::dom::{Data, Dom, Element, Flag, NodeId};
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_STYLE_BYTES: usize = 30_000;
@@ -42,7 +42,7 @@ struct Copy<'a> {
 impl Copy<'_> {
     fn node(&mut self, node: NodeId) {
         match (self.dom.data(node), self.spans.get(&node)) {
-            _ if self.html.len() > MAX_BYTES => {}
+            _ if self.html.len() > MAX_BYTES || (self.dom.is(node, Flag::Unseen) && self.dom.tag(node) != "style") => {}
             (Data::Text(text), Some(Span { start, end })) => {
                 let _ = write!(self.html, "<page-text from={start} to={end}>{}</page-text>", escape(text));
             }

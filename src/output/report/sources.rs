@@ -15,8 +15,9 @@ pub(super) fn describe(template: &Template, locator: &Locator) -> String {
     steps.dedup();
     steps.truncate(SHOWN_STEPS);
     steps.reverse();
-    let take =
-        if locator.take == Take::Text { None } else { json!(locator.take).as_str().map(|name| format!(" @{name}")) };
+    let take = json!(locator.take);
+    let take = locator.attribute.as_deref().or(take.as_str()).filter(|_| locator.take != Take::Text);
+    let take = take.map(|name| format!(" @{name}"));
     let caption = locator.after.as_ref().map(|caption| format!(" after “{caption}”"));
     [Some(steps.join(" › ")), take, caption].into_iter().flatten().collect()
 }

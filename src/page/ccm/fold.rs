@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Folded, FoldedNode};
 use crate::options::Structure;
-use crate::page::dom::{Data, Dom, Element, NodeId};
+use crate::page::dom::{Data, Dom, Element, Flag, NodeId};
 use crate::page::label::{element_label, script_file, stable_name};
 use crate::page::script;
 
@@ -80,6 +80,7 @@ impl Folder<'_> {
         let dom = self.dom;
         for child in dom.children(node) {
             match dom.data(child) {
+                _ if dom.is(child, Flag::Unseen) => {}
                 Data::Text(text) if !text.trim().is_empty() => {
                     self.fingerprint = xxh3_64_with_seed(text.trim().as_bytes(), self.fingerprint);
                     self.show(draft, text.trim());

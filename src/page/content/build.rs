@@ -5,8 +5,10 @@ use smallvec::SmallVec;
 use url::Url;
 
 use super::emphasis::Emphasis;
+use super::extras::Extra;
 use super::{Content, Kind, Node, NodeId, Nodes, Span, label_hash, tags};
-use crate::page::dom::{self, Data, Dom, Element};
+use crate::page::Model;
+use crate::page::dom::{self, Data, Dom, Element, Flag};
 
 /// Formatting around more lines than this is the page's font, and tells no field from another.
 const MAX_STYLED_LINES: usize = 4;
@@ -14,6 +16,9 @@ const MAX_STYLED_LINES: usize = 4;
 pub(super) struct Builder<'a> {
     pub dom: &'a Dom,
     pub content: Content,
+    pub is_as_seen: bool,
+    /// The extras whose elements have no node yet.
+    pub unowned: Vec<Extra>,
     emphasis: Emphasis,
     /// What parts the next word from the last.
     pub separator: Option<char>,
@@ -24,7 +29,7 @@ pub(super) struct Builder<'a> {
 }
 
 impl Content {
-    pub fn new(dom: &Dom, base: Option<Url>) -> Self {
+    pub fn new(dom: &Dom, base: Option<Url>, model: Model) -> Self {
         let size = dom.node_count();
         let mut content = Content {
             nodes: Vec::with_capacity(size),
@@ -40,6 +45,8 @@ impl Content {
             dom,
             bare_labels: BARE.map(|(_, tag)| (tag.into(), content.store(&[tag]), label_hash(tag))),
             content,
+            is_as_seen: model == Model::AsSeen,
+            unowned: Vec::new(),
             emphasis: Emphasis::find(dom),
             separator: None,
             in_pre: false,
@@ -51,6 +58,7 @@ impl Content {
         children.extend(builder.embedded_data());
         let root = builder.bare(Bare::Root);
         builder.content.adopt(root, Nodes::from_slice(&children));
+        builder.content.extras.sort_by_key(Extra::owner);
         Content { root, ..builder.content }
     }
 }
@@ -64,6 +72,14 @@ pub(super) struct Siblings {
 
 fn is_punctuation(text: &str) -> bool {
     text.chars().all(|c| c.is_whitespace() || ",;:.|/\\-–—·•~()[]<>«»‹›\"'、，：（）｜".contains(c))
+}
+
+/// As in `£80.50<a>Book</a>`, where a margin parts the two.
+fn is_word_after_number(before: &str, text: &str) -> bool {
+    let mut letters = text.chars();
+    before.ends_with(|c: char| c.is_ascii_digit())
+        && letters.next().is_some_and(char::is_uppercase)
+        && letters.take(2).filter(|c| c.is_lowercase()).count() == 2
 }
 
 /// The nodes that stand for no element.
@@ -108,6 +124,7 @@ impl Builder<'_> {
         let dom = self.dom;
         for child in dom.children(node) {
             match dom.data(child) {
+                _ if dom.is(child, Flag::Unseen) => {}
                 Data::Text(text) if self.in_pre => {
                     for (index, line) in text.split('\n').enumerate() {
                         if index > 0 {
@@ -124,6 +141,10 @@ impl Builder<'_> {
     }
 
     fn append_text(&mut self, origin: dom::NodeId, text: &str, siblings: &mut Siblings) {
+        let opens_leaf = siblings.nodes.last().is_none_or(|&last| self.content[last].kind != Kind::Text);
+        if self.is_as_seen && opens_leaf && is_word_after_number(&self.content.text, text) {
+            self.separator.get_or_insert(' ');
+        }
         let span = self.write(text);
         if span.is_empty() && text.trim_ascii_start().is_empty() {
             return;
@@ -149,7 +170,15 @@ impl Builder<'_> {
     }
 
     fn append_element(&mut self, node: dom::NodeId, element: Element<'_>, siblings: &mut Siblings) {
-        let tag = &**element.tag();
+        let (tag, is_apart) = (&**element.tag(), self.dom.is(node, Flag::Apart));
+        let (first_extra, first_node) = (self.unowned.len(), self.content.nodes.len() as NodeId);
+        if !matches!(tag, "head" | "script") {
+            self.note_extras(node, element);
+        }
+        if is_apart {
+            self.separator.get_or_insert(' ');
+        }
+        let earlier = siblings.nodes.len();
         match tag {
             _ if tags::is_unread(tag) => {}
             "br" => self.append_break(siblings),
@@ -162,8 +191,20 @@ impl Builder<'_> {
             "a" if element.attribute("href").is_none() && element.attribute("class").is_none() => {
                 self.append_children(node, siblings);
             }
-            _ if self.emphasis.dissolves(self.dom, node, element) => self.append_children(node, siblings),
+            _ if self.dom.is(node, Flag::Dissolved) || self.emphasis.dissolves(self.dom, node, element) => {
+                self.append_children(node, siblings);
+            }
             _ => self.append_container(node, element, siblings),
+        }
+        if is_apart {
+            self.separator.get_or_insert(' ');
+        }
+        let is_own = |&&own: &&NodeId| own >= first_node && self.content[own].tag == *element.tag();
+        if let Some(&own) = siblings.nodes.get(earlier).filter(is_own) {
+            self.hand_extras_to(own, first_extra);
+            if self.dom.is(node, Flag::Struck) {
+                self.strike(own);
+            }
         }
     }
 

@@ -22,14 +22,30 @@ pub(crate) enum Group {
     Holds,
     Shape,
     Opens,
+    Named,
+    /// Classes that a build tool made up: its own, and those below it.
+    Generated,
+    HoldsGenerated,
 }
 
-pub(crate) const GROUPS: [Group; 6] =
-    [Group::Attribute, Group::Header, Group::Column, Group::Holds, Group::Shape, Group::Opens];
+pub(crate) const GROUPS: [Group; 9] = [
+    Group::Attribute,
+    Group::Header,
+    Group::Column,
+    Group::Holds,
+    Group::Shape,
+    Group::Opens,
+    Group::Named,
+    Group::Generated,
+    Group::HoldsGenerated,
+];
 
 impl Group {
+    /// Those that no text has a part in.
+    pub const MARKUP: [Self; 4] = [Self::Attribute, Self::Generated, Self::Holds, Self::HoldsGenerated];
+
     pub fn prefix(self) -> &'static str {
-        ["", "header:", "column:", "holds:", "shape:", "opens:"][self as usize]
+        ["", "header:", "column:", "holds:", "shape:", "opens:", "named:", "~", "~holds:"][self as usize]
     }
 }
 
@@ -140,7 +156,13 @@ impl Content {
             return marks;
         }
         marks.marks.reserve(if node.texts > 4 { 24 } else { 10 });
-        self.attributes(id).for_each(|attribute| marks.add(Group::Attribute, attribute));
+        for attribute in self.attributes(id) {
+            match attribute.strip_prefix(Group::Generated.prefix()) {
+                Some(class) => marks.add(Group::Generated, class),
+                None => marks.add(Group::Attribute, attribute),
+            }
+        }
+        marks.add(Group::Named, self.name(id));
         marks.add(Group::Header, self.header(id));
         if node.column > 0 {
             marks.add(Group::Column, node.column.to_string());
@@ -154,13 +176,16 @@ impl Content {
         while visited < queued {
             let below = &self[queue[visited]];
             if visited > 0 && !matches!(below.kind, Kind::Text | Kind::Gap) && !below.label.is_empty() {
-                marks.add_new(below.label_hash, Group::Holds, || below.label.of(&self.strings).into());
+                marks.add_new(below.label_hash, Group::Holds, || self.shared_label(queue[visited]).into());
             }
             for &child in below.children.iter().take(CHILDREN_EACH.min(NODES_BELOW - queued)) {
                 queue[queued] = child;
                 queued += 1;
             }
             visited += 1;
+        }
+        for &below in queue[1..queued].iter().filter(|&&below| !self[below].shared_label.is_empty()) {
+            marks.add(Group::HoldsGenerated, self.label(below));
         }
         marks
     }

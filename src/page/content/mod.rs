@@ -9,6 +9,7 @@ mod caption;
 mod describe;
 mod embedded;
 mod emphasis;
+mod extras;
 mod marks;
 mod replies;
 mod tables;
@@ -23,8 +24,9 @@ use url::Url;
 
 pub(crate) use caption::{Caption, are_same_caption, caption_key, split_caption};
 pub(crate) use embedded::{LINKED_DATA, META, SCRIPT};
+pub(crate) use extras::{MICRODATA, OPTIONS};
 pub(crate) use marks::{GROUPS, Group, Marks, TextClass, label_hash, mark_hash, outline};
-pub(crate) use tags::{family, is_emphasis, is_heading};
+pub(crate) use tags::{family, image_address, is_block, is_emphasis, is_heading, is_unread};
 
 pub(crate) type NodeId = u32;
 /// Most nodes have few children, and then need no allocation.
@@ -97,11 +99,15 @@ pub(crate) struct Node {
     pub reply_to: Option<NodeId>,
     /// A table cell's place in its row, from 1.
     pub column: u16,
-    /// The hash of its label as a mark.
+    /// The hash of its shared label as a mark.
     pub label_hash: u64,
     // The rest are spans of `Content::strings`. The last four are its own or the first below it.
     /// The tag and first class, or the key of embedded data.
     label: Span,
+    /// The same without a generated hash, as other pages have it too.
+    shared_label: Span,
+    /// What its `title` or a text for screen readers calls it.
+    name: Span,
     /// Its id, classes and telling attributes, one a line.
     attributes: Span,
     header: Span,
@@ -118,6 +124,10 @@ pub(crate) struct Content {
     strings: String,
     /// The text nodes, in reading order.
     leaves: Vec<NodeId>,
+    /// By owner.
+    extras: Vec<extras::Extra>,
+    /// The amounts that are struck out, in reading order.
+    struck: Vec<Span>,
     /// Where each text node of the DOM went, for the report.
     pub origins: Vec<(crate::page::dom::NodeId, Span)>,
     pub root: NodeId,
@@ -149,6 +159,25 @@ impl Content {
         self.span_of(first, last).of(&self.text)
     }
 
+    /// The same without the struck amount that stands before or after a current one.
+    pub fn current_text_between(&self, first: NodeId, last: NodeId) -> &str {
+        const LINE_BYTES: usize = 80;
+        let whole = self.span_of(first, last);
+        let later = &self.struck[self.struck.partition_point(|struck| struck.start < whole.start)..];
+        let Some(struck) = later.first().filter(|struck| struck.end <= whole.end && whole.len() <= LINE_BYTES) else {
+            return whole.of(&self.text);
+        };
+        let sides = [Span { end: struck.start, ..whole }, Span { start: struck.end, ..whole }];
+        let mut sides = sides.into_iter().map(|side| side.of(&self.text).trim());
+        sides.find(|side| side.contains(char::is_numeric)).unwrap_or(whole.of(&self.text))
+    }
+
+    pub fn is_struck(&self, node: NodeId) -> bool {
+        let text = self[node].text;
+        let earlier = self.struck.partition_point(|struck| struck.start <= text.start);
+        !text.is_empty() && earlier > 0 && text.end <= self.struck[earlier - 1].end
+    }
+
     pub fn span_of(&self, first: NodeId, last: NodeId) -> Span {
         self[first].text.union(self[last].text)
     }
@@ -157,7 +186,15 @@ impl Content {
         self[node].label.of(&self.strings)
     }
 
-    /// Spelt as in CSS: `#id`, `.class`, `[name=value]`.
+    pub fn shared_label(&self, node: NodeId) -> &str {
+        if self[node].shared_label.is_empty() { self.label(node) } else { self[node].shared_label.of(&self.strings) }
+    }
+
+    pub fn name(&self, node: NodeId) -> &str {
+        self[node].name.of(&self.strings)
+    }
+
+    /// Spelt as in CSS: `#id`, `.class`, `[name=value]`. A generated class is `~class`.
     pub fn attributes(&self, node: NodeId) -> impl Iterator<Item = &str> {
         let mut rest = self[node].attributes.of(&self.strings);
         std::iter::from_fn(move || {

@@ -16,7 +16,11 @@ impl Content {
             return None;
         }
         let last = children.iter().rposition(|&child| self[child].texts > 0)?;
-        let is_kin = |node: NodeId| self[node].kind == Kind::Block && self[node].label_hash == self[record].label_hash;
+        let is_kin = |node: NodeId| {
+            self[node].kind == Kind::Block
+                && self[node].label_hash == self[record].label_hash
+                && self.label(node) == self.label(record)
+        };
         let (own, replies) = if is_kin(children[last]) {
             let first = children.iter().position(|&child| is_kin(child)).unwrap_or(last);
             (first, &children[first..])

@@ -3,7 +3,7 @@
 
 use super::build::{Bare, Builder, Siblings};
 use super::{Content, Kind, NodeId, Span, TextClass};
-use crate::page::dom;
+use crate::page::dom::{self, Dom, Element, Flag};
 
 /// Spans past these are sloppy ways to say "all", and must not make a small page large.
 const MAX_COLUMNS: usize = 256;
@@ -25,12 +25,18 @@ struct Row {
     in_head: bool,
 }
 
+fn seen_elements(dom: &Dom, parent: dom::NodeId) -> impl Iterator<Item = (dom::NodeId, Element<'_>)> {
+    dom.children(parent)
+        .filter(|&child| !dom.is(child, Flag::Unseen))
+        .filter_map(|child| Some((child, dom.element(child)?)))
+}
+
 impl Builder<'_> {
     pub fn table_rows(&mut self, table: dom::NodeId) -> Siblings {
         let dom = self.dom;
         let mut siblings = Siblings::default();
         let mut rows: Vec<Row> = Vec::new();
-        for (section, element) in dom.children(table).filter_map(|child| Some((child, dom.element(child)?))) {
+        for (section, element) in seen_elements(dom, table) {
             if &**element.tag() == "caption" {
                 let (caption, inner) = (self.bare(Bare::Caption), self.children(section));
                 self.fill(caption, &inner.nodes);
@@ -38,11 +44,14 @@ impl Builder<'_> {
                 continue;
             }
             let mut above = Vec::new();
-            for (row, row_element) in dom.children(section).filter_map(|child| Some((child, dom.element(child)?))) {
+            for (row, row_element) in seen_elements(dom, section) {
                 if &**row_element.tag() == "tr" {
+                    let first_extra = self.unowned.len();
+                    self.note_extras(row, row_element);
                     let cells = self.cells(row, &above);
                     above = cells.iter().filter(|cell| cell.rows_left > 0).copied().collect();
                     let node = self.add_element(Kind::Block, row_element);
+                    self.hand_extras_to(node, first_extra);
                     rows.push(Row { node, cells, in_head: &**element.tag() == "thead" });
                 }
             }
@@ -67,7 +76,7 @@ impl Builder<'_> {
     fn cells(&mut self, row: dom::NodeId, above: &[Cell]) -> Vec<Cell> {
         let dom = self.dom;
         let mut above = above.iter().map(|cell| Cell { rows_left: cell.rows_left - 1, ..*cell }).peekable();
-        let elements = dom.children(row).filter_map(|child| dom.element(child));
+        let elements = seen_elements(dom, row).map(|(_, element)| element);
         let elements = elements.filter(|element| matches!(&**element.tag(), "td" | "th"));
         let mut nodes = self.children(row).nodes;
         nodes.retain(|&mut node| matches!(&*self.content[node].tag, "td" | "th"));

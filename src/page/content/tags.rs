@@ -1,6 +1,6 @@
 //! What HTML's elements mean for reading a page.
 
-use crate::page::dom::Element;
+use crate::page::dom::{Element, GIVEN_SOURCE};
 
 #[derive(PartialEq)]
 enum Nature {
@@ -30,11 +30,11 @@ fn nature(tag: &str) -> Nature {
     }
 }
 
-pub(super) fn is_unread(tag: &str) -> bool {
+pub(crate) fn is_unread(tag: &str) -> bool {
     nature(tag) == Nature::Unread
 }
 
-pub(super) fn is_block(tag: &str) -> bool {
+pub(crate) fn is_block(tag: &str) -> bool {
     matches!(nature(tag), Nature::Block | Nature::Heading)
 }
 
@@ -80,16 +80,24 @@ pub(super) fn is_telling(attribute: &str) -> bool {
         || matches!(attribute, "data-testid" | "data-test" | "data-qa")
 }
 
+/// Those that only the model of the seen page counts among them.
+pub(super) fn is_test_hook(attribute: &str) -> bool {
+    matches!(attribute, "data-hook" | "data-cy" | "data-test-id" | "data-qa-id" | "data-e2e" | "data-automation-id")
+}
+
 /// The address of an image, also where a script would load it late.
-pub(super) fn image_address(image: Element<'_>) -> Option<&str> {
+pub(crate) fn image_address(image: Element<'_>) -> Option<&str> {
     let is_lazy_source = |name: &str| {
         name.starts_with("data-") && ["src", "original", "lazy"].iter().any(|ending| name.ends_with(ending))
     };
     let lazy = image.attributes().filter(|(name, _)| is_lazy_source(name));
     let first_of_set =
         ["data-srcset", "srcset"].into_iter().filter_map(|set| image.attribute(set)?.split_whitespace().next());
-    lazy.map(|(_, address)| address.trim())
-        .filter(|address| address.contains(['/', '.']))
+    let lazy = lazy.map(|(_, address)| address.trim()).filter(|address| address.contains(['/', '.']));
+    image
+        .attribute(GIVEN_SOURCE)
+        .into_iter()
+        .chain(lazy)
         .chain(image.attribute("src").map(str::trim))
         .chain(first_of_set)
         .find(|address| !address.is_empty() && !address.starts_with("data:"))

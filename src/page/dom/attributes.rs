@@ -44,6 +44,14 @@ impl<Text: AsRef<[u8]>> Attributes<Text> {
         self.of(run).iter().map(|[start, _, end]| (end - start) as usize).sum()
     }
 
+    fn move_last(&mut self, run: &mut Run) {
+        if run.end != self.empty_run().end {
+            let moved = self.empty_run().start;
+            self.bounds.extend_from_within(run.start as usize..run.end as usize);
+            *run = Run { start: moved, end: self.bounds.len() as u32 };
+        }
+    }
+
     /// A run that the next attributes can be added to.
     pub fn empty_run(&self) -> Run {
         Run { start: self.bounds.len() as u32, end: self.bounds.len() as u32 }
@@ -64,11 +72,7 @@ impl Attributes<Vec<u8>> {
     }
 
     pub fn add(&mut self, run: &mut Run, name: &str, value: &str) {
-        if run.end != self.empty_run().end {
-            let moved = self.empty_run().start;
-            self.bounds.extend_from_within(run.start as usize..run.end as usize);
-            *run = Run { start: moved, end: self.bounds.len() as u32 };
-        }
+        self.move_last(run);
         let start = self.text.len();
         self.text.extend_from_slice(name.as_bytes());
         self.text.extend_from_slice(value.as_bytes());
@@ -100,6 +104,16 @@ impl Attributes {
     pub fn longer_than(&self, bytes: usize) -> impl Iterator<Item = (&str, &str)> {
         let long = (0..).zip(&self.bounds).filter(move |(_, [_, middle, end])| (end - middle) as usize > bytes);
         long.flat_map(|(start, _)| self.pairs(Run { start, end: start + 1 }))
+    }
+
+    pub fn push(&mut self, run: &mut Run, name: &str, value: &str) {
+        if !self.has(*run, name) {
+            self.move_last(run);
+            let start = self.text.len();
+            self.text.extend([name, value]);
+            self.bounds.push([start, start + name.len(), self.text.len()].map(|place| place as u32));
+            run.end += 1;
+        }
     }
 
     /// Takes in those of another page. The places of its runs rise by what is returned.

@@ -1,6 +1,7 @@
 //! A page parsed by html5ever into a flat arena.
 
 mod attributes;
+mod edit;
 mod parse;
 mod reader;
 mod sink;
@@ -8,10 +9,11 @@ mod sink;
 mod tests;
 mod tokens;
 
-use html5ever::{LocalName, Namespace, local_name};
+use html5ever::{LocalName, Namespace, local_name, ns};
 use url::Url;
 
 use attributes::{Attributes, Run};
+pub(crate) use edit::{Flag, GIVEN_NAME, GIVEN_SOURCE};
 pub(crate) use parse::{Limits, declared_encoding, parse};
 
 pub(crate) type NodeId = u32;
@@ -35,6 +37,10 @@ pub(crate) struct Element<'a> {
 impl<'a> Element<'a> {
     pub fn tag(self) -> &'a LocalName {
         &self.stored.tag
+    }
+
+    fn is_html(self) -> bool {
+        self.stored.namespace == ns!(html)
     }
 
     #[inline]
@@ -77,6 +83,14 @@ struct Node {
     next: NodeId,
     /// Depth when attached. Moving a subtree leaves it stale.
     depth: u32,
+    flags: u8,
+}
+
+impl Node {
+    #[inline(always)]
+    fn new(data: Stored) -> Self {
+        Self { data, parent: NONE, first_child: NONE, last_child: NONE, previous: NONE, next: NONE, depth: 0, flags: 0 }
+    }
 }
 
 #[derive(Debug)]
@@ -131,9 +145,9 @@ impl Dom {
         self.follow(node, |node| node.parent)
     }
 
-    /// The elements that stand before `node` in its parent, nearest first.
+    /// The elements that stand before `node` in the file's own markup, nearest first.
     pub fn elements_before(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        self.follow(node, |node| node.previous)
+        self.follow(node, |node| node.previous).filter(|&node| !self.is(node, Flag::Made))
     }
 
     fn follow(&self, node: NodeId, link: fn(&Node) -> NodeId) -> impl Iterator<Item = NodeId> {

@@ -4,10 +4,10 @@ use encoding_rs::Encoding;
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts, TreeSink};
 use html5ever::{ParseOpts, TokenizerResult, parse_document};
 
+use super::Dom;
 use super::reader::Reader;
 use super::sink::Sink;
 use super::tokens::Tokens;
-use super::{DOCUMENT, Dom};
 use crate::error::Skip;
 use crate::options::Options;
 
@@ -41,16 +41,7 @@ pub(crate) fn parse(html: &str, limits: Limits) -> Result<Dom, Skip> {
     let is_reshaped = builder.sink.has_moved_nodes.get();
     let dom = builder.sink.finish()?;
     // Later stages recurse, and rely on this bound.
-    if is_reshaped && depth(&dom) > limits.depth { Err(Skip::TooDeep(limits.depth)) } else { Ok(dom) }
-}
-
-fn depth(dom: &Dom) -> usize {
-    let (mut stack, mut deepest) = (vec![(DOCUMENT, 0)], 0);
-    while let Some((node, depth)) = stack.pop() {
-        deepest = deepest.max(depth);
-        stack.extend(dom.children(node).filter(|&child| dom.element(child).is_some()).map(|child| (child, depth + 1)));
-    }
-    deepest
+    if is_reshaped && dom.depth() > limits.depth { Err(Skip::TooDeep(limits.depth)) } else { Ok(dom) }
 }
 
 /// The encoding that the first usable meta tag names.

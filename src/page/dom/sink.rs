@@ -7,7 +7,7 @@ use html5ever::tendril::StrTendril;
 use html5ever::tree_builder::{ElemName, ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::{Attribute, LocalName, Namespace, QualName, local_name, ns};
 
-use super::{Attributes, DOCUMENT, Dom, Limits, NONE, Node, NodeId, Run, Stored, StoredElement};
+use super::{Attributes, DOCUMENT, Dom, Flag, Limits, NONE, Node, NodeId, Run, Stored, StoredElement};
 use crate::error::Skip;
 
 const ATTRIBUTE_BYTES_A_NODE: usize = 32;
@@ -124,8 +124,7 @@ impl Sink {
 
     #[inline(always)]
     fn push(&self, nodes: &mut Vec<Node>, data: Stored) -> NodeId {
-        let (first_child, last_child) = (NONE, NONE);
-        nodes.push(Node { data, parent: NONE, first_child, last_child, previous: NONE, next: NONE, depth: 0 });
+        nodes.push(Node::new(data));
         if nodes.len() > self.max_nodes {
             self.pass(Skip::TooManyNodes(self.max_nodes));
         }
@@ -236,8 +235,14 @@ impl TreeSink for Sink {
         element
     }
 
-    fn create_comment(&self, _: StrTendril) -> NodeId {
-        self.create(Stored::Other)
+    fn create_comment(&self, opening: StrTendril) -> NodeId {
+        let comment = self.create(Stored::Other);
+        self.nodes.borrow_mut()[comment as usize].flags = match &*opening {
+            "$" | "$?" | "$!" | "$~" => Flag::OpensFallback as u8,
+            "/$" | "pl-" => Flag::ClosesFallback as u8,
+            _ => 0,
+        };
+        comment
     }
 
     fn create_pi(&self, _: StrTendril, _: StrTendril) -> NodeId {

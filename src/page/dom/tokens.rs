@@ -63,6 +63,7 @@ pub(super) struct Tokens<'a> {
     attributes: Run,
     /// Where the attribute that is being read starts in the arena's text, and how long its name is.
     attribute: (usize, usize),
+    comment: Vec<u8>,
     doctype: Doctype,
 }
 
@@ -107,6 +108,7 @@ impl<'a> Tokens<'a> {
             last_start_tag: Vec::new(),
             attributes: Run::default(),
             attribute: (0, 0),
+            comment: Vec::new(),
             doctype: Doctype::default(),
         }
     }
@@ -273,10 +275,15 @@ impl Emitter for Tokens<'_> {
         self.builder.end();
     }
 
-    // The arena keeps where a comment stood, and not what it said.
+    // The arena keeps where a comment stood, and needs only its first bytes to tell a framework's marker.
+    fn push_comment(&mut self, bytes: &[u8]) {
+        self.comment.extend(bytes.iter().take(3 - self.comment.len()));
+    }
+
     fn emit_current_comment(&mut self) {
         self.flush_text();
-        let _ = self.send(Token::CommentToken(StrTendril::new()));
+        let _ = self.send(Token::CommentToken(str::from_utf8(&self.comment).unwrap_or_default().into()));
+        self.comment.clear();
     }
 
     fn emit_current_processing_instruction(&mut self) {
@@ -284,7 +291,6 @@ impl Emitter for Tokens<'_> {
     }
 
     fn init_comment(&mut self) {}
-    fn push_comment(&mut self, _: &[u8]) {}
     fn init_processing_instruction(&mut self) {}
     fn push_processing_instruction_target(&mut self, _: &[u8]) {}
     fn push_processing_instruction_data(&mut self, _: &[u8]) {}

@@ -3,10 +3,11 @@
 //! The text is the element in which running text outweighs links and furniture most, without the
 //! furniture inside it. Where a page has siblings, the lines that they share are furniture too.
 
+mod lines;
 mod title;
 mod weigh;
 
-use crate::page::content::{Content, Kind, NodeId, is_heading};
+use crate::page::content::{Content, Kind, NodeId};
 use crate::wrapper::RepeatedLines;
 use weigh::Scales;
 
@@ -18,13 +19,9 @@ pub(crate) fn title_and_text(content: &Content, repeated: &RepeatedLines) -> (St
     let title = title::find(content);
     let read = |repeated: &RepeatedLines| {
         let scales = Scales::new(content, title.node, repeated);
-        let mut lines = Vec::new();
-        collect(&scales, scales.heaviest(), &mut lines);
-        let is_loose = |&(block, line): &(NodeId, NodeId)| is_heading(&content[block].tag) || scales.is_scrap(line);
-        while lines.len() > 1 && lines.last().is_some_and(is_loose) {
-            lines.pop();
-        }
-        lines.iter().map(|&(_, line)| content.text(line)).collect::<Vec<_>>().join("\n")
+        let text = lines::of_article(&scales);
+        let list = scales.longest_list().filter(|&list| scales.outweighs(list, &text));
+        list.map_or(text, |list| lines::of_list(&scales, list))
     };
     let text = read(repeated);
     let alone = (!repeated.is_empty() && text.len() < 400).then(|| read(&RepeatedLines::default()));
@@ -42,16 +39,6 @@ fn parts(content: &Content, block: NodeId) -> impl Iterator<Item = NodeId> {
         .filter(|&part| matches!(content[part].kind, Kind::Block | Kind::Line) && content[part].texts > 0)
 }
 
-/// Each line with the block that holds it.
-fn collect(scales: &Scales<'_>, block: NodeId, lines: &mut Vec<(NodeId, NodeId)>) {
-    for part in parts(scales.content, block).filter(|&part| scales.is_read(part)) {
-        match scales.content[part].kind {
-            Kind::Line => lines.push((block, part)),
-            _ => collect(scales, part, lines),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -61,7 +48,7 @@ mod tests {
 
     fn page(body: &str) -> Content {
         let html = format!("<title>Frost | The Plot</title><h1><a href=/>The Plot</a></h1>{body}");
-        Content::new(&crate::page::dom::parse(&html, Default::default()).unwrap(), None)
+        crate::page::testing::page_at("https://plot.example/", &html).content
     }
 
     #[test]
@@ -75,6 +62,35 @@ mod tests {
             title_and_text(&page(&body), &RepeatedLines::default()),
             ("Frost".into(), format!("{STORY}\n{STORY}"))
         );
+    }
+
+    fn text(body: &str) -> String {
+        title_and_text(&page(body), &RepeatedLines::default()).1
+    }
+
+    #[test]
+    fn a_table_keeps_its_head_its_rows_and_its_empty_cells() {
+        let table =
+            "<table><tr><th>Bed<th>Low<th>Loss<tr><td><a href=/n>North</a><td>-4<td>all<tr><td>South<td><td>2</table>";
+        assert_eq!(
+            text(&format!("<div><p>{STORY}<p>{STORY}</p>{table}</div>")),
+            format!("{STORY}\n{STORY}\nBed\tLow\tLoss\nNorth\t-4\tall\nSouth\t\t2")
+        );
+    }
+
+    #[test]
+    fn text_beside_a_picture_stays_and_a_caption_goes() {
+        let body = format!(
+            "<div><p>{STORY}<div><img src=a.jpg><p>{STORY}</div><div><img src=b.jpg><span>The wall</span></div><p>{STORY}</div>"
+        );
+        assert_eq!(text(&body), [STORY; 3].join("\n"));
+    }
+
+    #[test]
+    fn a_list_page_gives_its_records_and_not_its_pager() {
+        let items: String = (1..6).map(|n| format!("<li><a href=/{n}>Dahlia tuber number {n}</a><p>${n}.50")).collect();
+        let text = text(&format!("<ul>{items}</ul><div>Page 1 of 12, showing five at a time</div>"));
+        assert_eq!((text.lines().count(), text.lines().next()), (10, Some("Dahlia tuber number 1")));
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! Weighs the blocks of a page. Every weight of the choice of the main text stands here.
 
+use super::lines::is_data_row;
 use super::{RepeatedLines, parts};
 use crate::page::content::{Content, Kind, NodeId, is_heading};
-use crate::text::words::names_furniture;
+use crate::text::words::{names_frame, names_furniture};
 
 const MIN_RECORDS: usize = 4;
 /// A line that is no sentence counts in full from this length on.
@@ -11,6 +12,8 @@ const FULL_LINE_BYTES: f32 = 150.0;
 const NEAR_BYTES: f32 = 2000.0;
 const MAX_CAPTION_BYTES: usize = 200;
 const SCRAP_BYTES: usize = 30;
+const MIN_LISTED: usize = 3;
+const MAX_NOTICE_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Default)]
 struct Weight {
@@ -156,13 +159,82 @@ impl<'a> Scales<'a> {
     /// Whether a line or block inside the main text is a part of it.
     pub fn is_read(&self, part: NodeId) -> bool {
         let (weight, node) = (self.weights[part as usize], &self.content[part]);
+        if &*node.tag == "table"
+            && parts(self.content, part).any(|row| is_data_row(self.content, row) && self.is_row_read(row))
+        {
+            return !self.is_furniture(part);
+        }
         let is_links = node.linked as f32 > 0.6 * node.text.len() as f32 && weight.text < weight.noise;
         let is_picture = node.kind == Kind::Block
             && node.images > 0
             && &*node.tag != "p"
             && node.text.len() < MAX_CAPTION_BYTES
-            && !is_heading(&node.tag);
+            && !is_heading(&node.tag)
+            && !self.stands_beside_picture(part);
         !weight.is_furniture && !is_links && !is_picture
+    }
+
+    /// A caption is a bare line or calls itself one, where the text beside a picture is a paragraph, an item or a row.
+    fn stands_beside_picture(&self, block: NodeId) -> bool {
+        let content = self.content;
+        let is_caption = |node: NodeId| {
+            content
+                .attributes(node)
+                .any(|name| ["caption", "credit"].iter().any(|word| name.to_lowercase().contains(word)))
+        };
+        let is_written =
+            |node: NodeId| matches!(&*content[node].tag, "p" | "li" | "td" | "dd") || is_heading(&content[node].tag);
+        let is_sentence = ends_sentence(content.text(block)) && content[block].linked == 0;
+        !content.path_to_text(block).any(is_caption) && (is_sentence || content.path_to_text(block).any(is_written))
+    }
+
+    /// A row is read whole, whatever links it holds.
+    pub fn is_row_read(&self, row: NodeId) -> bool {
+        let weight = self.weights[row as usize];
+        !weight.is_furniture
+            && (self.content[row].linked as usize) * 10 < self.content[row].text.len() * 9
+            && !self.is_repeated(row)
+    }
+
+    fn is_repeated(&self, part: NodeId) -> bool {
+        match self.content[part].kind {
+            Kind::Line => self.weights[part as usize].is_furniture,
+            _ => parts(self.content, part).all(|below| self.is_repeated(below)),
+        }
+    }
+
+    /// Whether a part of a list page's list is read.
+    pub fn is_listed(&self, part: NodeId) -> bool {
+        let node = &self.content[part];
+        !node.in_frame && !node.is_hidden && !(node.kind == Kind::Line && self.weights[part as usize].is_furniture)
+    }
+
+    /// The block whose like children hold most text that is the page's own.
+    pub fn longest_list(&self) -> Option<NodeId> {
+        let content = self.content;
+        let (mut best, mut stack) = ((0, None), vec![content.root]);
+        while let Some(block) = stack.pop() {
+            let blocks =
+                || parts(content, block).filter(|&part| content[part].kind == Kind::Block && self.is_listed(part));
+            let is_record = |&part: &NodeId| content[part].texts >= 2 || content[part].text.len() >= SCRAP_BYTES;
+            let labels = blocks().filter(is_record).map(|part| content[part].label_hash).take(3);
+            for label in labels {
+                let records = || blocks().filter(|&part| content[part].label_hash == label && !self.is_repeated(part));
+                let sizes = || records().map(|record| content[record].text.len());
+                let bytes = sizes().sum::<usize>() - sizes().max().unwrap_or(0);
+                if bytes > best.0 && records().count() >= MIN_LISTED {
+                    best = (bytes, Some(block));
+                }
+            }
+            let is_frame = |part: NodeId| content.attributes(part).any(names_frame) && self.is_furniture(part);
+            stack.extend(blocks().filter(|&part| !is_frame(part)));
+        }
+        best.1
+    }
+
+    /// Whether the page is there for its list, and `text` is only its pager or a notice.
+    pub fn outweighs(&self, list: NodeId, text: &str) -> bool {
+        text.len() < MAX_NOTICE_BYTES && self.content[list].text.len() > 3 * text.len()
     }
 
     /// Whether a line is too slight to end the text.

@@ -21,6 +21,7 @@ static RECORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_st
 static COMMANDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("commands.txt")));
 static VAGUE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("vague.txt")));
 static SIDES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("sides.txt")));
+static MACHINERY: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("machinery.txt")));
 static FRAME: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("frame.txt")));
 
 /// The lower-case words of a caption, class or key: `listPrice` and `list-price` have the same.
@@ -40,7 +41,10 @@ pub(crate) fn words(text: &str) -> Vec<String> {
 
 /// A name that is safe as a file, sheet or column name. It is empty if `text` has no word.
 pub(crate) fn identifier(text: &str) -> String {
-    let mut name = words(&text.replace("(s)", "")).join("_");
+    // A sign may be all that tells two headers apart.
+    let text = text.replace("(s)", "").replace("+/-", " plus minus ").replace(['%', '％'], " percent ");
+    let text = text.strip_suffix('+').map_or(text.clone(), |rest| format!("{rest} plus"));
+    let mut name = words(&text).join("_");
     if name.len() > MAX_NAME_BYTES {
         let cut = name.floor_char_boundary(MAX_NAME_BYTES);
         name.truncate(name[..cut].rfind('_').unwrap_or(cut));
@@ -72,6 +76,13 @@ pub(crate) fn names_furniture(class: &str) -> bool {
     let words = words(class);
     let is_state = words.iter().any(|word| matches!(word.as_str(), "has" | "with" | "no" | "tag" | "category"));
     !is_state && words.iter().any(|word| FRAME.contains(word.as_str()) || FURNITURE.contains(word.as_str()))
+}
+
+/// Whether an attribute of this name is for the page's scripts, and no fact.
+pub(crate) fn names_machinery(attribute: &str) -> bool {
+    let is_machine = |word: &String| MACHINERY.contains(word.trim_end_matches(char::is_numeric)) || word.len() < 2;
+    let name = attribute.strip_prefix("data-").or_else(|| attribute.strip_prefix("options:"));
+    name.map(words).is_some_and(|words| words.iter().any(is_machine))
 }
 
 pub(crate) fn names_action(href: &str) -> bool {

@@ -6,7 +6,7 @@ mod xpath;
 
 use crate::page::Page;
 use crate::page::content::{Content, Kind, Span};
-use crate::page::dom::{Dom, Element, NodeId};
+use crate::page::dom::{Dom, Element, Flag, NodeId};
 use crate::wrapper::{Hit, Locator, Match, Take, Template};
 
 /// The elements that hold a field on one page, sorted.
@@ -60,13 +60,16 @@ fn holder(dom: &Dom, content: &Content, locator: &Locator, hit: &Hit) -> Option<
         let text = content.origins_in(whole).first()?.0;
         dom.ancestors(text).find(|&node| dom.element(node).is_some_and(|element| &**element.tag() == tag))
     };
-    match locator.take {
+    let holder = match locator.take {
         _ if content[hit.first].kind == Kind::Data => None,
+        Take::Attribute => None,
         Take::Href => around("a").or_else(|| having("a").next()),
         Take::Src | Take::Alt => having("img").next(),
         Take::Datetime => around("time"),
         Take::Text => text_holder(dom, content, content.span_of_slice(value), whole),
-    }
+    }?;
+    // Other tools see the file, and not the page as it was arranged.
+    [holder].into_iter().chain(dom.ancestors(holder)).all(|node| !dom.is(node, Flag::Made)).then_some(holder)
 }
 
 fn text_holder(dom: &Dom, content: &Content, value: Span, whole: Span) -> Option<NodeId> {

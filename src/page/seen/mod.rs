@@ -1,0 +1,234 @@
+//! Arranges a parsed page as its reader sees it: parts move to where a browser shows them, what nobody sees is
+//! flagged, what is drawn gets words, and tables of other shapes get rows.
+//!
+//! Saved wrappers were learnt on this view. A change that alters what they extract needs a new [`super::Model`].
+
+mod amounts;
+mod conventions;
+mod copies;
+mod grids;
+mod hiding;
+mod highlights;
+mod icons;
+mod looks;
+mod noscript;
+mod pictures;
+mod ratings;
+mod shadow;
+mod streamed;
+mod style;
+mod tables;
+
+use smallvec::SmallVec;
+
+use super::content::{is_block, is_unread};
+use super::dom::{Data, Dom, Flag, Limits, NodeId};
+use crate::error::Skip;
+pub(crate) use amounts::is_currency_sign;
+use conventions::{Trait, Traits};
+use looks::{Look, Sight};
+
+type Nodes = SmallVec<[NodeId; 8]>;
+
+pub(super) fn arrange(dom: &mut Dom, limits: Limits) -> Result<(), Skip> {
+    let has_moved = noscript::open(dom, limits)? | streamed::move_into_place(dom);
+    let looks = looks::of(dom, limits)?;
+    let check_depth = |dom: &Dom| if dom.depth() > limits.depth { Err(Skip::TooDeep(limits.depth)) } else { Ok(()) };
+    if shadow::flatten(dom) || has_moved {
+        check_depth(dom)?;
+    }
+    let (root, sizes) = (dom.root(), vec![Size::default(); looks.len()]);
+    let mut scene = Scene { dom, looks, sizes, page_bytes: 0, ratings: Vec::new(), cut_texts: Vec::new() };
+    scene.page_bytes = scene.measure(root).bytes;
+    scene.visit(root);
+    scene.write_class_ratings();
+    scene.mend_cut_texts();
+    Ok(())
+}
+
+/// What a node holds for a reader.
+#[derive(Clone, Copy, Debug, Default)]
+struct Size {
+    /// Of its texts, without the white space around each.
+    bytes: u32,
+    texts: u32,
+    links: u32,
+    images: u32,
+}
+
+struct Scene<'a> {
+    dom: &'a mut Dom,
+    /// By node.
+    looks: Vec<Look>,
+    sizes: Vec<Size>,
+    page_bytes: u32,
+    /// What can be settled only when the whole page was seen.
+    ratings: Vec<ratings::InClass>,
+    cut_texts: Vec<NodeId>,
+}
+
+impl Scene<'_> {
+    fn measure(&mut self, node: NodeId) -> Size {
+        let mut child = self.dom.children(node).next().filter(|_| !is_unread(self.dom.tag(node)));
+        while let Some(at) = child {
+            self.measure(at);
+            child = self.dom.next(at);
+        }
+        self.sum_up(node)
+    }
+
+    fn sum_up(&mut self, node: NodeId) -> Size {
+        let mut size = Size::default();
+        match self.dom.data(node) {
+            _ if self.dom.is(node, Flag::Unseen) => {}
+            Data::Text(text) => {
+                size.bytes = text.trim().len() as u32;
+                size.texts = u32::from(size.bytes > 0);
+            }
+            Data::Element(element) => {
+                (size.links, size.images) = (u32::from(&**element.tag() == "a"), u32::from(&**element.tag() == "img"));
+                for below in self.dom.children(node).map(|child| self.size(child)) {
+                    (size.bytes, size.texts) = (size.bytes + below.bytes, size.texts + below.texts);
+                    (size.links, size.images) = (size.links + below.links, size.images + below.images);
+                }
+            }
+            Data::Other => {}
+        }
+        self.sizes.resize(self.dom.node_count(), Size::default());
+        self.sizes[node as usize] = size;
+        size
+    }
+
+    /// A label speaks for all that is below it, so ratings are read on the way down. All else needs what is below to
+    /// be settled.
+    fn visit(&mut self, node: NodeId) {
+        let is_rating = self.read_rating(node);
+        if is_rating {
+            self.looks[node as usize].traits.set(Trait::Told, true);
+        }
+        if is_unread(self.dom.tag(node)) && self.dom.tag(node) != "video" {
+            return;
+        }
+        let (mut child, mut below) = (self.dom.children(node).next().filter(|_| !is_rating), Traits::default());
+        let (mut elements, mut has_unshown, mut has_blank) = (0, false, false);
+        while let Some(at) = child {
+            child = self.dom.next(at);
+            if self.dom.element(at).is_some() && !self.dom.is(at, Flag::Unseen) && (at as usize) < self.looks.len() {
+                self.visit(at);
+                below.add(self.look(at).traits);
+                has_unshown |= self.look(at).sight != Sight::Shown;
+                has_blank |= self.size(at).bytes == 0;
+                elements += 1;
+            }
+        }
+        if !is_rating {
+            self.find_picture(node);
+        }
+        if elements == 0 {
+            return;
+        }
+        self.drop_copies(node, below, elements);
+        if has_unshown || below.has(Trait::Unspoken) || below.has(Trait::Ligature) {
+            self.settle_hidden(node);
+        }
+        self.sum_up(node);
+        if has_blank {
+            self.read_icons(node);
+        }
+        if below != Traits::default() {
+            self.set_apart(node);
+        }
+        self.join_amount(node);
+        self.note_cut_text(node, below);
+        match self.dom.tag(node) {
+            "table" => self.reshape_table(node),
+            _ if elements >= grids::MIN_CELLS => self.give_rows(node),
+            _ => {}
+        }
+        self.sum_up(node);
+    }
+
+    #[inline]
+    fn look(&self, node: NodeId) -> Look {
+        self.looks.get(node as usize).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    fn has(&self, node: NodeId, wanted: Trait) -> bool {
+        self.look(node).traits.has(wanted)
+    }
+
+    #[inline]
+    fn size(&self, node: NodeId) -> Size {
+        self.sizes.get(node as usize).copied().unwrap_or_default()
+    }
+
+    fn is_inline(&self, node: NodeId) -> bool {
+        !is_block(self.dom.tag(node))
+    }
+
+    fn class(&self, node: NodeId) -> &str {
+        self.dom.attribute(node, "class").unwrap_or_default()
+    }
+
+    /// The children that hold text.
+    fn parts(&self, node: NodeId) -> Nodes {
+        self.dom.children(node).filter(|&child| self.size(child).bytes > 0).collect()
+    }
+
+    /// The children that are elements, and not flagged as unseen.
+    fn elements(&self, node: NodeId) -> Nodes {
+        let is_seen = |&child: &NodeId| self.dom.element(child).is_some() && !self.dom.is(child, Flag::Unseen);
+        self.dom.children(node).filter(is_seen).collect()
+    }
+
+    /// With its white space as the file has it.
+    fn raw(&self, node: NodeId) -> String {
+        fn collect(scene: &Scene<'_>, node: NodeId, into: &mut String) {
+            match scene.dom.data(node) {
+                _ if scene.dom.is(node, Flag::Unseen) => {}
+                Data::Text(text) => into.push_str(text),
+                _ if scene.size(node).bytes == 0 => {}
+                _ => scene.dom.children(node).for_each(|child| collect(scene, child, into)),
+            }
+        }
+        let mut text = String::new();
+        collect(self, node, &mut text);
+        text
+    }
+
+    fn text(&self, node: NodeId) -> String {
+        self.raw(node).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn hide(&mut self, node: NodeId) {
+        self.dom.flag(node, Flag::Unseen);
+        self.sum_up(node);
+    }
+
+    /// A new element with a text, which stands apart from its neighbours.
+    fn make_value(&mut self, class: Option<&str>, text: &str, before: NodeId) {
+        let (span, text) = (self.dom.make_element("span"), self.dom.make_text(text));
+        class.into_iter().for_each(|class| self.dom.set_attribute(span, "class", class));
+        self.dom.place(text, span, None);
+        self.dom.place_before(span, before);
+        self.dom.flag(span, Flag::Apart);
+        self.measure(span);
+    }
+}
+
+fn has_digit(text: &str) -> bool {
+    text.contains(|c: char| c.is_numeric())
+}
+
+fn digits(text: &str) -> String {
+    text.chars().filter(|c| c.is_numeric()).collect()
+}
+
+/// A few words that could say what a value is.
+fn could_name(text: &str) -> bool {
+    text.len() <= 40 && text.split(' ').count() <= 4 && text.contains(char::is_alphabetic) && !has_digit(text)
+}
+
+#[cfg(test)]
+mod tests;
