@@ -115,6 +115,8 @@ pub(crate) enum Skip {
     TooManyNodes(usize),
     #[error("its style rules take more than {0} steps to match; raise --max-extra-nodes")]
     TooMuchStyle(usize),
+    #[error("the state in its scripts is too large or too deep to decode")]
+    StateTooLarge,
 }
 
 impl Skip {

@@ -71,7 +71,7 @@ impl<'a> PageReader<'a> {
         let (html, limits) = (decode(&file.read(self.reading)?), Limits::of(self.options));
         let mut markup = dom::parse(&html, limits)?;
         let (scripts, codes) = markup.inline_scripts();
-        for (place, written) in script::outputs(&self.options.script_command, &codes) {
+        for (place, written) in script::outputs(&self.options.script_command, &codes, self.model == Model::AsSeen) {
             dom::parse(&written, limits).into_iter().for_each(|written| markup.graft(scripts[place], written));
         }
         if self.model == Model::AsSeen {
@@ -83,6 +83,7 @@ impl<'a> PageReader<'a> {
         let digests = Digests::new(&html, known.as_ref());
         let (url, base) = markup.addresses(known);
         let (mut content, path) = (Content::new(&markup, base, self.model), file.path().to_owned());
+        content.skip.take().map_or(Ok(()), Err)?;
         let name = url.as_ref().map_or(path.rsplit('/').next().unwrap_or_default(), |url| &url[Position::BeforePath..]);
         content.page_key = xxh3_64(name.as_bytes());
         Ok(Page { path, url, html_bytes: html.len(), markup, content, digests })

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use super::build::{Bare, Builder};
 use super::{Content, Kind, NodeId, Nodes, Span, label_hash};
 use crate::page::dom::{self, Data, Dom, Element};
+use crate::page::script::state::{Script, State, Subject};
 use crate::page::script::{self, Value};
 
 /// The keys that the three sources hang from.
@@ -32,13 +33,15 @@ impl Content {
 impl Builder<'_> {
     pub fn embedded_data(&mut self) -> Nodes {
         let (mut linked, mut meta, mut scripts) = (linked_entities(self.dom), Entries::new(), Vec::new());
-        for (node, element) in self.dom.metadata() {
-            let text = self.dom.raw_text(node);
+        let (dom, mut state) = (self.dom, State::default());
+        for (node, element) in dom.metadata() {
+            let text = dom.raw_text(node);
             match &**element.tag() {
                 "title" if meta.iter().all(|(key, _)| key != "title") => {
                     meta.push(("title".to_owned(), Value::Scalar(text.to_owned())));
                 }
                 "meta" => meta.extend(meta_entry(element)),
+                "script" if self.is_as_seen && state.takes_script(Script::new(text, element.attributes())) => {}
                 "script" => match element.attribute("type").unwrap_or_default().to_ascii_lowercase() {
                     kind if kind.contains("ld+json") => {}
                     kind if kind.contains("json") => {
@@ -61,10 +64,25 @@ impl Builder<'_> {
         self.append_value(META, &Value::Object(meta), &mut nodes);
         let mut children = Nodes::new();
         for (id, literals) in &scripts {
-            literals.iter().for_each(|(name, value)| self.append_value(id.unwrap_or(name), value, &mut children));
+            for (name, value) in literals.iter().map(|(name, value)| (id.unwrap_or(name), value)) {
+                if !(self.is_as_seen && state.takes_literal(name, value)) {
+                    self.append_value(name, value, &mut children);
+                }
+            }
+        }
+        match state.decode(|| self.subject()) {
+            Ok(parts) => parts.iter().for_each(|(name, value)| self.append_value(name, value, &mut children)),
+            Err(skip) => self.content.skip = Some(skip),
         }
         self.append_key(SCRIPT, Span::default(), children, &mut nodes);
         nodes
+    }
+
+    fn subject(&self) -> Subject {
+        let heading = self.content.first_heading().map_or("", |heading| self.content.text(heading));
+        let title = self.dom.metadata().find(|(_, element)| &**element.tag() == "title");
+        let path = self.content.base.as_ref().map_or("", |base| base.path());
+        Subject::new(heading, title.map_or("", |(node, _)| self.dom.raw_text(node)), path)
     }
 
     fn append_value(&mut self, key: &str, value: &Value, siblings: &mut Nodes) {

@@ -135,6 +135,8 @@ pub(crate) struct Content {
     pub page_key: u64,
     /// What links are relative to.
     pub base: Option<Url>,
+    /// The limit that its embedded data went past.
+    pub skip: Option<crate::error::Skip>,
 }
 
 impl Index<NodeId> for Content {

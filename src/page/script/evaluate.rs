@@ -66,9 +66,13 @@ fn declared_names(code: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The HTML that stands in place of some of a page's scripts, by their places in `scripts`.
-/// What a script computed comes back as a script of literals.
-pub(crate) fn outputs(command: &[OsString], scripts: &[&str]) -> Vec<(usize, Arc<str>)> {
-    let is_wanted = |code: &str| (has(code, "document.write") || computes_data(code)) && is_self_contained(code);
+/// What a script computed comes back as a script of literals. If the page model `decodes_state`, no state is run.
+pub(crate) fn outputs(command: &[OsString], scripts: &[&str], decodes_state: bool) -> Vec<(usize, Arc<str>)> {
+    let is_wanted = |code: &str| {
+        (has(code, "document.write") || computes_data(code))
+            && !(decodes_state && super::state::is_encoded(code))
+            && is_self_contained(code)
+    };
     let wanted = (0..scripts.len()).filter(|&place| !command.is_empty() && is_wanted(scripts[place]));
     let (mut outputs, mut kills) = (Vec::new(), 0);
     for place in wanted.take(MAX_SCRIPTS_A_PAGE) {

@@ -6,6 +6,7 @@ mod evaluate;
 mod lexer;
 mod literal;
 mod memo;
+pub(crate) mod state;
 mod structure;
 
 #[cfg(all(feature = "scripts", unix))]
