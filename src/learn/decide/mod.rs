@@ -8,6 +8,7 @@ pub(super) mod junk;
 pub(super) mod list;
 pub(super) mod name;
 pub(super) mod prose;
+pub(super) mod state;
 pub(super) mod table;
 
 /// Where on a page a value stands.

@@ -1,6 +1,7 @@
 //! Which list is the main one, and which others are worth a table?
 
 use super::Origin;
+use super::state::StateListEvidence;
 use crate::learn::stats::ratio;
 
 /// The pages exist to show a list that has this share of what is new on them.
@@ -22,6 +23,7 @@ pub(crate) struct ValueEvidence {
     pub in_frame: bool,
     /// The novel mass of all that a page shows.
     pub shown_by_page: f32,
+    pub state: Option<StateListEvidence>,
 }
 
 impl ValueEvidence {
@@ -34,6 +36,7 @@ impl ValueEvidence {
             Origin::Script if self.shown_by_page < 120.0 => 0.5,
             Origin::Meta | Origin::Script => 0.02,
         };
+        let origin = self.state.and_then(|state| state.weight(self.shown_by_page)).unwrap_or(origin);
         let (header, frame) = (if self.has_header { 2.0 } else { 1.0 }, if self.in_frame { 0.12 } else { 1.0 });
         let menu = if self.linked > 0.9 && self.mean_length < 26.0 { 0.5 } else { 1.0 };
         (self.novel_mass + 0.01 * self.mass) * (origin * header) * frame * menu

@@ -39,6 +39,8 @@ pub(super) struct Candidate<'a> {
     pub in_frame: bool,
     /// Whether its nodes always read the same, as a link to an action does.
     pub has_fixed_text: bool,
+    /// Whether it stands in a list of a framework's state, and the page shows its values too.
+    pub is_shown_too: bool,
     /// The median of the bytes of text that are read before it, if it has text.
     pub offset: Option<f32>,
 }
@@ -172,8 +174,12 @@ fn measure<'a>(
     let spans = filled.iter().map(|(content, hit)| content.span_of(hit.first, hit.last));
     let mut offsets: Vec<u32> = spans.filter(|span| !span.is_empty()).map(|span| span.start).collect();
     offsets.sort_unstable();
+    // A town may stand in a menu, so only values that tell a page's records apart say that their list is shown.
+    let tells_apart = showing.values().map(|&(count, _)| count).sum::<usize>() * 5 >= filled.len() * 4;
+    let is_in_list = hints.in_state() && sample.pattern.owner(slot.id) != 0;
     Some(Candidate {
         offset: offsets.get(offsets.len() / 2).map(|&offset| offset as f32),
+        is_shown_too: is_in_list && tells_apart && super::state::is_shown(&filled),
         slot,
         owner: sample.pattern.owner(slot.id),
         origin,

@@ -14,7 +14,8 @@ pub(super) fn make(columns: &[Column<'_>], cues: Vec<Cues>, role: TableRole, kee
     let evidence: Vec<_> = columns.iter().map(|column| measure_name(column, columns, role)).collect();
     let (mut taken, mut fields) = (Names::default(), Vec::new());
     for ((column, name), cues) in columns.iter().zip(names(&evidence, role)).zip(cues) {
-        let name = taken.claim(&name);
+        let with_owner = taken.has(&name).then(|| column.first().hints.with_owner(&name)).flatten();
+        let name = taken.claim(&with_owner.unwrap_or(name));
         let mut derived =
             if keep == Keep::Candidates && !cues.is_notable { Vec::new() } else { derive_from(column, &name) };
         let parts = derived.iter().filter(|derived| derived.is_part()).count();

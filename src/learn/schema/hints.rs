@@ -3,13 +3,18 @@
 use std::collections::BTreeMap;
 
 use crate::learn::decide::{Origin, Source};
-use crate::page::content::{Content, Group, Kind, MICRODATA, OPTIONS, is_heading, split_caption};
+use crate::page::content::{Content, Group, Kind, MICRODATA, OPTIONS, SCRIPT, is_heading, split_caption};
+use crate::page::script::state::names_state;
 use crate::text::words::{identifier, is_field_word, names_frame, telling_words};
 use crate::wrapper::{Hit, Locator, Pattern, Role, Slot, Take};
 
 const SAMPLED_HITS: usize = 16;
 /// How many elements above a value may still speak of it.
 const LEVELS_UP: usize = 4;
+/// Keys in a state that name no thing, and those that name no field by themselves.
+const WRAPPER_KEYS: &str = "data attributes fields node edges props page_props state items result results body value";
+const COMMON_KEYS: &str =
+    "name title label value text id code type url src href count total average amount rendered raw";
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Hints {
@@ -49,6 +54,18 @@ impl Hints {
             |key: &String| (key.starts_with('@') && key != "@value") || key.starts_with("__") || key == "position";
         let is_site = |kind: &String| matches!(kind.as_str(), "BreadcrumbList" | "WebSite" | "SiteNavigationElement");
         self.keys.last().is_some_and(is_own) || self.keys.get(1).is_some_and(is_site)
+    }
+
+    /// Whether it stands in the state of a framework or of a whole application.
+    pub fn in_state(&self) -> bool {
+        matches!(&self.keys[..], [source, part, ..] if source == SCRIPT && names_state(part))
+    }
+
+    /// `name` after the key of the thing in a state that it belongs to.
+    pub fn with_owner(&self, name: &str) -> Option<String> {
+        let above = self.keys.get(2..self.keys.len().saturating_sub(1)).filter(|_| self.in_state())?;
+        let owner = above.iter().rev().map(|key| identifier(key)).find(|key| !is_wrapper_key(key))?;
+        (!name.starts_with(&owner)).then(|| identifier(&format!("{owner} {name}")))
     }
 
     /// Its best name, if that has a source as good as `least`.
@@ -132,11 +149,33 @@ pub(super) fn gather(pattern: &Pattern, locator: &Locator, origin: Origin, hits:
     } else {
         hints.keys = pattern.lineage(locator.slot).filter_map(|slot| slot.caption.clone()).collect();
         hints.keys.reverse();
-        let name = key_name(&hints.keys, origin);
+        let name = state_name(&hints, pattern, locator).unwrap_or_else(|| key_name(&hints.keys, origin));
         hints.add(if origin == Origin::LinkedData { Source::Schema } else { Source::Key }, &name);
     }
     hints.names.sort_by_key(|(source, _)| *source);
     hints
+}
+
+fn is_wrapper_key(key: &str) -> bool {
+    key.is_empty() || WRAPPER_KEYS.split(' ').any(|own| own == key)
+}
+
+/// A key that any thing may have says too little in a thing that belongs to another: `seller.name` is not the name.
+fn state_name(hints: &Hints, pattern: &Pattern, locator: &Locator) -> Option<String> {
+    let key = hints.keys.last().filter(|key| hints.in_state() && COMMON_KEYS.split(' ').any(|own| own == *key))?;
+    let mut above = pattern.lineage(locator.slot).skip_while(|slot| slot.caption.is_none()).skip(1);
+    let (thing, holder) = (above.next()?, above.nth(1)?);
+    let has_values = holder.children.iter().filter(|&&child| pattern.slots[child].children.is_empty()).count() >= 2;
+    let is_record = thing.role == Role::List && thing.children.len() > 1;
+    let owner = identifier(&hints.keys[hints.keys.len() - 2]);
+    if !has_values || is_record || is_wrapper_key(&owner) {
+        return None;
+    }
+    if thing.children.len() == 1 || matches!(key.as_str(), "value" | "text") {
+        Some(owner)
+    } else {
+        hints.with_owner(key)
+    }
 }
 
 /// The last key, after its parent where that tells whose it is. `author.name` is the author.

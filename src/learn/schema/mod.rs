@@ -10,6 +10,7 @@ mod junk;
 mod lists;
 mod merge;
 mod rank;
+mod state;
 
 use std::collections::BTreeSet;
 

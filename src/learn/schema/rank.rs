@@ -25,6 +25,7 @@ pub(super) fn select(columns: Vec<Column<'_>>, role: TableRole, all_columns: boo
     let mut ranked: Vec<(Rank, Column<'_>)> = columns.into_iter().map(|column| (rank(&column), column)).collect();
     if role == TableRole::Page {
         weigh_standing(&mut ranked);
+        super::state::weigh(&mut ranked);
     }
     ranked.sort_by(|a, b| b.0.importance.total_cmp(&a.0.importance).then(a.1.position().cmp(&b.1.position())));
     if !all_columns {

@@ -19,8 +19,9 @@ pub(super) fn props(graph: &mut Graph, flight: &Flight, subject: &Subject) -> Id
         if graph.entries(props).any(|(key, _)| is_routers_prop(key)) {
             continue;
         }
-        let is_data =
-            |&(key, value): &(_, Id)| !is_widgets_prop(graph.str(key)) && (!is_markup || graph.is_collection(value));
+        let is_data = |&(key, value): &(_, Id)| {
+            !is_widgets_prop(graph, graph.str(key), value) && (!is_markup || graph.is_collection(value))
+        };
         let data: Vec<_> = graph.object(props).iter().copied().filter(is_data).collect();
         if !data.is_empty() {
             let kind = if is_markup { NOTHING } else { graph.resolve(kind) };

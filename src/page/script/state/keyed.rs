@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::graph::{Graph, Id, Item};
 use super::requests::{by_request, is_words};
-use super::subject::Subject;
+use super::subject::{Subject, letters};
 use crate::page::script::Value;
 
 const OTHERS: &str = "others";
@@ -17,11 +17,25 @@ const MANY: usize = 3;
 /// Whether the key cannot be a field's name.
 fn is_id(key: &str) -> bool {
     let digits = key.bytes().filter(u8::is_ascii_digit).count();
-    let is_numbered = || key.rsplit_once(['-', '_', ':']).is_some_and(|(_, end)| end.parse::<u8>().is_ok());
+    let has_number = || key.rsplit_once(['-', '_', ':']).is_some_and(|(_, end)| end.parse::<u8>().is_ok());
     key.starts_with('/')
         || key.contains(['(', '{'])
         || key.contains("://")
-        || (digits > 0 && (digits >= 3 || digits == key.len() || is_numbered()))
+        || (digits > 0 && (digits >= 3 || digits == key.len() || has_number()))
+}
+
+fn is_numbered(key: &str) -> bool {
+    key.ends_with(|c: char| c.is_ascii_digit())
+}
+
+/// Whether the entity, or the page that is about it, goes by this key.
+fn is_own_id(graph: &Graph, key: &str, entity: Id, subject: &Subject) -> bool {
+    let says_it = |(own, value): (&str, Id)| match graph.scalar(value) {
+        Some(text) if matches!(own, "title" | "name") => key.contains('-') && letters(text).eq(letters(key)),
+        text => text == Some(key) && ID_KEYS.contains(&own),
+    };
+    graph.entries(entity).take(64).any(says_it)
+        || (subject.has_key(key) && (!is_name(key) || subject.is_named_in(graph, entity, 1)))
 }
 
 fn says_keyed(name: &str) -> bool {
@@ -40,7 +54,7 @@ pub(super) fn may_be_in(value: &Value) -> bool {
         Value::Array(items) => items.iter().any(may_be_in),
         Value::Object(entries) => entries.iter().any(|(key, value)| match value {
             Value::Object(inner) => {
-                let is_odd = entries.len() >= MANY && !is_name(key);
+                let is_odd = is_numbered(key) || (!is_name(key) && (entries.len() >= MANY || key.contains('-')));
                 is_id(key) || is_odd || says_keyed(key) || has_as_id(key, inner) || may_be_in(value)
             }
             _ => may_be_in(value),
@@ -91,18 +105,18 @@ fn open_one(
     orders: &FxHashMap<u64, Id>,
     subject: &Subject,
 ) -> Option<Id> {
-    let is_own_id = |key: &str, value: Id| {
-        graph.entries(value).take(64).any(|(own, id)| ID_KEYS.contains(&own) && graph.scalar(id) == Some(key))
-    };
     let is_entity = |&(key, value): &(&str, Id)| {
-        graph.is_collection(value) && (is_id(key) || is_own_id(key, value) || (!is_name(key) && subject.has_key(key)))
+        graph.is_collection(value) && (is_id(key) || is_own_id(graph, key, value, subject))
     };
     let filled = graph.entries(map).filter(|&(_, value)| !matches!(graph.item(value), Item::Nothing));
     let (count, known) = (filled.clone().count(), filled.clone().filter(is_entity).count());
     let odd = filled.clone().filter(|&(key, _)| !is_name(key)).count();
+    // `team1` and `team2` are two fields.
+    let is_numbered = |(key, _): (&str, Id)| is_numbered(key) && !(count == 2 && is_words(&key[..key.len() - 1]));
     let is_whole = filled.clone().all(|(_, value)| graph.is_collection(value))
         && (is_declared
             || known * 4 >= count * 3
+            || filled.clone().all(is_numbered)
             || (count >= MANY && odd * 2 > count && are_alike(graph, map)));
     if known == 0 && !is_whole {
         return None;

@@ -28,16 +28,19 @@ impl Keys {
 }
 
 static ANYWHERE: LazyLock<Keys> = LazyLock::new(|| Keys::of("anywhere"));
+static OUTSIDE: LazyLock<Keys> = LazyLock::new(|| Keys::of("outside"));
 static DICTIONARY: LazyLock<Keys> = LazyLock::new(|| Keys::of("dictionary"));
 static NUXT: LazyLock<Keys> = LazyLock::new(|| Keys::of("nuxt"));
 static ROUTER: LazyLock<Keys> = LazyLock::new(|| Keys::of("router"));
 static WIDGET: LazyLock<Keys> = LazyLock::new(|| Keys::of("widget"));
 static UNUSED: LazyLock<Keys> = LazyLock::new(|| Keys::of("unused"));
 
-pub(super) fn is_plumbing(graph: &Graph, key: &str, value: Id) -> bool {
+pub(super) fn is_plumbing(graph: &Graph, holder: Id, key: &str, value: Id) -> bool {
+    let is_entity = || ["id", "name", "title"].iter().any(|key| graph.find(holder, key).is_some());
     // A library may keep the page's data under a private key.
     (is_private(key) && !graph.is_collection(value))
         || ANYWHERE.has(key)
+        || (OUTSIDE.has(key) && !is_entity())
         || (DICTIONARY.has(key) && is_dictionary(graph, value))
 }
 
@@ -53,8 +56,8 @@ pub(super) fn is_routers_prop(key: &str) -> bool {
     ROUTER.has(key)
 }
 
-pub(super) fn is_widgets_prop(key: &str) -> bool {
-    WIDGET.has(key) || key.starts_with("aria-")
+pub(super) fn is_widgets_prop(graph: &Graph, key: &str, value: Id) -> bool {
+    WIDGET.has(key) || key.starts_with("aria-") || (key == "style" && graph.is_object(value))
 }
 
 pub(super) fn is_unused_branch(key: &str) -> bool {

@@ -109,8 +109,11 @@ pub(in crate::page::script) fn is_encoded(code: &str) -> bool {
 /// Whether a script's literal is called as the state of a whole application is, like `__PRELOADED_STATE__`.
 pub(crate) fn names_state(name: &str) -> bool {
     let plain = name.trim_matches('_').as_bytes();
-    let ends =
-        |end: &str| plain.len() > end.len() && plain[plain.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes());
+    let ends = |end: &str| {
+        name.len() > end.len()
+            && plain.len() >= end.len()
+            && plain[plain.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
+    };
     // Inertia's is the attribute `data-page`.
     ends("state")
         || (name.starts_with("__") && ["data", "props", "store", "cache"].into_iter().any(ends))

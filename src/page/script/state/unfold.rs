@@ -121,7 +121,7 @@ impl Unfolder<'_> {
         let (graph, mut entries) = (self.graph, Vec::new());
         for (key, value) in graph.entries(id) {
             self.spend(key.len())?;
-            if !(self.is_state && is_plumbing(graph, key, value)) {
+            if !(self.is_state && is_plumbing(graph, id, key, value)) {
                 let value = self.value(value, detours, in_list)?;
                 entries.extend((value != Value::Unknown).then(|| (key.to_owned(), value)));
             }

@@ -1,0 +1,63 @@
+//! How much is a value worth that stands only in a framework's state?
+
+/// A page with fewer fields of its own leaves its data to its scripts.
+const FEW_FIELDS: usize = 8;
+/// A column of this importance is such a field.
+pub(crate) const FIELD_IMPORTANCE: f32 = 0.6;
+
+/// Of a column in the table of pages.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct StateEvidence {
+    /// The fields that the pages give outside their scripts.
+    pub other_fields: usize,
+    /// How many keys it stands below the object that holds the page's heading, if it is in that.
+    pub below_subject: Option<usize>,
+    pub names_field: bool,
+    /// The share of its values that are `true` or `false`, and of those that are an id, a slug or an address.
+    pub flags: f32,
+    pub codes: f32,
+}
+
+impl StateEvidence {
+    pub fn scale(&self, importance: f32) -> f32 {
+        let is_for_machines = self.flags > 0.5 || (self.codes > 0.5 && !self.names_field);
+        let factor = match (self.other_fields < FEW_FIELDS, self.below_subject) {
+            (true, Some(0 | 1)) => 6.0,
+            (true, Some(_)) => 4.0,
+            (true, None) => 3.0,
+            // Beside a page that says much, a state is mostly what it took to say it.
+            (false, Some(0 | 1)) if !is_for_machines => 1.6,
+            (false, _) => 1.0,
+        };
+        importance * factor * if is_for_machines { 0.6 } else { 1.0 }
+    }
+}
+
+/// `repeats` is the greatest share of its values that one better column says too, in whatever spelling.
+pub(crate) fn unless_repeated(importance: f32, repeats: f32) -> f32 {
+    if repeats >= 0.95 { 0.0 } else { importance }
+}
+
+/// Of the values in one place of a list in a state.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct StateListEvidence {
+    /// Whether the page shows these values, and whether it shows any of those in the list.
+    pub is_shown: bool,
+    pub is_list_shown: bool,
+    /// The novel mass of what a page shows in lists.
+    pub listed_by_page: f32,
+}
+
+impl StateListEvidence {
+    /// What a byte of it weighs beside one that is shown, where that differs from other scripts' data.
+    pub fn weight(&self, shown_by_page: f32) -> Option<f32> {
+        match () {
+            () if self.is_shown => Some(0.0),
+            // What it adds to a list that is shown may make a table, but not the main one.
+            () if self.is_list_shown && shown_by_page >= 120.0 => Some(if shown_by_page < 1000.0 { 0.1 } else { 0.02 }),
+            // A heading and a few lines stand above a list that is left to a script.
+            () if shown_by_page < 1000.0 && self.listed_by_page < 120.0 => Some(0.5),
+            () => None,
+        }
+    }
+}
