@@ -31,7 +31,8 @@ def test_each_format_gives_the_same_tables(sample: Path, tmp_path: Path) -> None
     assert found["price"] == ["$12.50", "$21.50", "$30.50", "$39.50"]
     assert found["weight"] == ["0.25", "1.25", "2.25", "3.25"]
     assert (found["added"][1], found["maker_name"][0]) == ("2024-02-04T00:00:00.000Z", "Tromsø Woodworks 🪵")
-    assert [row["comment"] for row in main_rows(output)][:4] == [f"It has stood {n} winters." for n in (2, 3, 4, 8)]
+    (reviews,) = [rows for rows in output.data().values() if "comment" in rows[0]]
+    assert [row["comment"] for row in reviews][:4] == [f"It has stood {n} winters." for n in (2, 3, 4, 8)]
 
 
 def test_what_the_page_shows_is_not_said_again_in_another_spelling(tmp_path: Path) -> None:
@@ -63,7 +64,9 @@ def test_a_list_that_is_shown_is_one_table(tmp_path: Path) -> None:
 
 def test_a_list_in_the_state_is_the_main_one_below_an_introduction(tmp_path: Path) -> None:
     def listing(n: int) -> str:
-        return page(f"<h1>Stays</h1><p>{sentence(n)} {sentence(n + 9)} {sentence(n + 20)}</p>{next_data({'stays': stays(n)})}")
+        return page(
+            f"<h1>Stays</h1><p>{sentence(n)} {sentence(n + 9)} {sentence(n + 20)}</p>{next_data({'stays': stays(n)})}"
+        )
 
     assert [row["price"] for row in main_rows(extract(tmp_path, map(listing, range(8))))] == list(map(price, range(48)))
 

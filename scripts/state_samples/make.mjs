@@ -126,7 +126,7 @@ const FORMATS = {
   },
   "next-keyed": (n) => {
     const keyed = (items) => Object.fromEntries(items.map(({ id, ...rest }) => [id, rest]));
-    const pieces = keyed([piece(n), ...(n % 2 ? [piece((n + 1) % 4)] : [])]);
+    const pieces = keyed([piece(n), ...(n % 2 ? [piece((n + 1) % 4), piece((n + 2) % 4)] : [])]);
     const store = { pieces, reviews: { ids: reviews(n).map(({ id }) => id), entities: keyed(reviews(n)) } };
     return nextData(n, { store, ...plumbing(n) });
   },

@@ -18,6 +18,7 @@ pub(crate) struct PlaceEvidence {
     pub in_frame: bool,
     /// How many keys of embedded data lead to it.
     pub keys: usize,
+    pub in_state: bool,
     /// Whether those describe the page, its publisher or its pictures.
     pub is_aside: bool,
     /// Whether the last is a name or a text, and whether it is a name or an author.
@@ -60,7 +61,9 @@ impl ColumnEvidence {
     pub fn importance(&self) -> f32 {
         let (first, any) = (&self.places[0], |test: fn(&PlaceEvidence) -> bool| self.places.iter().any(test));
         let best = self.places.iter().map(|place| self.weigh(place)).fold(0.0, f32::max);
-        let confirmed = if self.places.iter().any(|place| place.origin != first.origin) { 1.3 } else { 1.0 };
+        // A state holds all that its page was made of, and so singles out less than other sources do.
+        let confirmations = self.places.iter().filter(|place| place.origin != first.origin);
+        let confirmed = confirmations.map(|place| if place.in_state { 1.1 } else { 1.3 }).fold(1.0, f32::max);
         let variety = match (self.distinct, self.filled) {
             (_, 1) => 0.8,
             (1, _) if any(|place| place.origin == Origin::LinkedData && place.names_field && place.is_name) => 0.7,

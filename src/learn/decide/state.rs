@@ -13,6 +13,8 @@ pub(crate) struct StateEvidence {
     /// How many keys it stands below the object that holds the page's heading, if it is in that.
     pub below_subject: Option<usize>,
     pub names_field: bool,
+    /// Whether its key says that it is the id of something.
+    pub is_id: bool,
     /// The share of its values that are `true` or `false`, and of those that are an id, a slug or an address.
     pub flags: f32,
     pub codes: f32,
@@ -20,7 +22,8 @@ pub(crate) struct StateEvidence {
 
 impl StateEvidence {
     pub fn scale(&self, importance: f32) -> f32 {
-        let is_for_machines = self.flags > 0.5 || (self.codes > 0.5 && !self.names_field);
+        let is_reference = self.is_id && self.below_subject != Some(0);
+        let is_for_machines = is_reference || self.flags > 0.5 || (self.codes > 0.5 && !self.names_field);
         let factor = match (self.other_fields < FEW_FIELDS, self.below_subject) {
             (true, Some(0 | 1)) => 6.0,
             (true, Some(_)) => 4.0,
@@ -29,7 +32,7 @@ impl StateEvidence {
             (false, Some(0 | 1)) if !is_for_machines => 1.6,
             (false, _) => 1.0,
         };
-        importance * factor * if is_for_machines { 0.6 } else { 1.0 }
+        importance * factor * if is_for_machines { 0.5 } else { 1.0 }
     }
 }
 
@@ -44,20 +47,24 @@ pub(crate) struct StateListEvidence {
     /// Whether the page shows these values, and whether it shows any of those in the list.
     pub is_shown: bool,
     pub is_list_shown: bool,
-    /// The novel mass of what a page shows in lists.
+    /// Whether an earlier list in the state has just the same values.
+    pub is_copy: bool,
+    /// The novel mass on a page: of this list, and of all that it shows in lists.
+    pub list_by_page: f32,
     pub listed_by_page: f32,
 }
 
 impl StateListEvidence {
-    /// What a byte of it weighs beside one that is shown, where that differs from other scripts' data.
-    pub fn weight(&self, shown_by_page: f32) -> Option<f32> {
+    /// What a byte of it weighs beside one that is shown.
+    pub fn weight(&self, shown_by_page: f32) -> f32 {
+        // A heading and a few lines may stand above a list that is left to a script.
+        let is_left_to_script = shown_by_page < 600.0 && self.listed_by_page < 120.0 && !self.is_list_shown;
+        // However large a list is that the page does without, it is not what the page is for.
+        let most = 0.04 * shown_by_page / self.list_by_page.max(1.0);
         match () {
-            () if self.is_shown => Some(0.0),
-            // What it adds to a list that is shown may make a table, but not the main one.
-            () if self.is_list_shown && shown_by_page >= 120.0 => Some(if shown_by_page < 1000.0 { 0.1 } else { 0.02 }),
-            // A heading and a few lines stand above a list that is left to a script.
-            () if shown_by_page < 1000.0 && self.listed_by_page < 120.0 => Some(0.5),
-            () => None,
+            () if self.is_copy || (self.is_shown && self.is_list_shown && self.listed_by_page > 0.0) => 0.0,
+            () if is_left_to_script || shown_by_page < 120.0 => 0.5,
+            () => most.min(0.04),
         }
     }
 }

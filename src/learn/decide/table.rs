@@ -36,7 +36,7 @@ impl ValueEvidence {
             Origin::Script if self.shown_by_page < 120.0 => 0.5,
             Origin::Meta | Origin::Script => 0.02,
         };
-        let origin = self.state.and_then(|state| state.weight(self.shown_by_page)).unwrap_or(origin);
+        let origin = self.state.map_or(origin, |state| state.weight(self.shown_by_page));
         let (header, frame) = (if self.has_header { 2.0 } else { 1.0 }, if self.in_frame { 0.12 } else { 1.0 });
         let menu = if self.linked > 0.9 && self.mean_length < 26.0 { 0.5 } else { 1.0 };
         (self.novel_mass + 0.01 * self.mass) * (origin * header) * frame * menu

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Sample;
 use super::hints::{self, Hints};
+use super::state_lists::Listed;
 use crate::learn::decide::Origin;
 use crate::learn::stats::{commonest, share, shared_edge, spread};
 use crate::page::content::{Content, LINKED_DATA, META, SCRIPT, caption_key, split_caption};
@@ -39,8 +40,8 @@ pub(super) struct Candidate<'a> {
     pub in_frame: bool,
     /// Whether its nodes always read the same, as a link to an action does.
     pub has_fixed_text: bool,
-    /// Whether it stands in a list of a framework's state, and the page shows its values too.
-    pub is_shown_too: bool,
+    /// If it stands in a list of a framework's state.
+    pub listed: Option<Listed>,
     /// The median of the bytes of text that are read before it, if it has text.
     pub offset: Option<f32>,
 }
@@ -159,8 +160,10 @@ fn measure<'a>(
     filled.first()?;
     let (mut mass, mut novel_mass) = (0, 0);
     for (value, &(count, _)) in &showing {
+        // An address or a hash in a script counts no more than a link does.
+        let is_code = origin == Origin::Script && value.len() > 24 && value.is_ascii() && !value.contains(' ');
         let length = match locator.take {
-            Take::Text => value.len().min(FULL_VALUE_BYTES) + 4,
+            Take::Text if !is_code => value.len().min(FULL_VALUE_BYTES) + 4,
             Take::Attribute => 0,
             _ => 8,
         };
@@ -174,12 +177,10 @@ fn measure<'a>(
     let spans = filled.iter().map(|(content, hit)| content.span_of(hit.first, hit.last));
     let mut offsets: Vec<u32> = spans.filter(|span| !span.is_empty()).map(|span| span.start).collect();
     offsets.sort_unstable();
-    // A town may stand in a menu, so only values that tell a page's records apart say that their list is shown.
-    let tells_apart = showing.values().map(|&(count, _)| count).sum::<usize>() * 5 >= filled.len() * 4;
-    let is_in_list = hints.in_state() && sample.pattern.owner(slot.id) != 0;
+    let is_listed = hints.in_state() && sample.pattern.owner(slot.id) != 0;
     Some(Candidate {
         offset: offsets.get(offsets.len() / 2).map(|&offset| offset as f32),
-        is_shown_too: is_in_list && tells_apart && super::state::is_shown(&filled),
+        listed: is_listed.then(|| Listed::measure(&filled, showing.values().map(|&(pages, _)| pages).sum())),
         slot,
         owner: sample.pattern.owner(slot.id),
         origin,

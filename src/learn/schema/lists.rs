@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::Sample;
 use super::candidates::Candidate;
-use crate::learn::decide::state::StateListEvidence;
 use crate::learn::decide::table::{MAX_SIDE_TABLES, TableEvidence, ValueEvidence};
 use crate::learn::decide::{Origin, Source};
 use crate::learn::stats::ratio;
@@ -30,20 +29,11 @@ fn measure(sample: &Sample<'_>, candidates: &[Candidate<'_>]) -> (BTreeMap<SlotI
         lists.insert(slot.id, TableEvidence { records, pages, ..TableEvidence::default() });
     }
     let shown = candidates.iter().filter(|candidate| candidate.origin == Origin::Visible);
-    let shown_by_page = shown.clone().map(|candidate| candidate.novel_mass).sum::<f32>() / sample.pages.len() as f32;
-    let listed = shown.filter(|candidate| candidate.owner != 0).map(|candidate| candidate.novel_mass).sum::<f32>();
-    let echoes = candidates.iter().filter(|candidate| candidate.is_shown_too && !candidate.is_constant);
-    let echoes: Vec<SlotId> = echoes.map(|candidate| candidate.owner).collect();
+    let shown_by_page = shown.map(|candidate| candidate.novel_mass).sum::<f32>() / sample.pages.len() as f32;
+    let state_lists = super::state_lists::Lists::new(sample, candidates);
     for candidate @ &Candidate { origin, mass, novel_mass, linked, in_frame, values, .. } in candidates {
         let (mean_length, has_header) = (mass / values as f32, candidate.hints.from(Source::Header).is_some());
-        let state = (candidate.hints.in_state() && candidate.owner != 0).then(|| StateListEvidence {
-            is_shown: candidate.is_shown_too,
-            is_list_shown: pattern
-                .lists_around(candidate.slot.id)
-                .chain([candidate.owner])
-                .any(|list| echoes.contains(&list)),
-            listed_by_page: listed / sample.pages.len() as f32,
-        });
+        let state = state_lists.measure(candidate);
         let column =
             ValueEvidence { origin, mass, novel_mass, mean_length, linked, has_header, in_frame, shown_by_page, state };
         total += column.worth();

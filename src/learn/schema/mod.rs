@@ -11,6 +11,7 @@ mod lists;
 mod merge;
 mod rank;
 mod state;
+mod state_lists;
 
 use std::collections::BTreeSet;
 

@@ -53,6 +53,7 @@ fn measure_place(Candidate { origin, locator, hints, in_frame, linked, .. }: &Ca
         in_frame: *in_frame,
         linked: *linked,
         keys: hints.keys.len(),
+        in_state: hints.in_state(),
         is_aside: hints.keys.iter().any(|key| ASIDE_KEYS.contains(&key.as_str())),
         is_gist: matches!(key, "name" | "text"),
         is_name: matches!(key, "name" | "author"),

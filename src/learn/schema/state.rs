@@ -1,7 +1,5 @@
 //! Measures the values that stand in a framework's state: whose they are, and whether the page says them anyway.
 
-use memchr::memmem;
-
 use super::candidates::Candidate;
 use super::columns::{COMPARED_ROWS, Column};
 use crate::learn::decide::Origin;
@@ -9,27 +7,15 @@ use crate::learn::decide::column::Rank;
 use crate::learn::decide::state::{FIELD_IMPORTANCE, StateEvidence, unless_repeated};
 use crate::learn::derive::derive;
 use crate::learn::stats::{share, spread};
-use crate::page::content::{Content, Kind};
-use crate::wrapper::{Hit, Take};
+use crate::text::words::words;
+use crate::wrapper::Take;
 
 /// A shorter text may stand on a page by chance.
-const TELLING_BYTES: usize = 8;
-const LOOKED_UP: usize = 8;
+pub(super) const TELLING_BYTES: usize = 8;
 /// A number in a longer text is not what that text says.
 const MAX_AMOUNT_BYTES: usize = 24;
 /// Columns that rank lower are cut anyway.
 const MAX_COMPARED: usize = 200;
-
-/// Whether most of these values of a state stand in their page's visible text.
-pub(super) fn is_shown(hits: &[(&Content, Hit)]) -> bool {
-    let is_on_page = |(content, hit): (&Content, Hit)| {
-        let text = content.text(hit.first);
-        let mut shown = content[content.root].children.iter().filter(|&&node| content[node].kind != Kind::Data);
-        text.len() >= TELLING_BYTES
-            && shown.any(|&node| memmem::find(content.text(node).as_bytes(), text.as_bytes()).is_some())
-    };
-    share(spread(hits.to_vec(), LOOKED_UP), is_on_page) > 0.6
-}
 
 /// Weighs the columns of a page's table that only a state gives.
 pub(super) fn weigh(ranked: &mut [(Rank, Column<'_>)]) {
@@ -49,9 +35,12 @@ pub(super) fn weigh(ranked: &mut [(Rank, Column<'_>)]) {
             let keys = &source.hints.keys;
             subjects.iter().filter_map(|subject| keys.strip_prefix(*subject)?.len().checked_sub(1)).min()
         };
+        // The first place names the column. They agree, or never meet, so their order changes no value.
+        column.sources.sort_by_key(|source| (below(source).unwrap_or(usize::MAX), names_id(source)));
         let evidence = StateEvidence {
             other_fields,
-            below_subject: column.sources.iter().filter_map(below).min(),
+            below_subject: below(&column.first()),
+            is_id: names_id(column.first()),
             names_field: column.first().hints.names_field(),
             flags: column.share(|value| matches!(value, "true" | "false")),
             codes: column.share(|value| value.len() >= 16 && value.is_ascii() && !value.contains(' ')),
@@ -69,6 +58,11 @@ pub(super) fn weigh(ranked: &mut [(Rank, Column<'_>)]) {
         }
         better.push(said);
     }
+}
+
+fn names_id(source: &Candidate<'_>) -> bool {
+    let words = source.hints.keys.last().map(|key| words(key)).unwrap_or_default();
+    words.last().is_some_and(|word| matches!(word.as_str(), "id" | "ids" | "uid" | "uuid" | "guid"))
 }
 
 /// The keys of the objects that hold the page's heading, or else any text that the page shows.

@@ -13,7 +13,7 @@ use super::subject::Subject;
 pub(super) fn props(graph: &mut Graph, flight: &Flight, subject: &Subject) -> Id {
     let mut groups: Vec<(Id, Vec<Id>)> = Vec::new();
     let mut places = FxHashMap::default();
-    for (kind, props) in elements(graph, &flight.roots) {
+    for (kind, props) in elements(graph, &flight.rows) {
         // An attribute is a text, so only a collection can be more than the HTML says.
         let is_markup = graph.text(kind).is_some();
         if graph.entries(props).any(|(key, _)| is_routers_prop(key)) {

@@ -14,7 +14,8 @@ const MAX_ROUNDS: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Flight {
-    /// The rows that no other refers to.
+    /// All rows, the root first, and those that no other refers to.
+    pub rows: Vec<Id>,
     pub roots: Vec<Id>,
     /// The names that client components are exported under.
     pub exports: FxHashMap<Id, String>,
@@ -43,7 +44,7 @@ pub(super) fn decode(graph: &mut Graph, scripts: &[&str]) -> Flight {
             Some(_) => continue,
         };
         rows.insert(number, row);
-        flight.roots.push(row);
+        flight.rows.push(row);
     }
     let references = mark(graph, start);
     for (row, text) in texts {
@@ -51,15 +52,12 @@ pub(super) fn decode(graph: &mut Graph, scripts: &[&str]) -> Flight {
         graph.replace(row, text);
     }
     let used: FxHashSet<Id> = references.iter().filter_map(|reference| rows.get(&reference.row).copied()).collect();
-    // A path leads into a row, also from within it.
-    flight.roots.retain(|row| !used.contains(row) || rows.get(&0) == Some(row) || is_element(graph, *row));
-    flight.roots.sort_by_key(|row| (rows.get(&0) != Some(row), used.contains(row)));
+    // A path may lead into the root from within it.
+    let is_root = |row: &Id| rows.get(&0) == Some(row) || !used.contains(row);
+    flight.rows.sort_by_key(|row| (rows.get(&0) != Some(row), !is_root(row)));
+    flight.roots = flight.rows.iter().copied().filter(is_root).collect();
     link(graph, &rows, references);
     flight
-}
-
-fn is_element(graph: &Graph, id: Id) -> bool {
-    matches!(graph.own(id), Item::Element { .. })
 }
 
 fn join(scripts: &[&str]) -> Vec<u8> {
