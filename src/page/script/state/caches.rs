@@ -9,7 +9,7 @@ use super::requests::by_request;
 use super::subject::Subject;
 use super::{keyed, plumbing};
 
-pub(super) const ROOTS: [&str; 2] = ["ROOT_QUERY", "client:root"];
+const ROOTS: [&str; 2] = ["ROOT_QUERY", "client:root"];
 
 pub(super) fn open_texts(graph: &mut Graph) {
     // The graph grows meanwhile, so a text inside a text is reached too.
@@ -64,7 +64,7 @@ fn query_name(graph: &Graph, query: Id) -> String {
     graph.text(first(first(graph.get(query, "queryKey")))).unwrap_or_default().to_owned()
 }
 
-fn is_normalised(graph: &Graph, cache: Id) -> bool {
+pub(super) fn is_normalised(graph: &Graph, cache: Id) -> bool {
     let is_record = |(key, record): (&str, Id)| {
         key.split_once(':').is_some_and(|(kind, _)| graph.text(graph.get(record, "__typename")) == Some(kind))
     };

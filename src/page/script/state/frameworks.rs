@@ -7,7 +7,7 @@ use super::graph::{Graph, Id, Item, NOTHING};
 use super::reader::{Call, read_json, read_script};
 use super::requests::{by_request, merge};
 use super::subject::Subject;
-use super::{flat, plumbing};
+use super::{caches, flat, plumbing};
 
 pub(super) fn next_data(graph: &mut Graph, json: &str) -> Id {
     let data = read_json(graph, json);
@@ -27,7 +27,7 @@ pub(super) fn nuxt(graph: &mut Graph, payload: Id, subject: &Subject) -> Id {
             ("data" | "fetch", _) => by_request(graph, graph.owned_entries(*value), subject),
             // `useState` marks its keys.
             ("state", _) if graph.entries(*value).all(|(key, _)| key.starts_with("$s")) => {
-                let states = graph.entries(*value).map(|(key, state)| (key[2..].to_owned(), state));
+                let states = graph.entries(*value).map(|(key, state)| (key.get(2..).unwrap_or(key).to_owned(), state));
                 by_request(graph, states.collect(), subject)
             }
             _ => *value,
@@ -38,6 +38,10 @@ pub(super) fn nuxt(graph: &mut Graph, payload: Id, subject: &Subject) -> Id {
 
 pub(super) fn angular(graph: &mut Graph, json: &str, subject: &Subject) -> Id {
     let state = read_json(graph, &without_angular_entities(json));
+    // Other libraries give their scripts such ids too.
+    if caches::is_normalised(graph, state) {
+        return state;
+    }
     let answer = |(key, value): (&str, Id)| {
         let has = |key: &str| graph.find(value, key);
         // Version 17 shortened the keys of a cached response.

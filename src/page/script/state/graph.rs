@@ -10,8 +10,9 @@ pub(super) const NOTHING: Id = 0;
 
 pub(super) const MAX_VALUES: usize = 2_000_000;
 const MAX_TEXT_BYTES: usize = 128 << 20;
-/// Keys are found by a scan, so this bounds the time that references into large objects can take.
-const MAX_SCANNED_KEYS: usize = 200_000_000;
+/// One long text or large object may be referred to from everywhere, so looking at texts has a bound too.
+const MAX_LOOKS: usize = 250_000_000;
+const BYTES_A_LOOK: usize = 4;
 const MAX_ALIASES: usize = 32;
 
 /// A piece of the graph's one text buffer.
@@ -40,14 +41,14 @@ pub(super) struct Graph {
     items: Vec<Item>,
     text: String,
     members: usize,
-    scanned: Cell<usize>,
+    looks: Cell<usize>,
     /// Whether something was left out for its size.
     overflowed: bool,
 }
 
 impl Default for Graph {
     fn default() -> Self {
-        Self { items: vec![Item::Nothing], text: String::new(), members: 0, scanned: Cell::new(0), overflowed: false }
+        Self { items: vec![Item::Nothing], text: String::new(), members: 0, looks: Cell::new(0), overflowed: false }
     }
 }
 
@@ -66,7 +67,7 @@ impl Graph {
     }
 
     pub fn has_overflowed(&self) -> bool {
-        self.overflowed || self.scanned.get() > MAX_SCANNED_KEYS
+        self.overflowed || self.looks.get() > MAX_LOOKS
     }
 
     pub fn add(&mut self, item: Item) -> Id {
@@ -138,8 +139,7 @@ impl Graph {
     /// A copy of an object with one more entry. Others may refer to the object, so it stays as it is.
     pub fn extended(&mut self, object: Id, key: &str, value: Id) -> Id {
         let key = self.store(key);
-        let entries = if self.overflowed { &[] } else { self.object(object) };
-        self.add(Item::Object(entries.iter().copied().chain([(key, value)]).collect()))
+        self.add(Item::Object(self.object(object).iter().copied().chain([(key, value)]).collect()))
     }
 
     /// The object that a `Map` of these pairs stands for.
@@ -187,7 +187,9 @@ impl Graph {
     }
 
     pub fn str(&self, span: Span) -> &str {
-        &self.text[span.0 as usize..span.1 as usize]
+        let text = &self.text[span.0 as usize..span.1 as usize];
+        self.looks.set(self.looks.get().saturating_add(1 + text.len() / BYTES_A_LOOK));
+        if self.has_overflowed() { "" } else { text }
     }
 
     pub fn span(&self, id: Id) -> Option<Span> {
@@ -203,11 +205,17 @@ impl Graph {
     }
 
     pub fn array(&self, id: Id) -> &[Id] {
-        if let Item::Array(items) = self.item(id) { items } else { &[] }
+        match self.item(id) {
+            Item::Array(items) if !self.has_overflowed() => items,
+            _ => &[],
+        }
     }
 
     pub fn object(&self, id: Id) -> &[(Span, Id)] {
-        if let Item::Object(entries) = self.item(id) { entries } else { &[] }
+        match self.item(id) {
+            Item::Object(entries) if !self.has_overflowed() => entries,
+            _ => &[],
+        }
     }
 
     pub fn entries(&self, id: Id) -> impl DoubleEndedIterator<Item = (&str, Id)> + Clone {
@@ -232,8 +240,7 @@ impl Graph {
     }
 
     pub fn find(&self, id: Id, key: &str) -> Option<Id> {
-        self.scanned.set(self.scanned.get() + self.object(id).len());
-        self.entries(id).rev().take_while(|_| !self.has_overflowed()).find(|&(own, _)| own == key).map(|entry| entry.1)
+        self.entries(id).rev().find(|&(own, _)| own == key).map(|entry| entry.1)
     }
 
     pub fn get(&self, id: Id, key: &str) -> Id {

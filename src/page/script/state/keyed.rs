@@ -112,7 +112,8 @@ fn open_one(
     let (count, known) = (filled.clone().count(), filled.clone().filter(is_entity).count());
     let odd = filled.clone().filter(|&(key, _)| !is_name(key)).count();
     // `team1` and `team2` are two fields.
-    let is_numbered = |(key, _): (&str, Id)| is_numbered(key) && !(count == 2 && is_words(&key[..key.len() - 1]));
+    let is_one_of_two = |key: &str| count == 2 && key.strip_suffix(['1', '2']).is_some_and(is_words);
+    let is_numbered = |(key, _): (&str, Id)| is_numbered(key) && !is_one_of_two(key);
     let is_whole = filled.clone().all(|(_, value)| graph.is_collection(value))
         && (is_declared
             || known * 4 >= count * 3

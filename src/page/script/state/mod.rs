@@ -27,6 +27,9 @@ pub(crate) use recognise::{Script, names_state};
 pub(crate) use subject::Subject;
 use unfold::Root;
 
+/// A page may hold several of Nuxt's applications.
+const MAX_APPS: usize = 16;
+
 /// The parts of a page's state, as they are found.
 #[derive(Default)]
 pub(crate) struct State<'a> {
@@ -79,7 +82,9 @@ impl<'a> State<'a> {
                 if name == recognise::NUXT { payloads.push(value) } else { roots.push((name.into_owned(), value)) }
             }
         }
-        states.extend(payloads.into_iter().map(|payload| ("nuxt", frameworks::nuxt(graph, payload, subject))));
+        states.extend(
+            payloads.into_iter().take(MAX_APPS).map(|payload| ("nuxt", frameworks::nuxt(graph, payload, subject))),
+        );
         states.push(("sveltekit", frameworks::sveltekit(graph, &codes(Format::SvelteKit))));
         let fetched =
             of(Format::Fetched).map(|script| (script.url.to_owned(), frameworks::fetched_body(graph, script.code)));

@@ -3,7 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use super::graph::{Graph, Id, Item};
+use super::graph::{Graph, Id, Item, NOTHING};
+use super::plumbing::is_plumbing;
 use super::subject::{Subject, letters};
 
 /// Steps of an address that say nothing of what it asks for.
@@ -18,7 +19,8 @@ pub(super) fn by_request(graph: &mut Graph, answers: Vec<(String, Id)>, subject:
         Item::Object(_) => (name(graph, &key, answer, subject).unwrap_or("data").to_owned(), answer),
         _ => (key, answer),
     };
-    let named = answers.into_iter().map(name).collect();
+    let named =
+        answers.into_iter().filter(|(key, answer)| !is_plumbing(graph, NOTHING, key, *answer)).map(name).collect();
     gather(graph, named, subject)
 }
 

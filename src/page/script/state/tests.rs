@@ -167,6 +167,19 @@ fn a_state_past_the_bounds_is_refused() {
 }
 
 #[test]
+fn one_long_key_in_many_objects_is_refused() {
+    let (key, objects) = ("k".repeat(1 << 20), vec![r#"{"_1":2}"#; 2000].join(","));
+    let stream = format!(r#"__reactRouterContext.s.enqueue('[0,"{key}",[],{objects}]')"#);
+    assert_eq!(try_decode(&[(&stream, "")]), Err(Skip::StateTooLarge));
+}
+
+#[test]
+fn another_librarys_script_may_have_an_id_like_angulars() {
+    assert_eq!(decode(r#"{"ROOT_QUERY":{"p":{"__ref":"P:1"}},"P:1":{"n":1}}"#, "apollo-state"), "{p:{n:1}}");
+    assert_eq!(decode(r#"{"i18n":{"add":"Add"},"cart_items":[1]}"#, "initial-state"), "{cart_items:[1]}");
+}
+
+#[test]
 fn no_damage_to_a_state_makes_its_decoder_fail() {
     let samples = [
         (
