@@ -7,15 +7,24 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
-use super::date_grammar::{Cursor, Token, tokens};
-use super::locale;
+use super::calendar::Day;
+use super::chars::{is_blank, is_digit, is_letter};
+use super::cursor::Cursor;
+use super::date_grammar::Days;
+use super::locale::{Kind, Language};
 
-/// How a column reads `03/04/2020`.
+/// A date further into a text than so many words, numbers and signs is a part of its story.
+const MAX_STEPS: usize = 120;
+/// No date has more bytes before its first digit.
+const MAX_LEAD: usize = 72;
+
+/// How a column reads `03/04/20`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Order {
     DayFirst,
     MonthFirst,
+    YearFirst,
     /// No date of the column has told, so one that needs the order has no value.
     Unknown,
 }
@@ -23,60 +32,100 @@ pub(crate) enum Order {
 #[derive(Clone, Debug)]
 pub(crate) struct SpeltDate {
     pub range: Range<usize>,
-    year: i16,
-    /// The month and the day, or else two numbers whose order the column decides.
-    pair: [i8; 2],
-    is_ordered: bool,
+    days: Days,
     pub time: Option<Time>,
     pub zone: Option<Offset>,
+    /// Whether it has a word that is not its language's own.
+    pub is_foreign: bool,
+    /// Whether a word such as `p.m.` stands with its time.
+    pub has_period: bool,
+}
+
+/// Where the words and numbers start that are not the tail of a code such as `v2.1` or `A-3`.
+fn starts(text: &str) -> impl Iterator<Item = usize> {
+    let class = |c: char| if is_digit(c) { 1 } else { 2 * u8::from(is_letter(c)) };
+    let mut last = (' ', 0);
+    let steps = text.char_indices().filter_map(move |(at, c)| {
+        let own = class(c);
+        let (before, earlier) = std::mem::replace(&mut last, (c, own));
+        let is_free = !before.is_ascii_graphic() || "([:,|".contains(before);
+        (!is_blank(c) && (own == 0 || own != earlier)).then_some((at, own != 0 && is_free))
+    });
+    steps.take(MAX_STEPS).filter_map(|(at, is_start)| is_start.then_some(at))
 }
 
 impl SpeltDate {
-    /// The first date of the text, with the weekday before it and the time beside it.
-    pub fn find(text: &str) -> Option<Self> {
-        if !text.contains(|c: char| c.is_ascii_digit()) {
-            return None;
-        }
-        let tokens = tokens(text);
-        (0..tokens.len()).find_map(|start| Self::at(&tokens, start))
+    /// The first date of the text, with the weekday and the time beside it.
+    pub fn find(text: &str, language: Language) -> Option<Self> {
+        let mut digit = text.find(is_digit)?;
+        // The shortest date has three digits.
+        text[digit..].chars().filter(|&c| is_digit(c)).nth(2)?;
+        let near_digits = starts(text).map_while(|start| {
+            if digit < start {
+                digit = start + text[start..].find(is_digit)?;
+            }
+            Some((digit - start <= MAX_LEAD).then_some(start))
+        });
+        near_digits.flatten().find_map(|start| Self::at(Cursor::new(text, start, language)))
     }
 
-    fn at(tokens: &[Token<'_>], start: usize) -> Option<Self> {
-        let end_of = |token: &Token<'_>| token.start + token.text.len();
-        let is_inside_code = start.checked_sub(1).map(|before| &tokens[before]).is_some_and(|before| {
-            end_of(before) == tokens[start].start && (before.text.is_ascii() && !"([:,|".contains(before.text))
-        });
-        let mut cursor = Some(Cursor { tokens, at: start }).filter(|_| !is_inside_code)?;
-        let date = |cursor: &mut Cursor<'_>| {
-            cursor.date().or_else(|| {
-                cursor.take(|word| locale::is_weekday(word).then_some(()))?;
-                (0..2).map_while(|_| cursor.one_of(&[".", ","])).count();
-                cursor.date()
-            })
-        };
-        let ahead = cursor.attempt(Cursor::time).inspect(|_| cursor.skip_glue());
-        let (year, pair, is_ordered) = date(&mut cursor)?;
+    fn at(mut cursor: Cursor<'_>) -> Option<Self> {
+        let (start, language) = (cursor.at, cursor.language);
+        let ahead = cursor.attempt(Cursor::time).inspect(|_| cursor.skip_glue_before_date());
+        let days = cursor.weekday_and_date()?;
+        if !language.is_version_1() {
+            cursor.attempt(Cursor::weekday_behind);
+        }
         let time = ahead.or_else(|| cursor.attempt(Cursor::time)).or_else(|| cursor.glued(Cursor::time));
         let zone = time.and_then(|_| cursor.zone());
-        let range = tokens[start].start..end_of(&tokens[cursor.at - 1]);
-        let found = Self { range, year, pair, is_ordered, time, zone };
-        found.day(Order::DayFirst).or(found.day(Order::MonthFirst)).map(|_| found)
+        let orders = if language.date_order().starts_with("ymd") { 3 } else { 2 };
+        let is_date = days.by_order[..orders].iter().any(|&day| day != Day::Impossible);
+        is_date.then_some(Self {
+            range: start..cursor.at,
+            days,
+            time,
+            zone,
+            is_foreign: cursor.has_borrowed,
+            has_period: cursor.has_period,
+        })
     }
 
     /// The date, if the text says little else. A zone's name or `o'clock` may follow it.
-    pub fn whole(text: &str) -> Option<Self> {
-        let date = Self::find(text)?;
-        let is_slight = |rest: &str| rest.chars().count() <= 6 && !rest.contains(|c: char| c.is_ascii_digit());
+    pub fn whole(text: &str, language: Language) -> Option<Self> {
+        let date = Self::find(text, language)?;
+        let is_slight = |rest: &str| {
+            let mut cursor = Cursor::new(rest, 0, language);
+            let rest = cursor.word(Kind::Glue).map_or(rest, |_| cursor.rest());
+            rest.chars().count() <= 6 && !rest.contains(is_digit)
+        };
         (is_slight(&text[..date.range.start]) && is_slight(&text[date.range.end..])).then_some(date)
     }
 
-    pub fn day(&self, order: Order) -> Option<Date> {
-        let [first, second] = self.pair;
+    /// The sign between its numbers, if their order is the column's to decide.
+    pub fn open_sign(&self) -> Option<char> {
+        self.days.open_sign
+    }
+
+    fn in_order(&self, order: Order) -> Day {
+        let [day_first, month_first, year_first] = self.days.by_order;
         match order {
-            Order::DayFirst if !self.is_ordered => Date::new(self.year, second, first).ok(),
-            Order::Unknown if !self.is_ordered && first != second => None,
-            _ => Date::new(self.year, first, second).ok(),
+            Order::DayFirst => day_first,
+            Order::MonthFirst => month_first,
+            Order::YearFirst => year_first,
+            Order::Unknown if day_first == month_first && [day_first, Day::Impossible].contains(&year_first) => {
+                day_first
+            }
+            Order::Unknown => Day::Impossible,
         }
+    }
+
+    /// Whether it is a date in this order, even if one in doubt.
+    pub fn fits(&self, order: Order) -> bool {
+        self.in_order(order) != Day::Impossible
+    }
+
+    pub fn day(&self, order: Order) -> Option<Date> {
+        self.in_order(order).known()
     }
 
     pub fn local(&self, order: Order) -> Option<DateTime> {
@@ -85,5 +134,14 @@ impl SpeltDate {
 
     pub fn instant(&self, order: Order) -> Option<Timestamp> {
         self.zone?.to_timestamp(self.local(order)?).ok()
+    }
+}
+
+impl Cursor<'_> {
+    /// A weekday may be as short as glue, but may have a digit too, as in Vietnamese.
+    fn skip_glue_before_date(&mut self) {
+        if !self.sees(Self::weekday_and_date) {
+            self.skip_glue();
+        }
     }
 }

@@ -1,179 +1,175 @@
-//! The ways in which dates and times are spelt.
+//! The ways in which dates are spelt.
 
-use jiff::civil::Time;
-use jiff::tz::Offset;
+use super::calendar::Day;
+use super::chars::{is_letter, is_unspaced};
+use super::cursor::{Cursor, Digits};
+use super::locale::{Kind, Language};
 
-use super::locale;
-
-/// A date further into a text than this is a part of its story.
-const MAX_TOKENS: usize = 120;
-/// Two-digit years from here on are in the twentieth century, as POSIX has it.
-const PIVOT_YEAR: i16 = 69;
-
-/// A run of digits, a run of letters or one other sign.
-#[derive(Clone, Copy)]
-pub(super) struct Token<'a> {
-    pub text: &'a str,
-    pub start: usize,
+/// What a spelling means with the day first, the month first and the year first.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Days {
+    pub by_order: [Day; 3],
+    /// The sign between three numbers whose order the column decides.
+    pub open_sign: Option<char>,
 }
 
-pub(super) fn tokens(text: &str) -> Vec<Token<'_>> {
-    let class = |c: char| if c.is_ascii_digit() { 1 } else { 2 * u8::from(c.is_alphabetic()) };
-    let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
-    while let Some(first) = rest.chars().next().filter(|_| tokens.len() < MAX_TOKENS) {
-        let run = || rest.find(|c| class(c) != class(first)).unwrap_or(rest.len());
-        let length = if class(first) == 0 { first.len_utf8() } else { run() };
-        tokens.push(Token { text: &rest[..length], start: text.len() - rest.len() });
-        rest = rest[length..].trim_start();
+impl From<Day> for Days {
+    fn from(day: Day) -> Self {
+        Self { by_order: [day; 3], open_sign: None }
     }
-    tokens
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Cursor<'a> {
-    pub tokens: &'a [Token<'a>],
-    pub at: usize,
+struct Month {
+    number: Option<i8>,
+    is_thai: bool,
 }
 
-impl<'a> Cursor<'a> {
-    pub fn take<T>(&mut self, read: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
-        let value = read(self.tokens.get(self.at)?.text)?;
-        self.at += 1;
-        Some(value)
+impl Cursor<'_> {
+    fn year(&mut self) -> Option<Digits> {
+        self.digits(4..=4).or_else(|| self.attempt(Self::year_of_era))
     }
 
-    /// Moves on only if all of `read` succeeds.
-    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let mut ahead = *self;
-        read(&mut ahead).inspect(|_| *self = ahead)
+    /// `令和6`, `พ.ศ. 2567`.
+    fn year_of_era(&mut self) -> Option<Digits> {
+        let before_first = self.word(Kind::Era)?.number()?;
+        self.sign(".");
+        let year = self.sign("元").map(|_| 1).or_else(|| Some(self.digits(1..=4)?.value))?;
+        Some(Digits { value: before_first + year, length: 4 })
     }
 
-    pub fn one_of(&mut self, signs: &[&str]) -> Option<&'a str> {
-        self.take(|text| signs.contains(&text).then_some(text))
+    fn month(&mut self) -> Option<Month> {
+        let is_thai = self.rest().starts_with(|c| ('ก'..='ไ').contains(&c));
+        Some(Month { number: self.word(Kind::Month)?.number().map(|number| number as i8), is_thai })
     }
 
-    fn small(&mut self) -> Option<i8> {
-        self.take(|text| text.parse().ok().filter(|_| text.len() <= 2))
-    }
-
-    fn year(&mut self) -> Option<i16> {
-        self.take(|text| text.parse().ok().filter(|year| (1000..2200).contains(year) && text.len() == 4))
-    }
-
-    fn any_year(&mut self) -> Option<i16> {
-        let short = |text: &str| text.parse::<i16>().ok().filter(|_| text.len() == 2);
-        self.year().or_else(|| self.take(short).map(|year| year + if year < PIVOT_YEAR { 2000 } else { 1900 }))
-    }
-
-    /// Skips the signs and little words between the parts of a date: `th`, `of`, `de`, `年`, `um`.
-    pub fn skip_glue(&mut self) {
-        let is_glue = |text: &str| match text.starts_with(char::is_alphabetic) {
-            true => text.chars().count() <= 3 && locale::month(text).is_none() && locale::is_afternoon(text).is_none(),
-            false => ".,-/@|–".contains(text),
-        };
-        (0..3).map_while(|_| self.take(|text| is_glue(text).then_some(()))).count();
-    }
-
-    pub fn glued<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        self.attempt(|cursor| {
-            cursor.skip_glue();
-            read(cursor)
+    fn day(&self, year: Digits, month: Month, day: i8) -> Days {
+        let in_month = |number| Day::new(year, [number, day], self.language, month.is_thai);
+        // Beside a Gregorian month's name, a year of the Hijra's range is a historical one.
+        let is_old = year.length == 4 && (1300..1500).contains(&year.value);
+        Days::from(match month.number {
+            Some(number) if is_old => Day::new(year, [number, day], Language::version_1(), false),
+            Some(number) => in_month(number),
+            None if in_month(1) == Day::Impossible => Day::Impossible,
+            None => Day::Vague,
         })
     }
 
-    fn month(&mut self) -> Option<i8> {
-        self.take(locale::month)
-    }
-
-    /// Three numbers with one sign between them, or with the characters for year and month.
-    fn numeric(&mut self) -> Option<(i16, [i8; 2], bool)> {
-        let is_unit = |text: &str| (text.chars().count() == 1 && text.len() > 2).then_some(());
-        if let Some(year) = self.year() {
-            let sign = self.one_of(&["-", "/", "."]);
-
-            if sign.is_none() {
-                self.take(is_unit)?;
-            }
-            let month = self.small()?;
-            self.take(|text| sign.map_or(is_unit(text), |sign| (sign == text).then_some(())))?;
-            let day = self.small()?;
-            if sign.is_none() {
-                self.take(is_unit);
-            }
-            return Some((year, [month, day], true));
+    /// `2024-01-03`, `2024年1月3日`.
+    fn numbers_from_year(&mut self) -> Option<Days> {
+        let year = self.year()?;
+        let sign = self.sign("-/.年년")?;
+        let month = self.small()?;
+        let has_units = !sign.is_ascii();
+        self.sign("-/.月월").filter(|&second| if has_units { !second.is_ascii() } else { second == sign })?;
+        let day = self.small()?;
+        if has_units {
+            self.sign("日일号號");
         }
-        let start = self.at;
-        let (first, sign, second) = (self.small()?, self.one_of(&["-", "/", "."])?, self.small()?);
-        let year = self.one_of(&[sign]).and_then(|_| self.any_year())?;
-        let length = |place: usize| self.tokens[start + place].text.len();
-        let is_version = sign != "/" && length(4) == 2 && length(0) + length(2) < 4;
-        // Wherever dates are written with dots, the day comes first.
-        (!is_version).then_some(if sign == "." {
-            (year, [second, first], true)
-        } else {
-            (year, [first, second], false)
+        let in_order = |pair| Day::new(year, pair, self.language, false);
+        // A few languages have the day between the year and the month.
+        let is_doubtful = self.language.date_order() == "ydm" && day <= 12 && day != month;
+        Some(if is_doubtful { Day::Vague } else { in_order([month, day]) }.into())
+    }
+
+    /// `03/01/2024`, `24. 1. 3.`
+    fn numbers_in_any_order(&mut self) -> Option<Days> {
+        let is_recent = !self.language.is_version_1();
+        let (first, sign) = (self.digits(1..=2)?, self.sign("-/.")?);
+        let is_spaced = !self.clings();
+        let second = self.digits(1..=2)?;
+        let third = self.sign("-/.").filter(|&again| again == sign).and_then(|_| self.digits(1..=4))?;
+        let is_short = third.length < 4 && first.length + second.length + third.length < 6;
+        let is_marked =
+            || is_spaced || self.sees(|cursor| cursor.glued(Self::time)) || self.sees(|cursor| cursor.word(Kind::Glue));
+        let is_version = sign != '/' && is_short && !(is_recent && is_marked());
+        let day = |year, month: Digits, day: Digits| match day.length {
+            ..=2 => Day::new(year, [month.value as i8, day.value as i8], self.language, false),
+            _ => Day::Impossible,
+        };
+        let by_order = [day(third, second, first), day(third, first, second), day(first, second, third)];
+        match () {
+            () if is_version => None,
+            () if is_recent => Some(Days { by_order, open_sign: Some(sign) }),
+            // Version 1 took dots to mean that the day is first, whatever the column's order.
+            () if sign == '.' => Some(by_order[0].into()),
+            () => Some(Days { by_order: [by_order[0], by_order[1], Day::Impossible], open_sign: Some(sign) }),
+        }
+    }
+
+    fn day_first(&mut self) -> Option<Days> {
+        let (day, month) = (self.small()?, self.glued(Self::month)?);
+        let short = |cursor: &mut Self| {
+            let is_thai = month.is_thai.then(|| cursor.sign("."));
+            let signs = if cursor.language.is_version_1() { "-/" } else { "-/'" };
+            let year = is_thai.map(drop).or_else(|| cursor.sign(signs).map(drop)).and_then(|()| cursor.digits(2..=2));
+            year.filter(|_| !cursor.rest().starts_with(':'))
+        };
+        let of_era = |cursor: &mut Self| {
+            cursor.sign(".");
+            cursor.year_of_era()
+        };
+        let year = self.attempt(of_era).or_else(|| self.glued(Self::year)).or_else(|| short(self))?;
+        Some(self.day(year, month, day))
+    }
+
+    fn month_first(&mut self) -> Option<Days> {
+        let is_english = || {
+            Language::main()
+                .take(1)
+                .any(|english| english.word(Kind::Month, self.rest()).is_some_and(|word| word.is_own))
+        };
+        let is_plain = self.language.word(Kind::Month, self.rest())?.is_own || is_english();
+        let (month, day) = (self.month()?, self.glued(Self::small)?);
+        // `Pro 11 2021` is a tablet, though `pro` is a month in Prague.
+        let has_comma = self.rest().starts_with(',');
+        let year = self.glued(Self::year).filter(|_| is_plain || has_comma)?;
+        Some(self.day(year, month, day))
+    }
+
+    fn year_first(&mut self) -> Option<Days> {
+        let year = self.year()?;
+        let month_and_day = |cursor: &mut Self| Some((cursor.glued(Self::month)?, cursor.glued(Self::small)?));
+        let day_and_month = |cursor: &mut Self| {
+            let day =
+                cursor.glued(Self::small).filter(|_| matches!(cursor.language.base(), "lv" | "kk" | "ky" | "ug"))?;
+            Some((cursor.glued(Self::month)?, day))
+        };
+        let (month, day) = self.attempt(month_and_day).or_else(|| day_and_month(self))?;
+        Some(self.day(year, month, day))
+    }
+
+    fn date(&mut self) -> Option<Days> {
+        let forms =
+            [Self::numbers_from_year, Self::numbers_in_any_order, Self::day_first, Self::month_first, Self::year_first];
+        forms.into_iter().find_map(|form| self.attempt(form))
+    }
+
+    /// A date, with the weekday that may lead it.
+    pub fn weekday_and_date(&mut self) -> Option<Days> {
+        self.date().or_else(|| {
+            self.word(Kind::Weekday)?;
+            (0..2).map_while(|_| self.sign(".,၊")).count();
+            self.date().or_else(|| self.language.word(Kind::Glue, self.rest()).and_then(|_| self.glued(Self::date)))
         })
     }
 
-    pub fn date(&mut self) -> Option<(i16, [i8; 2], bool)> {
-        let day_first = |cursor: &mut Self| {
-            let (day, month) = (cursor.small()?, cursor.glued(Self::month)?);
-            let year = cursor.glued(Self::year).or_else(|| cursor.one_of(&["-", "/"]).and_then(|_| cursor.any_year()));
-            Some((year?, [month, day], true))
-        };
-        let month_first = |cursor: &mut Self| {
-            let pair = [cursor.month()?, cursor.glued(Self::small)?];
-            Some((cursor.glued(Self::year)?, pair, true))
-        };
-        let year_first =
-            |cursor: &mut Self| Some((cursor.year()?, [cursor.glued(Self::month)?, cursor.glued(Self::small)?], true));
-        (self.attempt(Self::numeric).or_else(|| self.attempt(day_first)))
-            .or_else(|| self.attempt(month_first))
-            .or_else(|| self.attempt(year_first))
-    }
-
-    fn meridiem(&mut self) -> Option<bool> {
-        let dotted = |cursor: &mut Self| {
-            let half = cursor.one_of(&["a", "p", "A", "P"])?;
-            cursor.one_of(&["."]).and_then(|_| cursor.one_of(&["m", "M"]))?;
-            cursor.one_of(&["."]);
-            Some(half.eq_ignore_ascii_case("p"))
-        };
-        self.take(locale::is_afternoon).or_else(|| self.attempt(dotted))
-    }
-
-    pub fn time(&mut self) -> Option<Time> {
-        let ahead = self.meridiem();
-        let (hour, minute) = (self.small()?, self.one_of(&[":", "：", "h"]).and_then(|_| self.small())?);
-        let second = self.attempt(|cursor| cursor.one_of(&[":"]).and_then(|_| cursor.small()));
-        self.attempt(|cursor| {
-            second.and(cursor.one_of(&["."])).and_then(|_| cursor.take(|text| text.parse::<u64>().ok()))
-        });
-        let hour = match ahead.or_else(|| self.meridiem()) {
-            Some(is_afternoon) if hour <= 12 => hour % 12 + 12 * i8::from(is_afternoon),
-            _ => hour,
-        };
-        Time::new(hour, minute, second.unwrap_or(0), 0).ok()
-    }
-
-    pub fn zone(&mut self) -> Option<Offset> {
-        let named = self.one_of(&["Z", "UTC", "GMT"]).map(|_| Offset::UTC);
-        let shift = |cursor: &mut Self| {
-            let sign = if cursor.one_of(&["+", "-"])? == "+" { 60 } else { -60 };
-            let joined = cursor.take(|text| text.parse::<i32>().ok().filter(|_| text.len() == 4));
-            let minutes = match joined {
-                Some(joined) => joined / 100 * 60 + joined % 100,
-                None => {
-                    let (hours, colon) = (cursor.small()?, cursor.one_of(&[":"]));
-                    i32::from(hours) * 60 + i32::from(colon.map_or(Some(0), |_| cursor.small())?)
-                }
-            };
-            Offset::from_seconds(sign * minutes).ok().filter(|_| minutes <= 14 * 60)
-        };
-        // `10:00 - 11:30` is a span of time, and an offset clings to what it follows.
-        let [last, next] = [self.at - 1, self.at].map(|at| self.tokens.get(at).copied());
-        let clings = last.zip(next).is_some_and(|(last, next)| last.start + last.text.len() == next.start);
-        let is_long = self.tokens.get(self.at + 1).is_some_and(|digits| digits.text.len() == 4);
-        if clings || is_long { self.attempt(shift).or(named) } else { named }
+    /// `, Thursday`, `(木)`, `星期四`.
+    pub fn weekday_behind(&mut self) -> Option<()> {
+        for _ in 0..4 {
+            if self.sees(|cursor| cursor.word(Kind::Weekday)) {
+                break;
+            }
+            self.sign(".,(၊").map(drop).or_else(|| self.word(Kind::Glue).map(drop))?;
+        }
+        let (is_bracketed, rest) = (self.text[..self.at].ends_with(['(', '（']), self.rest());
+        let name = &rest[..self.word(Kind::Weekday)?.length];
+        // `Sam` and `金子` are people.
+        let is_long = name.chars().count() > if name.starts_with(is_unspaced) { 1 } else { 4 };
+        match is_bracketed {
+            true => self.sign(")").map(drop),
+            false => (is_long && (!self.clings() || !self.rest().starts_with(is_letter) || self.sees(Self::time)))
+                .then_some(()),
+        }
     }
 }

@@ -2,16 +2,33 @@
 //!
 //! A column's convention is learnt once and saved, so that no cell is read by a guess of its own.
 
+mod calendar;
+mod chars;
+mod clock;
+mod currency;
+mod cursor;
 mod date;
 mod date_grammar;
+mod duration;
 mod locale;
 mod number;
+mod numeral;
+mod quantity;
+mod range;
+mod rating;
+mod scale;
+mod version_1;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(crate) use chars::plain_text;
 pub(crate) use date::{Order, SpeltDate};
-pub(crate) use number::Quantity;
+pub(crate) use duration::{Duration, TimeUnit};
+pub(crate) use locale::Language;
+pub(crate) use number::{Brackets, Counts, End, Numerals};
+pub(crate) use quantity::Quantity;
+pub(crate) use rating::Rating;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,6 +39,9 @@ pub(crate) struct Derived {
     pub cuts: Vec<Cut>,
     #[serde(rename = "as")]
     pub reading: Reading,
+    /// Whose words it reads. Without one, they are those of the first release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<Language>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,25 +66,19 @@ pub(crate) enum Reading {
     Integer(Numerals),
     Number(Numerals),
     Currency,
+    /// A rating out of so many.
+    OutOf(i64),
+    Duration(TimeUnit),
     Date(Order),
     /// The time on the page's clock.
     Datetime(Order),
     Utc(Order),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Numerals {
-    pub decimal: char,
-    /// How the words beside the number begin. A cell in another unit has no value.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub unit: String,
-}
-
 impl Cut {
     /// A text that lacks the mark is all "before" it.
-    pub fn of<'a>(&self, text: &'a str) -> &'a str {
-        let date = || SpeltDate::find(text).map(|date| date.range);
+    pub fn of<'a>(&self, text: &'a str, language: Language) -> &'a str {
+        let date = || SpeltDate::find(text, language).map(|date| date.range);
         let part = match self {
             Self::Before(mark) => text.split_once(mark).map_or(text, |(before, _)| before),
             Self::After(mark) => text.split_once(mark).map_or("", |(_, after)| after),
@@ -76,6 +90,10 @@ impl Cut {
             Self::AfterDate => date().map_or("", |date| &text[date.end..]),
         };
         tidy(part)
+    }
+
+    pub fn needs_language(&self) -> bool {
+        matches!(self, Self::Date | Self::BeforeDate | Self::AfterDate)
     }
 }
 
@@ -97,8 +115,8 @@ impl Derived {
     pub fn kind(&self) -> &'static str {
         match self.reading {
             Reading::Text | Reading::Currency => "string",
-            Reading::Integer(_) => "integer",
-            Reading::Number(_) => "number",
+            Reading::Integer(_) | Reading::Duration(_) => "integer",
+            Reading::Number(_) | Reading::OutOf(_) => "number",
             Reading::Date(_) => "date",
             Reading::Datetime(_) | Reading::Utc(_) => "datetime",
         }
@@ -114,23 +132,62 @@ impl Derived {
 
     /// Null where the text does not follow the column's convention.
     pub fn read(&self, text: &str) -> Value {
-        self.reading.of(self.cuts.iter().fold(text, |text, cut| cut.of(text))).unwrap_or_default()
+        let language = self.language.unwrap_or_else(Language::version_1);
+        self.reading.of(self.cuts.iter().fold(text, |text, cut| cut.of(text, language)), language).unwrap_or_default()
     }
 }
 
 impl Reading {
-    fn of(&self, text: &str) -> Option<Value> {
-        let digits = |numerals: &Numerals| {
-            Quantity::parse(text).filter(|quantity| quantity.unit() == numerals.unit)?.digits(numerals.decimal)
+    pub fn of(&self, text: &str, language: Language) -> Option<Value> {
+        let number = |numerals: &Numerals, is_integer| match language.is_version_1() {
+            true => version_1::number(text, numerals, is_integer)?.cell(is_integer),
+            false => numerals.read(&plain_text(text), language)?.cell(is_integer),
         };
+        let date = || SpeltDate::whole(text, language);
         Some(match self {
             Self::Text => Some(text).filter(|text| !text.is_empty())?.into(),
-            Self::Integer(numerals) => digits(numerals)?.parse::<i64>().ok()?.into(),
-            Self::Number(numerals) => digits(numerals)?.parse::<f64>().ok()?.into(),
-            Self::Currency => Quantity::parse(text)?.currency?.name.into(),
-            Self::Date(order) => SpeltDate::whole(text)?.day(*order)?.to_string().into(),
-            Self::Datetime(order) => SpeltDate::whole(text)?.local(*order)?.to_string().into(),
-            Self::Utc(order) => SpeltDate::whole(text)?.instant(*order)?.to_string().into(),
+            Self::Integer(numerals) => number(numerals, true)?,
+            Self::Number(numerals) => number(numerals, false)?,
+            Self::Currency if language.is_version_1() => version_1::currency(text)?.into(),
+            Self::Currency => {
+                let text = plain_text(text);
+                let ([low, high], _) = Counts::ends(Some(Counts::Money), &text, language)?;
+                Some(low.currency?.or_better(high.currency).name).filter(|name| !name.is_empty())?.into()
+            }
+            Self::OutOf(best) => {
+                Rating::parse(&plain_text(text), language).filter(|rating| rating.best == *best)?.value.float().into()
+            }
+            Self::Duration(unit) => Duration::parse(&plain_text(text), language)?.count(*unit)?.into(),
+            Self::Date(order) => date()?.day(*order)?.to_string().into(),
+            Self::Datetime(order) => date()?.local(*order)?.to_string().into(),
+            Self::Utc(order) => date()?.instant(*order)?.to_string().into(),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(description: &str, text: &str) -> String {
+        let derived: Derived = serde_json::from_str(&format!(r#"{{"name": "x", "as": {description}}}"#)).unwrap();
+        derived.read(text).to_string().replace('"', "")
+    }
+
+    #[test]
+    fn a_column_of_the_first_release_keeps_its_meaning() {
+        assert_eq!(read(r#"{"number": {"decimal": ".", "unit": "k"}}"#, "48.8k"), "48.8");
+        assert_eq!(read(r#"{"integer": {"decimal": ".", "unit": "万円"}}"#, "3,350万円"), "3350");
+        assert_eq!(read(r#"{"integer": {"decimal": "."}}"#, "(12)"), "12");
+        assert_eq!(read(r#"{"date": "month_first"}"#, "03.04.55"), "2055-04-03");
+        assert_eq!(read(r#"{"date": "unknown"}"#, "3 listopada 2024"), "2024-11-03");
+    }
+
+    #[test]
+    fn what_the_first_release_got_wrong_is_put_right() {
+        assert_eq!(read(r#"{"number": {"decimal": ".", "unit": "m"}}"#, "$2.1M"), "2100000.0");
+        assert_eq!(["($84.90)", "CHF-84.90"].map(|text| read(r#"{"number": {"decimal": "."}}"#, text)), ["-84.9"; 2]);
+        assert_eq!(read(r#"{"datetime": "unknown"}"#, "2024.01.03. 08:10"), "2024-01-03T08:10:00");
+        assert_eq!(read(r#"{"datetime": "unknown"}"#, "3 Οκτ 2024 8:10 μ.μ."), "2024-10-03T20:10:00");
     }
 }

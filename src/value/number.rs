@@ -1,75 +1,90 @@
-//! Reads a text that holds one number, with a currency or a unit beside it.
+//! A column's convention for numbers, and the number that it gives a text.
 
-use super::locale::{self, Currency};
+use serde::{Deserialize, Serialize};
 
-const MAX_BYTES: usize = 48;
-/// More digits than a float keeps are an identifier.
-const MAX_DIGITS: usize = 15;
+use super::locale::Language;
+use super::numeral::Exact;
+use super::quantity::Quantity;
+use super::range;
 
-pub(crate) struct Quantity<'a> {
-    pub numeral: &'a str,
-    is_negative: bool,
-    pub currency: Option<Currency>,
-    /// The other words before and after the number.
-    pub words: [&'a str; 2],
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Numerals {
+    pub decimal: char,
+    /// How the words beside the number begin. A cell in another unit has no value.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub unit: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counts: Option<Counts>,
+    /// Without it, a number in brackets has no value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub brackets: Option<Brackets>,
+    /// Without it, a range has no value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end: Option<End>,
 }
 
-fn is_grouping(c: char) -> bool {
-    matches!(c, '.' | ',' | ' ' | '\'' | '’')
+/// What a column counts, where that changes how it is read. In all of these, `K` and `M` are scales.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Counts {
+    Thousands,
+    /// `99p` is 0.99. `$1.250` has no value, since it is likelier to be in another convention than to be so exact.
+    Money,
+    /// Money with three decimals, such as dinars or the price of fuel.
+    Mills,
 }
 
-impl<'a> Quantity<'a> {
-    pub fn parse(text: &'a str) -> Option<Self> {
-        let is_digit = |c: char| c.is_ascii_digit();
-        let start = text.find(is_digit).filter(|_| text.len() <= MAX_BYTES)?;
-        let end = text.rfind(is_digit)? + 1;
-        let (before, after) = (&text[..start], &text[end..]);
-        let is_fraction = before.strip_suffix(['.', ',']).is_some_and(|lead| !lead.ends_with(char::is_alphabetic));
-        let numeral = &text[start - usize::from(is_fraction)..end];
-        if !numeral.chars().all(|c| is_digit(c) || is_grouping(c))
-            || text.contains(|c: char| c.is_numeric() && !is_digit(c))
-        {
-            return None;
-        }
-        let before = &before[..before.len() - usize::from(is_fraction)];
-        let minus = ['-', '−'];
-        let is_negative = before.starts_with(minus)
-            || before.strip_suffix(minus).is_some_and(|lead| !lead.ends_with(char::is_alphanumeric));
-        let trim = |words: &'a str| words.trim_matches(|c: char| c.is_whitespace() || "()[]#*+-−.,:".contains(c));
-        let mut words = [trim(before), trim(after)];
-        let (lead, sign) = words[0].rsplit_once(' ').unwrap_or(("", words[0]));
-        let mut currency = locale::currency(sign).inspect(|_| words[0] = lead);
-        let (sign, rest) = words[1].split_once([' ', '/']).unwrap_or((words[1], ""));
-        // In `$12 USD` the code is the more exact.
-        currency = locale::currency(sign).inspect(|_| words[1] = rest).or(currency);
-        let is_code = currency.is_none() && before.trim_end_matches('-').ends_with(|c: char| c.is_ascii_alphabetic());
-        (!is_code).then_some(Self { numeral, is_negative, currency, words })
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Brackets {
+    Negative,
+    Aside,
+}
 
-    /// Equal for `reply` and `replies`.
-    pub fn unit(&self) -> String {
-        let stems = self.words.iter().flat_map(|words| words.split_whitespace());
-        stems.map(|word| word.chars().take(3).collect::<String>().to_lowercase()).collect::<Vec<_>>().join(" ")
-    }
+/// A single number is both ends of its range.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum End {
+    Min,
+    Max,
+}
 
-    /// The number as Rust reads it, if the numeral is well formed with this decimal mark.
-    pub fn digits(&self, decimal: char) -> Option<String> {
-        let (whole, fraction) = self.numeral.split_once(decimal).unwrap_or((self.numeral, ""));
-        let groups: Vec<&str> = whole.split(is_grouping).collect();
-        let is_grouped = match groups[..] {
-            [_] => true,
-            // India groups by two above the thousands.
-            [first, ref middle @ .., last] => {
-                (1..=3).contains(&first.len())
-                    && !first.starts_with('0')
-                    && last.len() == 3
-                    && middle.iter().all(|group| group.len() == middle[0].len() && (2..=3).contains(&group.len()))
-            }
-            [] => false,
+impl Counts {
+    /// The two ends of a [plain](super::plain_text) text, and whether it is a range.
+    pub fn ends(counts: Option<Self>, text: &str, language: Language) -> Option<([Quantity<'_>; 2], bool)> {
+        let parse = |text| {
+            let quantity = Quantity::parse(text, language, counts.is_some())?;
+            Some(if matches!(counts, Some(Self::Money | Self::Mills)) { quantity.as_minor() } else { quantity })
         };
-        let whole = groups.concat();
-        let is_number = is_grouped && !fraction.contains(is_grouping) && whole.len() + fraction.len() <= MAX_DIGITS;
-        let (sign, point) = (if self.is_negative { "-" } else { "" }, if fraction.is_empty() { "" } else { "." });
-        is_number.then(|| format!("{sign}{whole}{point}{fraction}"))
+        parse(text).map(|single| ([single; 2], false)).or_else(|| Some((range::ends(text, language, parse)?, true)))
+    }
+}
+
+impl Numerals {
+    /// `text` is [plain](super::plain_text).
+    pub fn read(&self, text: &str, language: Language) -> Option<Exact> {
+        let ([low, high], is_range) =
+            Counts::ends(self.counts, text, language).filter(|([low, _], _)| low.unit() == self.unit)?;
+        if !is_range {
+            return self.value(&low).filter(|_| !(low.is_open && self.end == Some(End::Max)));
+        }
+        let (end, max) = (self.end?, self.value(&high)?);
+        // `$40–55K` names its scale once, but `900–1.2K` starts below a thousand.
+        let alike = Quantity { scale: low.scale.or(high.scale), ..low };
+        let min = [alike, low].iter().filter_map(|low| self.value(low)).find(|min| min.float() <= max.float())?;
+        Some(if end == End::Min { min } else { max })
+    }
+
+    fn value(&self, quantity: &Quantity<'_>) -> Option<Exact> {
+        let value = quantity.value(self.decimal)?;
+        let is_too_exact = self.counts == Some(Counts::Money) && value.exponent == -3 && value.digits.abs() >= 1000;
+        match self.brackets {
+            _ if is_too_exact => None,
+            _ if !quantity.is_bracketed || quantity.is_negative => Some(value),
+            Some(Brackets::Negative) => value.times(-1),
+            Some(Brackets::Aside) => Some(value),
+            None => None,
+        }
     }
 }

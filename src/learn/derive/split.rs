@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::learn::stats::{commonest, share, shared_edge};
 use crate::page::content::TextClass;
 use crate::text::words::joins_fields;
-use crate::value::{Cut, SpeltDate};
+use crate::value::{Cut, Language, SpeltDate};
 
 /// The strongest first.
 const SEPARATORS: [&str; 14] = ["\n", "|", "｜", "·", "•", "»", " — ", " – ", " - ", "; ", ": ", " / ", ", ", "，"];
@@ -18,11 +18,12 @@ pub(super) struct Part<'a> {
     pub values: Vec<&'a str>,
     /// The template's word before it.
     pub label: Option<String>,
+    language: Language,
 }
 
 /// In the order of the text. A column that is one field has none.
-pub(super) fn parts<'a>(values: &[&'a str]) -> Vec<Part<'a>> {
-    let mut parts = vec![Part { cuts: Vec::new(), values: values.to_vec(), label: None }];
+pub(super) fn parts<'a>(values: &[&'a str], language: Language) -> Vec<Part<'a>> {
+    let mut parts = vec![Part { cuts: Vec::new(), values: values.to_vec(), label: None, language }];
     let mut settled = FxHashSet::default();
     // Breadth first, so that the limit costs the finest parts.
     let key = |part: &Part<'_>| format!("{:?}", part.cuts);
@@ -54,8 +55,9 @@ impl<'a> Part<'a> {
     }
 
     fn cut(&self, cut: Cut, label: Option<String>) -> Self {
-        let values = self.values.iter().map(|value| cut.of(value)).filter(|value| !value.is_empty()).collect();
-        Self { cuts: self.cuts.iter().cloned().chain([cut]).collect(), values, label }
+        let values =
+            self.values.iter().map(|value| cut.of(value, self.language)).filter(|value| !value.is_empty()).collect();
+        Self { cuts: self.cuts.iter().cloned().chain([cut]).collect(), values, label, language: self.language }
     }
 
     fn divide(&self) -> Vec<Self> {
@@ -87,10 +89,11 @@ impl<'a> Part<'a> {
 
     fn at_date(&self, is_short: bool) -> Option<Vec<Self>> {
         let has_date = |value: &str| {
-            SpeltDate::find(value)
+            SpeltDate::find(value, self.language)
                 .is_some_and(|date| is_short || date.range.start < 16 || date.range.end + 16 > value.len())
         };
-        let is_mixed = self.share(has_date) >= 0.7 && self.share(|value| SpeltDate::whole(value).is_some()) < 0.9;
+        let is_mixed =
+            self.share(has_date) >= 0.7 && self.share(|value| SpeltDate::whole(value, self.language).is_some()) < 0.9;
         let date = (Cut::Date, Some("date".to_owned()));
         let cuts = [(Cut::BeforeDate, self.label.clone()), date, (Cut::AfterDate, None)];
         is_mixed.then(|| cuts.map(|(cut, label)| self.cut(cut, label)).into())

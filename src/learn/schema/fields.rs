@@ -4,20 +4,30 @@ use super::Keep;
 use super::columns::Column;
 use crate::learn::decide::name::{NameEvidence, names};
 use crate::learn::decide::{Origin, Source};
-use crate::learn::derive::{derive, kind_of_values};
-use crate::page::content::TextClass;
+use crate::learn::derive::{Writing, derive, kind_of_values, language_of};
+use crate::page::content::{Content, TextClass};
 use crate::text::words::Names;
-use crate::value::Derived;
+use crate::value::{Derived, Language};
 use crate::wrapper::{Cues, Field, TableRole, Take};
 
-pub(super) fn make(columns: &[Column<'_>], cues: Vec<Cues>, role: TableRole, keep: Keep) -> Vec<Field> {
-    let evidence: Vec<_> = columns.iter().map(|column| measure_name(column, columns, role)).collect();
+pub(super) fn make(
+    pages: &[&Content],
+    columns: &[Column<'_>],
+    cues: Vec<Cues>,
+    role: TableRole,
+    keep: Keep,
+) -> Vec<Field> {
+    let language = language_of(pages.iter().take(100).map(|page| (&*page.language, page.text(page.root))));
+    let evidence: Vec<_> = columns.iter().map(|column| measure_name(column, columns, role, language)).collect();
     let (mut taken, mut fields) = (Names::default(), Vec::new());
     for ((column, name), cues) in columns.iter().zip(names(&evidence, role)).zip(cues) {
         let with_owner = taken.has(&name).then(|| column.first().hints.with_owner(&name)).flatten();
         let name = taken.claim(&with_owner.unwrap_or(name));
-        let mut derived =
-            if keep == Keep::Candidates && !cues.is_notable { Vec::new() } else { derive_from(column, &name) };
+        let mut derived = if keep == Keep::Candidates && !cues.is_notable {
+            Vec::new()
+        } else {
+            derive_from(column, &name, language)
+        };
         let parts = derived.iter().filter(|derived| derived.is_part()).count();
         let mut echoes = 0;
         derived.retain(|derived| {
@@ -48,7 +58,12 @@ pub(super) fn make(columns: &[Column<'_>], cues: Vec<Cues>, role: TableRole, kee
     fields
 }
 
-fn measure_name<'a>(column: &Column<'a>, columns: &[Column<'_>], role: TableRole) -> NameEvidence<'a> {
+fn measure_name<'a>(
+    column: &Column<'a>,
+    columns: &[Column<'_>],
+    role: TableRole,
+    language: Language,
+) -> NameEvidence<'a> {
     let (sources, is_text) = (column.sources.iter().copied(), column.take() == Take::Text);
     let has_text = |&other: &usize| {
         let mut texts = columns[other].sources.iter().filter(|source| source.locator.take == Take::Text);
@@ -60,7 +75,7 @@ fn measure_name<'a>(column: &Column<'a>, columns: &[Column<'_>], role: TableRole
         cells: super::rank::measure(column, role),
         hint: hint.map(|(source, name)| (*source, name.as_str())),
         declared: sources.clone().filter_map(|source| source.hints.from(Source::Schema)).collect(),
-        kind: is_text.then(|| kind_of_values(&column.values().take(300).collect::<Vec<_>>())).flatten(),
+        kind: is_text.then(|| kind_of_values(&column.values().take(300).collect::<Vec<_>>(), language)).flatten(),
         texts: (0..columns.len()).filter(|_| !is_text).filter(has_text).collect(),
         words: column.share(|value| holds_one_text && TextClass::of(value) == TextClass::Words),
         is_heading: column.first().hints.heading.is_some(),
@@ -68,11 +83,12 @@ fn measure_name<'a>(column: &Column<'a>, columns: &[Column<'_>], role: TableRole
     }
 }
 
-fn derive_from(column: &Column<'_>, name: &str) -> Vec<Derived> {
+fn derive_from(column: &Column<'_>, name: &str, language: Language) -> Vec<Derived> {
     if column.is_multiple() || matches!(column.take(), Take::Href | Take::Src) {
         return Vec::new();
     }
-    derive(name, &column.values().collect::<Vec<_>>())
+    let is_shown = column.first().origin == Origin::Visible;
+    derive(name, &column.values().collect::<Vec<_>>(), Writing { language, is_shown })
 }
 
 /// Whether another column holds what `part` would.

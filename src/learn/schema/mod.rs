@@ -128,7 +128,7 @@ fn table(sample: &Sample<'_>, plan: &Plan<'_>, keep: Keep) -> Table {
         main: plan.main,
         replies: rows.iter().any(answers),
         lists: Vec::from_iter((role == TableRole::Records).then_some(list)),
-        fields: fields::make(&columns, cues::of(sample, &columns, &rows, keep), role, keep),
+        fields: fields::make(sample.pages, &columns, cues::of(sample, &columns, &rows, keep), role, keep),
     }
 }
 

@@ -38,6 +38,7 @@ impl Content {
             leaves: Vec::with_capacity(size / 4),
             origins: Vec::with_capacity(size / 4),
             base,
+            language: super::language::declared(dom).to_owned(),
             ..Content::default()
         };
         content.add(|| Node { kind: Kind::Break, ..Node::default() });

@@ -10,6 +10,7 @@ mod describe;
 mod embedded;
 mod emphasis;
 mod extras;
+mod language;
 mod marks;
 mod replies;
 mod tables;
@@ -137,6 +138,8 @@ pub(crate) struct Content {
     pub base: Option<Url>,
     /// The limit that its embedded data went past.
     pub skip: Option<crate::error::Skip>,
+    /// The tag that the page declares, such as `pt-BR`. It may be empty.
+    pub language: String,
 }
 
 impl Index<NodeId> for Content {

@@ -1,0 +1,125 @@
+"""Formats numbers, amounts, durations and dates as CLDR does in every locale, and reads them back."""
+
+import html
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal
+
+from babel import Locale, dates, lists, localedata, numbers, units
+from harness import json_lines, run
+
+ROWS = 6
+Cell = tuple[str, object]
+"""A text, and the value that it spells."""
+Columns = dict[str, list[Cell]]
+Width = Literal["full", "long", "medium", "short"]
+WIDTHS: tuple[Width, ...] = ("short", "medium", "long", "full")
+DIGITS = {"arab": "٠", "arabext": "۰", "beng": "০", "deva": "०", "mymr": "၀"}
+
+
+def makers(locale: Locale, rng: random.Random) -> dict[str, Callable[[], Cell]]:
+    territory = locale.territory or "US"
+    currency = next(iter(numbers.get_territory_currencies(territory, datetime(2025, 1, 1).date())), "EUR")
+    system = locale.default_numbering_system if locale.default_numbering_system in DIGITS else "latn"
+    zero = ord(DIGITS.get(system, "0"))
+
+    def number(places: int) -> Decimal:
+        return Decimal(rng.randrange(1, 10 ** rng.randint(3, 8)) * rng.choice([1, 1, -1])).scaleb(-places)
+
+    def decimal(places: int) -> Cell:
+        text = numbers.format_decimal(value := number(places), locale=locale, numbering_system=system)
+        return text.translate({ord("0") + digit: zero + digit for digit in range(10)}), float(value)
+
+    def money(style: Literal["standard", "accounting"]) -> Cell:
+        value = number(numbers.get_currency_precision(currency))
+        return numbers.format_currency(value, currency, locale=locale, format_type=style), float(value)
+
+    def compact(style: Literal["short", "long"]) -> Cell:
+        value = rng.randrange(11, 100) * 10 ** rng.randint(2, 8)
+        return numbers.format_compact_decimal(value, format_type=style, locale=locale, fraction_digits=1), value
+
+    def duration(length: Literal["short", "long"]) -> Cell:
+        hours, minutes = rng.randint(3, 9), rng.randint(3, 59)
+        spelt = [("duration-hour", hours), ("duration-minute", minutes)]
+        parts = [units.format_unit(count, unit, length, locale=locale) for unit, count in spelt]
+        return lists.format_list(parts, "unit", locale), 60 * hours + minutes
+
+    def moment() -> datetime:
+        return datetime(2001, 1, 1) + timedelta(minutes=rng.randrange(30 * 365 * 24 * 60))
+
+    def date(width: Width) -> Cell:
+        return dates.format_date(day := moment().date(), width, locale), day.isoformat()
+
+    def time(width: Width, clock: str) -> Cell:
+        when = moment()
+        parts = dates.format_time(when, clock, locale=locale), dates.format_date(when, width, locale)
+        return dates.get_datetime_format(width, locale).replace("'", "").format(*parts), when.isoformat()
+
+    return {
+        "whole": lambda: decimal(0),
+        "fraction": lambda: decimal(2),
+        "money": lambda: money("standard"),
+        "ledger": lambda: money("accounting"),
+        "compact": lambda: compact("short"),
+        "scaled": lambda: compact("long"),
+        "brief": lambda: duration("short"),
+        "lasting": lambda: duration("long"),
+        **{width: lambda width=width: date(width) for width in WIDTHS},  # type: ignore[misc]
+        "clock": lambda: time("short", "short"),
+        "seconds": lambda: time("long", "medium"),
+        "halves": lambda: time("medium", locale.datetime_skeletons["hm"].pattern),
+    }
+
+
+def sites() -> Iterator[tuple[str, Columns]]:
+    """Locales that write all alike draw the same values, and only the first of them is kept."""
+    seen = set()
+    for name in sorted(set(localedata.locale_identifiers()) - {"root"}):
+        locale = Locale.parse(name)
+        made = makers(locale, random.Random(locale.language))
+        columns = {kind: [make() for _ in range(ROWS)] for kind, make in made.items()}
+        key = repr([cells for kind, cells in columns.items() if kind not in ("money", "ledger")])
+        if key not in seen and locale.script not in ("Dsrt", "Shaw"):
+            seen.add(key)
+            yield name.replace("_", "-"), columns
+
+
+def read_back(folder: Path, tag: str, columns: Columns) -> dict[str, list[object]]:
+    """The first typed column that derives from the whole of each."""
+    head = "".join(f"<th>{kind}</th>" for kind in columns)
+    rows = ("".join(f"<td>{html.escape(text)}</td>" for text, _ in row) for row in zip(*columns.values(), strict=True))
+    page = f"<html lang={tag}><meta charset=utf-8><table><tr>{head}<tr>{'<tr>'.join(rows)}</table>"
+    output = run(folder / tag, "-", "--threads", "1", stdin=json_lines({"https://locales.example/": page}))
+    (table,) = (resource for resource in output.resources.values() if resource.get("main"))
+    typed = [field for field in table["schema"]["fields"] if "derivedFrom" in field and field["type"] != "string"]
+    found = output.rows(table["name"])
+    return {
+        field["derivedFrom"]: [row[field["name"]] for row in found]
+        for field in reversed(typed)
+        if "_part" not in field["name"] and "_date" not in field["name"]
+    }
+
+
+def verdict(got: object, wanted: object) -> str:
+    is_day_of = isinstance(got, str) and str(wanted).startswith(f"{got}T")
+    return "right" if got == wanted else "null" if got is None or is_day_of else "wrong"
+
+
+def test_a_value_is_right_or_null_in_every_locale(tmp_path: Path) -> None:
+    counts: Counter[str] = Counter()
+    wrong = []
+    with ThreadPoolExecutor(2) as pool:
+        jobs = [(tag, columns, pool.submit(read_back, tmp_path, tag, columns)) for tag, columns in sites()]
+    for tag, columns, job in jobs:
+        for kind, cells in columns.items():
+            for (text, wanted), got in zip(cells, job.result().get(kind, [None] * ROWS), strict=True):
+                counts[verdict(got, wanted)] += 1
+                wrong += [(tag, text, got)] * (verdict(got, wanted) == "wrong")
+    print(len(jobs), "locales:", dict(counts))
+    assert wrong == []
+    assert counts["right"] >= 0.95 * counts.total()
