@@ -22,6 +22,8 @@ TODAY = date(2025, 1, 1)
 SECONDS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 # More often a word or a brand than a currency, except at home.
 WORDLIKE_CODES = {"ALL", "AMD", "CUP", "GEL", "MOP", "SOS", "TOP"}
+# Like `$`, these stay signs, since a page may quote a neighbour's money.
+SHARED_SIGNS = {"kr", "Rs"}
 UNUSED_SCRIPTS = {"Dsrt", "Shaw"}
 # A language that has so many has no one home, whose habits its bare tag would stand for.
 MANY_REGIONS = 20
@@ -119,7 +121,7 @@ def signs(locale: Locale) -> Iterator[Entry]:
     """Those in letters, which mean a currency only in their own language."""
     for code in (home_currency(locale), "USD", "EUR"):
         sign = plain(locale.currency_symbols.get(code, code))
-        if not is_symbol(sign) and (sign != code or code in WORDLIKE_CODES):
+        if not is_symbol(sign) and sign not in SHARED_SIGNS and (sign != code or code in WORDLIKE_CODES):
             yield "sign", sign, code
 
 
@@ -172,14 +174,14 @@ def language_lines(base: Locale, variants: list[Locale]) -> Iterator[str]:
             usual[place] += "?"
     yield "\t".join([f"@{base}", *usual])
     yield from word_lines(shared)
-    tags = set()
-    for variant, found in own.items():
-        tag = f"{base}-{variant.territory or variant.script}"
-        differing = {key: meaning for key, meaning in found.items() if shared.get(key) != meaning}
-        if tag not in tags and (differing or habits(variant) != usual):
-            yield "\t".join([f"@{tag}", *habits(variant)])
+    by_tag: dict[str, list[Locale]] = defaultdict(list)
+    for variant in variants:
+        by_tag[f"{base}-{variant.territory or variant.script}"].append(variant)
+    for tag, scripts in by_tag.items():
+        differing = {key: meaning for one in scripts for key, meaning in own[one].items() if shared.get(key) != meaning}
+        if differing or habits(scripts[0]) != usual:
+            yield "\t".join([f"@{tag}", *habits(scripts[0])])
             yield from word_lines(differing)
-        tags.add(tag)
 
 
 def currency_lines(locales: list[Locale]) -> Iterator[str]:

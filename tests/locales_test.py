@@ -10,7 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 
-from babel import Locale, dates, lists, localedata, numbers, units
+from babel import Locale, dates, localedata, numbers, units
 from harness import json_lines, run
 
 ROWS = 6
@@ -19,6 +19,7 @@ Cell = tuple[str, object]
 Columns = dict[str, list[Cell]]
 Width = Literal["full", "long", "medium", "short"]
 WIDTHS: tuple[Width, ...] = ("short", "medium", "long", "full")
+ENDINGS = ("number", "amount", "minutes", "iso")
 DIGITS = {"arab": "٠", "arabext": "۰", "beng": "০", "deva": "०", "mymr": "၀"}
 
 
@@ -27,6 +28,7 @@ def makers(locale: Locale, rng: random.Random) -> dict[str, Callable[[], Cell]]:
     currency = next(iter(numbers.get_territory_currencies(territory, datetime(2025, 1, 1).date())), "EUR")
     system = locale.default_numbering_system if locale.default_numbering_system in DIGITS else "latn"
     zero = ord(DIGITS.get(system, "0"))
+    halves = locale.datetime_skeletons["hm"].pattern
 
     def number(places: int) -> Decimal:
         return Decimal(rng.randrange(1, 10 ** rng.randint(3, 8)) * rng.choice([1, 1, -1])).scaleb(-places)
@@ -47,7 +49,7 @@ def makers(locale: Locale, rng: random.Random) -> dict[str, Callable[[], Cell]]:
         hours, minutes = rng.randint(3, 9), rng.randint(3, 59)
         spelt = [("duration-hour", hours), ("duration-minute", minutes)]
         parts = [units.format_unit(count, unit, length, locale=locale) for unit, count in spelt]
-        return lists.format_list(parts, "unit", locale), 60 * hours + minutes
+        return locale.list_patterns.get("unit", {}).get("2", "{0} {1}").format(*parts), 60 * hours + minutes
 
     def moment() -> datetime:
         return datetime(2001, 1, 1) + timedelta(minutes=rng.randrange(30 * 365 * 24 * 60))
@@ -72,7 +74,7 @@ def makers(locale: Locale, rng: random.Random) -> dict[str, Callable[[], Cell]]:
         **{width: lambda width=width: date(width) for width in WIDTHS},  # type: ignore[misc]
         "clock": lambda: time("short", "short"),
         "seconds": lambda: time("long", "medium"),
-        "halves": lambda: time("medium", locale.datetime_skeletons["hm"].pattern),
+        "halves": lambda: time("medium", halves if {"a", "B"} & set(halves) else "short"),
     }
 
 
@@ -84,25 +86,21 @@ def sites() -> Iterator[tuple[str, Columns]]:
         made = makers(locale, random.Random(locale.language))
         columns = {kind: [make() for _ in range(ROWS)] for kind, make in made.items()}
         key = repr([cells for kind, cells in columns.items() if kind not in ("money", "ledger")])
-        if key not in seen and locale.script not in ("Dsrt", "Shaw"):
+        if key not in seen and locale.script not in ("Dsrt", "Shaw") and not locale.variant:
             seen.add(key)
             yield name.replace("_", "-"), columns
 
 
 def read_back(folder: Path, tag: str, columns: Columns) -> dict[str, list[object]]:
-    """The first typed column that derives from the whole of each."""
+    """The typed column that derives from the whole of each."""
     head = "".join(f"<th>{kind}</th>" for kind in columns)
     rows = ("".join(f"<td>{html.escape(text)}</td>" for text, _ in row) for row in zip(*columns.values(), strict=True))
     page = f"<html lang={tag}><meta charset=utf-8><table><tr>{head}<tr>{'<tr>'.join(rows)}</table>"
     output = run(folder / tag, "-", "--threads", "1", stdin=json_lines({"https://locales.example/": page}))
     (table,) = (resource for resource in output.resources.values() if resource.get("main"))
-    typed = [field for field in table["schema"]["fields"] if "derivedFrom" in field and field["type"] != "string"]
     found = output.rows(table["name"])
-    return {
-        field["derivedFrom"]: [row[field["name"]] for row in found]
-        for field in reversed(typed)
-        if "_part" not in field["name"] and "_date" not in field["name"]
-    }
+    names = {kind: f"{kind}_{ending}" for kind in columns for ending in ENDINGS if f"{kind}_{ending}" in found[0]}
+    return {kind: [row[name] for row in found] for kind, name in names.items()}
 
 
 def verdict(got: object, wanted: object) -> str:

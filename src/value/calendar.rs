@@ -48,7 +48,7 @@ impl Day {
 }
 
 /// Iran's calendar, by its cycle of 33 years.
-fn solar_hijri(year: i32, month: i8, day: i8) -> Day {
+pub(super) fn solar_hijri(year: i32, month: i8, day: i8) -> Day {
     let days_before = |year: i32| 365 * year + (8 * year + 21) / 33;
     let (month, day) = (i32::from(month), i32::from(day));
     let place = 30 * (month - 1) + (month - 1).min(6) + day - 1;

@@ -37,10 +37,10 @@ impl Cursor<'_> {
         })
     }
 
-    /// It may follow a word such as `Uhr`, or be one letter as in `8:10p`.
+    /// It may follow a dot or a word such as `Uhr`, or be one letter as in `8:10p`.
     fn period_behind(&mut self) -> Option<Period> {
         let after_glue = |cursor: &mut Self| {
-            cursor.word(Kind::Glue)?;
+            cursor.word(Kind::Glue).map(drop).or_else(|| cursor.letters(|run| run.chars().count() == 1).map(drop));
             cursor.sign(".");
             cursor.period()
         };
@@ -80,8 +80,7 @@ impl Cursor<'_> {
         let is_recent = !self.language.is_version_1();
         // One Arabic letter is both "p.m." and, after a year, "AD".
         let start = self.rest();
-        let ahead =
-            self.period().filter(|_| start.len() - self.rest().len() > 3 || start.starts_with(|c| c > '\u{7ff}'));
+        let ahead = self.period().filter(|_| start.chars().nth(1).is_some_and(is_letter) || !start.starts_with('م'));
         let hour = self.small()?;
         // `12.50` could be a price.
         let dotted = |cursor: &mut Self| {
@@ -122,11 +121,12 @@ impl Cursor<'_> {
             let sign = cursor.sign("+-").filter(|_| cursor.clings())?;
             let minutes = match cursor.digits(4..=4) {
                 Some(joined) => joined.value / 100 * 60 + joined.value % 100,
-                None if named.is_some() || (clings && (is_machines || sign == '+')) || (is_machines && sign == '+') => {
+                None => {
                     let (hours, colon) = (cursor.small()?, cursor.sign(":"));
-                    i32::from(hours) * 60 + i32::from(colon.map_or(Some(0), |_| cursor.small())?)
+                    let is_offset =
+                        named.is_some() || if clings { is_machines || sign == '+' } else { colon.is_some() };
+                    i32::from(hours) * 60 + i32::from(colon.map_or(Some(0), |_| cursor.small()).filter(|_| is_offset)?)
                 }
-                None => return None,
             };
             let goes_on = cursor.clings() && cursor.rest().starts_with(|c| c == ':' || is_letter(c));
             let seconds = if sign == '+' { 60 * minutes } else { -60 * minutes };

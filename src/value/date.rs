@@ -71,8 +71,14 @@ impl SpeltDate {
 
     fn at(mut cursor: Cursor<'_>) -> Option<Self> {
         let (start, language) = (cursor.at, cursor.language);
-        let ahead = cursor.attempt(Cursor::time).inspect(|_| cursor.skip_glue_before_date());
-        let days = cursor.weekday_and_date()?;
+        // The date has the first claim on `13.12.2028`, which opens like a time.
+        let (ahead, days) = cursor.attempt(Cursor::weekday_and_date).map(|days| (None, days)).or_else(|| {
+            let time = cursor.time()?;
+            Some((
+                Some(time),
+                cursor.attempt(Cursor::weekday_and_date).or_else(|| cursor.glued(Cursor::weekday_and_date))?,
+            ))
+        })?;
         if !language.is_version_1() {
             cursor.attempt(Cursor::weekday_behind);
         }
@@ -134,14 +140,5 @@ impl SpeltDate {
 
     pub fn instant(&self, order: Order) -> Option<Timestamp> {
         self.zone?.to_timestamp(self.local(order)?).ok()
-    }
-}
-
-impl Cursor<'_> {
-    /// A weekday may be as short as glue, but may have a digit too, as in Vietnamese.
-    fn skip_glue_before_date(&mut self) {
-        if !self.sees(Self::weekday_and_date) {
-            self.skip_glue();
-        }
     }
 }

@@ -1,9 +1,12 @@
 //! The ways in which dates are spelt.
 
-use super::calendar::Day;
+use super::calendar::{self, Day};
 use super::chars::{is_letter, is_unspaced};
 use super::cursor::{Cursor, Digits};
 use super::locale::{Kind, Language};
+
+/// The months of Iran's calendar are numbered on from this.
+const SOLAR_MONTHS: i8 = 100;
 
 /// What a spelling means with the day first, the month first and the year first.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +41,24 @@ impl Cursor<'_> {
         Some(Digits { value: before_first + year, length: 4 })
     }
 
+    fn year_after_apostrophe(&mut self) -> Option<Digits> {
+        self.sign(",");
+        self.sign("'").filter(|_| !self.language.is_version_1())?;
+        self.digits(2..=2)
+    }
+
+    /// The year of `3-Jan-24` and `3 Jan '24`. With no sign before it, it has to end the date.
+    fn short_year(&mut self, month: Month) -> Option<Digits> {
+        let sign = self.sign("-/");
+        let year = self.attempt(Self::year_after_apostrophe).map(|year| (year, true)).or_else(|| {
+            self.sign(".");
+            Some((self.digits(2..=2)?, sign.is_some() || month.is_thai))
+        });
+        let is_last = self.rest().is_empty() || self.sees(|cursor| cursor.glued(Self::time));
+        let may_be_bare = is_last && !self.language.is_version_1() && !self.language.date_order().starts_with('y');
+        year.filter(|&(_, is_marked)| (is_marked || may_be_bare) && !self.rest().starts_with(':')).map(|(year, _)| year)
+    }
+
     fn month(&mut self) -> Option<Month> {
         let is_thai = self.rest().starts_with(|c| ('ก'..='ไ').contains(&c));
         Some(Month { number: self.word(Kind::Month)?.number().map(|number| number as i8), is_thai })
@@ -48,6 +69,7 @@ impl Cursor<'_> {
         // Beside a Gregorian month's name, a year of the Hijra's range is a historical one.
         let is_old = year.length == 4 && (1300..1500).contains(&year.value);
         Days::from(match month.number {
+            Some(number @ SOLAR_MONTHS..) if is_old => calendar::solar_hijri(year.value, number - SOLAR_MONTHS, day),
             Some(number) if is_old => Day::new(year, [number, day], Language::version_1(), false),
             Some(number) => in_month(number),
             None if in_month(1) == Day::Impossible => Day::Impossible,
@@ -57,7 +79,8 @@ impl Cursor<'_> {
 
     /// `2024-01-03`, `2024年1月3日`.
     fn numbers_from_year(&mut self) -> Option<Days> {
-        let year = self.year()?;
+        let korean = |cursor: &mut Self| cursor.digits(2..=2).filter(|_| cursor.text[cursor.at..].starts_with('년'));
+        let year = self.year().or_else(|| korean(self))?;
         let sign = self.sign("-/.年년")?;
         let month = self.small()?;
         let has_units = !sign.is_ascii();
@@ -80,8 +103,12 @@ impl Cursor<'_> {
         let second = self.digits(1..=2)?;
         let third = self.sign("-/.").filter(|&again| again == sign).and_then(|_| self.digits(1..=4))?;
         let is_short = third.length < 4 && first.length + second.length + third.length < 6;
-        let is_marked =
-            || is_spaced || self.sees(|cursor| cursor.glued(Self::time)) || self.sees(|cursor| cursor.word(Kind::Glue));
+        let is_marked = || {
+            is_spaced
+                || (second.length == 2 && second.value < 10)
+                || self.sees(|cursor| cursor.glued(Self::time))
+                || self.sees(|cursor| cursor.word(Kind::Glue))
+        };
         let is_version = sign != '/' && is_short && !(is_recent && is_marked());
         let day = |year, month: Digits, day: Digits| match day.length {
             ..=2 => Day::new(year, [month.value as i8, day.value as i8], self.language, false),
@@ -99,17 +126,11 @@ impl Cursor<'_> {
 
     fn day_first(&mut self) -> Option<Days> {
         let (day, month) = (self.small()?, self.glued(Self::month)?);
-        let short = |cursor: &mut Self| {
-            let is_thai = month.is_thai.then(|| cursor.sign("."));
-            let signs = if cursor.language.is_version_1() { "-/" } else { "-/'" };
-            let year = is_thai.map(drop).or_else(|| cursor.sign(signs).map(drop)).and_then(|()| cursor.digits(2..=2));
-            year.filter(|_| !cursor.rest().starts_with(':'))
-        };
         let of_era = |cursor: &mut Self| {
             cursor.sign(".");
             cursor.year_of_era()
         };
-        let year = self.attempt(of_era).or_else(|| self.glued(Self::year)).or_else(|| short(self))?;
+        let year = self.attempt(of_era).or_else(|| self.glued(Self::year)).or_else(|| self.short_year(month))?;
         Some(self.day(year, month, day))
     }
 
@@ -123,7 +144,7 @@ impl Cursor<'_> {
         let (month, day) = (self.month()?, self.glued(Self::small)?);
         // `Pro 11 2021` is a tablet, though `pro` is a month in Prague.
         let has_comma = self.rest().starts_with(',');
-        let year = self.glued(Self::year).filter(|_| is_plain || has_comma)?;
+        let year = self.glued(Self::year).or_else(|| self.year_after_apostrophe()).filter(|_| is_plain || has_comma)?;
         Some(self.day(year, month, day))
     }
 
@@ -165,7 +186,7 @@ impl Cursor<'_> {
         let (is_bracketed, rest) = (self.text[..self.at].ends_with(['(', '（']), self.rest());
         let name = &rest[..self.word(Kind::Weekday)?.length];
         // `Sam` and `金子` are people.
-        let is_long = name.chars().count() > if name.starts_with(is_unspaced) { 1 } else { 4 };
+        let is_long = name.chars().count() > if name.starts_with(is_unspaced) { 1 } else { 3 };
         match is_bracketed {
             true => self.sign(")").map(drop),
             false => (is_long && (!self.clings() || !self.rest().starts_with(is_letter) || self.sees(Self::time)))

@@ -15,7 +15,9 @@ fn is_mark(c: char) -> bool {
 pub(super) fn split(text: &str) -> Option<[&str; 3]> {
     let is_digit = |c: char| c.is_ascii_digit();
     let first = text.find(is_digit)?;
-    let is_fraction = text[..first].strip_suffix(['.', ',']).is_some_and(|lead| !lead.ends_with(char::is_alphabetic));
+    // The dot belongs to `No.` and to Peru's `S/.`
+    let is_abbreviated = |c: char| c.is_alphabetic() || c == '/';
+    let is_fraction = text[..first].strip_suffix(['.', ',']).is_some_and(|lead| !lead.ends_with(is_abbreviated));
     let mut after = text[first..].trim_start_matches(is_digit);
     while let Some(group) = after.strip_prefix(is_mark).filter(|group| group.starts_with(is_digit)) {
         after = group.trim_start_matches(is_digit);

@@ -17,6 +17,7 @@ pub(crate) struct Quantity<'a> {
     pub scale: Option<Scale<'a>>,
     /// What the larger terms of `1億2000万` add up to.
     pub(super) larger: Option<Exact>,
+    pub(super) cents: Option<u8>,
     pub is_negative: bool,
     /// Whether brackets hold all of it, as accountants write a loss.
     pub is_bracketed: bool,
@@ -39,6 +40,7 @@ impl<'a> Quantity<'a> {
             numeral,
             scale: None,
             larger: None,
+            cents: None,
             is_negative: false,
             is_bracketed: false,
             is_open: false,
@@ -134,9 +136,12 @@ impl<'a> Quantity<'a> {
                 let is_yen = self.currency.is_some_and(|currency| matches!(currency.name, "¥" | "JPY"));
                 self.is_negative |= (has_cents || is_yen).then_some(has_cents)?;
                 rest
-            } else if let Some((currency, rest)) = Currency::opening(rest, language) {
+            } else if let Some((currency, rest)) = Currency::opening(self.without_of(rest), language) {
                 self.currency = Some(self.currency.map_or(currency, |known| known.or_better(Some(currency))));
-                rest.strip_prefix('.').unwrap_or(rest)
+                // France writes `12€50`.
+                let is_whole = self.scale.is_none() && !self.numeral.contains(['.', ',']) && !after.starts_with(' ');
+                self.cents = rest.parse().ok().filter(|_| is_whole && rest.len() == 2 && !rest.starts_with('+'));
+                if self.cents.is_some() { "" } else { rest.strip_prefix('.').unwrap_or(rest) }
             } else {
                 break;
             };
@@ -144,6 +149,15 @@ impl<'a> Quantity<'a> {
         self.words[1] = trim(tail);
         self.is_bracketed &= (is_closed || tail.trim() == "%)") && matches!(self.words, ["", "" | "%"]);
         is_unit(tail).then_some(())
+    }
+
+    /// The currency of `2 millions d'euros` follows a preposition.
+    fn without_of(&self, tail: &'a str) -> &'a str {
+        ["de ", "d'", "di "]
+            .iter()
+            .find_map(|word| tail.strip_prefix(word))
+            .filter(|_| self.scale.is_some())
+            .unwrap_or(tail)
     }
 
     /// `99p` and `50c`, which are money only beside pounds and dollars.
@@ -185,10 +199,11 @@ impl<'a> Quantity<'a> {
 
     /// The number, if the numeral is well formed with this decimal mark. Brackets are not heeded.
     pub fn value(&self, decimal: char) -> Option<Exact> {
-        let cents = if self.currency.is_some_and(|currency| currency.is_minor) { -2 } else { 0 };
+        let minor = if self.currency.is_some_and(|currency| currency.is_minor) { -2 } else { 0 };
         let term = Exact::parse(self.numeral, decimal)?.shifted(self.scale.map_or(Some(0), |scale| scale.exponent)?);
         let sum = self.larger.map_or(Some(term), |larger| larger.plus(term))?;
-        sum.shifted(cents).times(if self.is_negative { -1 } else { 1 })
+        let sum = self.cents.map_or(Some(sum), |cents| sum.plus(Exact { digits: cents.into(), exponent: -2 }))?;
+        sum.shifted(minor).times(if self.is_negative { -1 } else { 1 })
     }
 }
 

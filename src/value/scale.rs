@@ -43,8 +43,9 @@ impl<'a> Scale<'a> {
         // `3 조각` is three pieces and `2千克` two kilograms, but `3万人` is thirty thousand people.
         let is_in_word = rest.starts_with(is_letter) && currency.is_none() && !matches!(exponent, Some(4..=8));
         // `$5 m` and `€500 t` are prices by the metre and the tonne.
-        let is_measure =
-            !is_glued && matches!(word, "m" | "t" | "b" | "l" | "mm") && english.is_some() && language.base() == "en";
+        let is_measure = !is_glued
+            && (matches!(word, "m" | "t" | "b" | "l" | "mm") || (word == "tn" && currency.is_none()))
+            && (!found.is_own || language.base() == "en");
         let is_area = rest.starts_with(['²', '³', '2', '3']) && !word.starts_with(is_unspaced);
         (!is_in_word && !is_measure && !is_area).then(|| (scale, rest.trim_start_matches(['.', '॰', '׳'])))
     }

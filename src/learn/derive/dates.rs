@@ -32,7 +32,7 @@ pub(super) fn language_of_words(values: &[&str], page: Language) -> Language {
     // A word after the time may be a p.m. that the language does not know.
     let is_explained = |value: &&str| {
         SpeltDate::find(value, page).is_some_and(|date| {
-            !date.is_foreign && (date.time.is_none() || !value[date.range.end..].contains(char::is_lowercase))
+            !date.is_foreign && (date.time.is_none() || !value[date.range.end..].contains(char::is_alphabetic))
         })
     };
     if values.iter().all(is_explained) {

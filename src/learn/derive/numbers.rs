@@ -46,7 +46,8 @@ pub(super) fn readings(name: &str, values: &[&str], language: Language, habits: 
     let mut columns = Vec::new();
     if has_ranges {
         for (suffix, end) in [("min", End::Min), ("max", End::Max)] {
-            let suffix = word.as_ref().map_or(suffix.to_owned(), |word| format!("{suffix}_{word}"));
+            let word = word.as_deref().map(|word| if word == "min" { "minutes" } else { word });
+            let suffix = word.map_or(suffix.to_owned(), |word| format!("{suffix}_{word}"));
             columns.push((suffix, typed(numerals(Some(end)))));
         }
     } else {
