@@ -94,9 +94,11 @@ impl Wrappers {
             print(&serde_json::from_str(&text).expect("it was just written"), "templates", 2, &mut json);
             json
         };
-        // A file of the first release is written back as it was.
+        // A file of the first release is written back as it was, until it gains what that release cannot read.
+        let fields = self.templates.iter().flat_map(|template| &template.tables).flat_map(|table| &table.fields);
+        let has_languages = fields.flat_map(|field| &field.derived).any(|derived| derived.language.is_some());
         let version = match self.page_model {
-            Model::AsParsed => "1".to_owned(),
+            Model::AsParsed if !has_languages => "1".to_owned(),
             model => format!("{VERSION},\n  \"page_model\": {}", model as u8),
         };
         let head = format!("{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},\n  \"templates\": [");

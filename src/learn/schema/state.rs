@@ -5,9 +5,10 @@ use super::columns::{COMPARED_ROWS, Column};
 use crate::learn::decide::Origin;
 use crate::learn::decide::column::Rank;
 use crate::learn::decide::state::{FIELD_IMPORTANCE, StateEvidence, unless_repeated};
-use crate::learn::derive::derive;
+use crate::learn::derive::{Writing, derive};
 use crate::learn::stats::{share, spread};
 use crate::text::words::words;
+use crate::value::Language;
 use crate::wrapper::Take;
 
 /// A shorter text may stand on a page by chance.
@@ -87,7 +88,11 @@ impl Said {
         let cells = spread(column.cells.iter().collect(), COMPARED_ROWS);
         let firsts: Vec<&str> = cells.iter().filter_map(|cell| cell.first().copied()).collect();
         let may_be_dates = column.mean_length() <= 60 && firsts.iter().any(|text| text.contains(char::is_numeric));
-        let derived = if may_be_dates { derive("date", &firsts) } else { Vec::new() };
+        let derived = if may_be_dates {
+            derive("date", &firsts, Writing { language: Language::unknown(), is_shown: false })
+        } else {
+            Vec::new()
+        };
         let date = derived.iter().find(|derived| derived.kind().starts_with("date"));
         let say = |cell: &Vec<&str>| {
             let letters = cell.iter().flat_map(|text| text.chars()).filter(|c| c.is_alphanumeric()).take(200);
