@@ -51,6 +51,7 @@ pub(crate) struct TableEvidence {
     /// Text columns that many records fill, and whether they have such a column of links.
     pub fields: usize,
     pub has_links: bool,
+    pub has_headers: bool,
     /// Of its own columns, and of those in lists inside it.
     pub worth: f32,
     pub inner_worth: f32,
@@ -61,6 +62,7 @@ pub(crate) struct TableEvidence {
 impl TableEvidence {
     /// `fill` is the column's values for each record. What few records have is not what the list is about.
     pub fn add_column(&mut self, column: &ValueEvidence, fill: f32) {
+        self.has_headers |= column.has_header;
         self.worth += column.worth() * (2.5 * fill).min(1.0);
     }
 
@@ -83,6 +85,11 @@ impl TableEvidence {
         let (length, breadth) = (ratio(self.records, self.pages), [0.15, 0.25, 0.85, 1.0][self.fields.min(3)]);
         let score = (self.worth + self.inner_worth) * breadth * length / (length + 3.0);
         (self.records > self.pages).then_some(score * if self.is_in_record { 0.3 } else { 1.0 })
+    }
+
+    /// Whether it is another table about the same things as the `best`. The first of those leads.
+    pub fn is_twin_of(&self, best: &Self) -> bool {
+        self.has_headers && best.has_headers && self.records == best.records && self.worth >= 0.5 * best.worth
     }
 
     /// `total` is the worth of all values on `all_pages`.

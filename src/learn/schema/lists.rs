@@ -56,7 +56,9 @@ fn measure(sample: &Sample<'_>, candidates: &[Candidate<'_>]) -> (BTreeMap<SlotI
 pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all_columns: bool) -> Vec<Plan<'a>> {
     let (pattern, (lists, total)) = (sample.pattern, measure(sample, candidates));
     let best = lists.iter().filter_map(|(&slot, list)| Some((slot, list.score()?))).max_by(|a, b| a.1.total_cmp(&b.1));
-    let main = best.map(|(slot, _)| slot).filter(|slot| lists[slot].is_main(total, sample.pages.len()));
+    let first_twin =
+        |(best, _)| lists.iter().find(|(_, list)| list.is_twin_of(&lists[&best])).map_or(best, |twin| *twin.0);
+    let main = best.map(first_twin).filter(|slot| lists[slot].is_main(total, sample.pages.len()));
     let groups_main = |slot: SlotId| main.is_some_and(|main| pattern.lists_around(main).any(|outer| outer == slot));
 
     let mut sides: Vec<(&SlotId, &TableEvidence)> =
