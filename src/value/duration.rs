@@ -73,8 +73,10 @@ impl Duration {
                 numeral::split(cursor.rest()).filter(|[before, ..]| before.is_empty() && text.len() <= MAX_BYTES)?;
             cursor.advance(numeral.len());
             let word = cursor.word(Kind::Unit);
-            // `1h30` leaves out its minutes.
-            let implied = || (sum.finest == HOUR && numeral.len() == 2 && cursor.rest().is_empty()).then_some(60);
+            // `1h30` leaves out its minutes, but `08h30` and `20h30` are times of day.
+            let is_short = !text.starts_with('0') && sum.seconds.float() < 6.0 * HOUR as f64;
+            let implied =
+                || (is_short && sum.finest == HOUR && numeral.len() == 2 && cursor.rest().is_empty()).then_some(60);
             sum = sum.and(numeral, word.map_or_else(implied, |word| word.number())?.into())?;
             sum.is_certain |= word.is_some_and(|word| word.length > 1);
             (0..2).map_while(|_| cursor.sign(".,'׳॰")).count();

@@ -69,7 +69,7 @@ impl<'a> Quantity<'a> {
                 rest
             } else if let Some(words) = rest.strip_suffix(DASHES).filter(|_| !self.is_negative) {
                 let is_alone = matches!(words.trim(), "" | "(") || Currency::closing(words.trim(), language).is_some();
-                if is_spaced && !is_alone {
+                if (is_spaced && !is_alone) || words.ends_with(DASHES) {
                     break;
                 }
                 // `A-3` is a code, and `– 3` may be an item of a list.
@@ -182,7 +182,7 @@ impl<'a> Quantity<'a> {
             unit.extend((!unit.is_empty()).then_some(' '));
             let is_metric = |prefix: &&str| word.get(..prefix.len()).is_some_and(|own| own.to_lowercase() == *prefix);
             let (kept, mut run) = (if word.len() > 6 && METRIC_PREFIXES.iter().any(is_metric) { 7 } else { 3 }, 0);
-            for c in word.chars().filter(|&c| c != '.') {
+            for c in word.chars().filter(|&c| c != '.').take_while(|&c| c != '-') {
                 run = if is_letter(c) { run + 1 } else { 0 };
                 let c = if c == '²' {
                     '2'

@@ -24,7 +24,7 @@ pub(super) fn readings(name: &str, values: &[&str], language: Language, habits: 
     cells.retain(|(_, is_range)| has_ranges || !is_range);
     let quantities: Vec<Quantity<'_>> = cells.iter().flat_map(|(ends, _)| *ends).collect();
     let is_money = counts == Some(Counts::Money);
-    if !is_money && (are_codes(&quantities, &unit) || (has_ranges && are_pairs(&cells, &unit, values))) {
+    if !is_money && (are_codes(&quantities, &unit) || (has_ranges && are_pairs(&cells, values))) {
         return None;
     }
     let decimal = decimal_mark(&quantities, habits)?;
@@ -134,11 +134,12 @@ fn are_codes(quantities: &[Quantity<'_>], unit: &str) -> bool {
 }
 
 /// `555-1234`, `12-3456` and `6-10` may be a phone, a docket and a height. Without a unit, a hyphen proves little.
-fn are_pairs(cells: &[Ends<'_>], unit: &str, values: &[&str]) -> bool {
+fn are_pairs(cells: &[Ends<'_>], values: &[&str]) -> bool {
     let ranges = || cells.iter().filter(|(_, is_range)| *is_range).map(|(ends, _)| ends.each_ref().map(digits));
     let has_hyphens = values.iter().any(|value| value.contains('-') && !value.contains(" - "));
     let is_lopsided = ranges().all(|[low, high]| low < high) || ranges().any(|[low, high]| low + 1 < high);
-    let has_few_lows = cells.iter().all(|([low, _], _)| matches!(low.numeral, "5" | "6" | "7"));
-    let is_bare = unit.is_empty() && cells.iter().all(|([_, high], _)| high.scale.is_none());
-    is_bare && has_hyphens && (is_lopsided || has_few_lows || ranges().count() < 3)
+    let are_heights = cells.iter().all(|([low, _], _)| matches!(low.numeral, "5" | "6" | "7"));
+    let has_one_low = cells.iter().all(|([low, _], _)| low.numeral == cells[0].0[0].numeral);
+    let is_bare = cells.iter().all(|([_, high], _)| high.scale.is_none() && high.words[1].is_empty());
+    is_bare && (has_one_low || (has_hyphens && (is_lopsided || are_heights || ranges().count() < 3)))
 }

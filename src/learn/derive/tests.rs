@@ -152,6 +152,7 @@ fn a_loss_is_negative_however_it_is_written() {
         ("und", "(12) ; (3)", "12 3"),
         ("und", "(€2.50/kg) ; (€3.10/kg)", "2.5 3.1"),
         ("und", "Now -$5.00 ; Now - $6.00", "-5 6"),
+        ("und", "News--90% ; News--75%", "90 75"),
         ("ja", "¥3,350- ; ¥980-", "3350 980"),
     ]);
     assert_eq!(first_row("old_price", &["($12.99)", "($8.50)"]), "");
@@ -210,6 +211,7 @@ fn ratings_and_durations_are_numbers() {
         ("und", "PT10M ; PT1H30M ; P0Y0M1DT0H0M0.000S", "10 90 1440"),
         ("und", "PT3M20S ; PT1H", "200 3600"),
         ("und", "P1M ; P2M", ""),
+        ("fr", "08h00 ; 20h30", ""),
         ("und", "1 hr 10 min ; 45 mins ; 2 hours and 5 minutes ; 1.5 hours ; 2h 5m ; 1h30", "70 45 125 90 125 90"),
         ("de", "1 Std. 10 Min. ; 45 Minuten", "70 45"),
         ("ja", "1時間10分 ; 45分", "70 45"),
@@ -226,7 +228,12 @@ fn a_range_has_two_ends() {
     assert_eq!(first_row("p", &["$900 - $1.2K", "$1K - $2K"]), "p_min=900.0; p_max=1200.0; p_currency=$");
     assert_eq!(first_row("p", &["$90+", "$40–$55"]), "p_min=90.0; p_max=null; p_currency=$");
     assert_eq!(first_row("w", &["10–15 kg", "2 kg – 3 kg"]), "w_min_kg=10; w_max_kg=15");
-    for pairs in [["3–1", "0–2", "1–4"], ["555-1234", "556-7890", "200-3000"], ["6-10", "5-11", "6-8"]] {
+    for pairs in [
+        ["3–1", "0–2", "1–4"],
+        ["555-1234", "556-7890", "200-3000"],
+        ["6-10", "5-11", "6-8"],
+        ["14-90", "14-71", "14-55"],
+    ] {
         assert_eq!(first_row("s", &pairs), "", "{pairs:?}");
     }
 }

@@ -210,7 +210,7 @@ mod tests {
     fn the_words_are_those_that_wrappers_were_saved_with() {
         let lines: Vec<&str> =
             FILES.iter().flat_map(|file| file.lines()).filter(|line| !line.starts_with('#')).collect();
-        assert_eq!(xxhash_rust::xxh3::xxh3_64((lines.join("\n") + MAIN).as_bytes()), 0);
+        assert_eq!(xxhash_rust::xxh3::xxh3_64((lines.join("\n") + MAIN).as_bytes()), 6_868_338_074_461_330_324);
     }
 
     #[test]
