@@ -7,11 +7,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
+import pytest
 from babel import Locale, dates, localedata, numbers, units
-from harness import json_lines, run
+from harness import Output, Row, apply, json_lines, run
 
 ROWS = 6
 Cell = tuple[str, object]
@@ -60,7 +62,7 @@ def makers(locale: Locale, rng: random.Random) -> dict[str, Callable[[], Cell]]:
     def time(width: Width, clock: str) -> Cell:
         when = moment()
         parts = dates.format_time(when, clock, locale=locale), dates.format_date(when, width, locale)
-        return dates.get_datetime_format(width, locale).replace("'", "").format(*parts), when.isoformat()
+        return str(dates.get_datetime_format(width, locale)).replace("'", "").format(*parts), when.isoformat()
 
     return {
         "whole": lambda: decimal(0),
@@ -71,7 +73,7 @@ def makers(locale: Locale, rng: random.Random) -> dict[str, Callable[[], Cell]]:
         "scaled": lambda: compact("long"),
         "brief": lambda: duration("short"),
         "lasting": lambda: duration("long"),
-        **{width: lambda width=width: date(width) for width in WIDTHS},  # type: ignore[misc]
+        **{width: partial(date, width) for width in WIDTHS},
         "clock": lambda: time("short", "short"),
         "seconds": lambda: time("long", "medium"),
         "halves": lambda: time("medium", halves if {"a", "B"} & set(halves) else "short"),
@@ -91,14 +93,17 @@ def sites() -> Iterator[tuple[str, Columns]]:
             yield name.replace("_", "-"), columns
 
 
+def main_rows(output: Output) -> list[Row]:
+    return next(output.rows(name) for name, resource in output.resources.items() if resource.get("main"))
+
+
 def read_back(folder: Path, tag: str, columns: Columns) -> dict[str, list[object]]:
     """The typed column that derives from the whole of each."""
     head = "".join(f"<th>{kind}</th>" for kind in columns)
     rows = ("".join(f"<td>{html.escape(text)}</td>" for text, _ in row) for row in zip(*columns.values(), strict=True))
     page = f"<html lang={tag}><meta charset=utf-8><table><tr>{head}<tr>{'<tr>'.join(rows)}</table>"
     output = run(folder / tag, "-", "--threads", "1", stdin=json_lines({"https://locales.example/": page}))
-    (table,) = (resource for resource in output.resources.values() if resource.get("main"))
-    found = output.rows(table["name"])
+    found = main_rows(output)
     names = {kind: f"{kind}_{ending}" for kind in columns for ending in ENDINGS if f"{kind}_{ending}" in found[0]}
     return {kind: [row[name] for row in found] for kind, name in names.items()}
 
@@ -121,3 +126,21 @@ def test_a_value_is_right_or_null_in_every_locale(tmp_path: Path) -> None:
     print(len(jobs), "locales:", dict(counts))
     assert wrong == []
     assert counts["right"] >= 0.95 * counts.total()
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "<html lang=hr>",
+        "<meta http-equiv=Content-Language content=hr>",
+        "<html lang=''><meta property=og:locale content=hr_HR>",
+    ],
+)
+def test_the_wrapper_keeps_the_language_that_the_pages_declared(head: str, tmp_path: Path) -> None:
+    rows = "".join(f"<tr><td>Lot {day}<td>{day}. listopada 2024." for day in range(3, 8))
+    table = f"<table><tr><th>Lot<th>Sold{rows}</table>"
+    (tmp_path / "declared.html").write_text(head + table)
+    (tmp_path / "polish.html").write_text("<html lang=pl>" + table)
+    learnt = run(tmp_path / "learnt", tmp_path / "declared.html")
+    applied = apply(learnt.folder / "wrappers.json", tmp_path / "applied", tmp_path / "polish.html")
+    assert [main_rows(output)[0]["sold_iso"] for output in (learnt, applied)] == ["2024-10-03"] * 2
