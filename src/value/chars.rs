@@ -37,7 +37,7 @@ pub(crate) fn plain_text(text: &str) -> Cow<'_, str> {
 }
 
 pub(super) fn is_digit(c: char) -> bool {
-    plain(c).is_ascii_digit()
+    c.is_ascii_digit() || (c >= '\u{660}' && plain(c).is_ascii_digit())
 }
 
 /// Marks of direction and joiners.
@@ -58,7 +58,7 @@ pub(super) fn is_letter(c: char) -> bool {
         }
         _ => false,
     };
-    c.is_alphabetic() || is_mark()
+    c.is_alphabetic() || (!c.is_ascii() && is_mark())
 }
 
 /// Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean set words without spaces between them.

@@ -42,7 +42,7 @@ impl Cursor<'_> {
         let after_glue = |cursor: &mut Self| {
             cursor.word(Kind::Glue).map(drop).or_else(|| cursor.letters(|run| run.chars().count() == 1).map(drop));
             cursor.sign(".");
-            cursor.period()
+            if cursor.clings() { None } else { cursor.period() }
         };
         let letter = |cursor: &mut Self| {
             let clings = cursor.clings();

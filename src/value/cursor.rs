@@ -53,6 +53,10 @@ impl<'a> Cursor<'a> {
     /// One of these characters, in any of its forms.
     pub fn sign(&mut self, signs: &str) -> Option<char> {
         let next = self.rest().chars().next().filter(|&next| signs.contains(plain(next)))?;
+        // Version 1 cut a text at these commas, and its parts stay as they were.
+        if matches!(next, '،' | '，') && self.language.is_version_1() {
+            return None;
+        }
         self.advance(next.len_utf8());
         Some(plain(next))
     }

@@ -15,8 +15,10 @@ use super::locale::{Kind, Language};
 
 /// A date further into a text than so many words, numbers and signs is a part of its story.
 const MAX_STEPS: usize = 120;
-/// No date has more bytes before its first digit.
-const MAX_LEAD: usize = 72;
+/// No date has more characters before its first number, or between that and its second.
+const MAX_LEAD: usize = 32;
+/// Of a date with its weekday and time, in a script of three bytes a letter.
+const MAX_BYTES: usize = 200;
 
 /// How a column reads `03/04/20`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,17 +56,29 @@ fn starts(text: &str) -> impl Iterator<Item = usize> {
     steps.take(MAX_STEPS).filter_map(|(at, is_start)| is_start.then_some(at))
 }
 
+/// The first number that another one follows soon, as in every date. Most texts have none, and so cost little.
+fn close_numbers(text: &str) -> Option<usize> {
+    let (mut number, mut gap) = (None, usize::MAX);
+    for (at, c) in text.char_indices() {
+        match (is_digit(c), gap) {
+            (false, _) => gap = gap.saturating_add(1),
+            (true, 0) => {}
+            (true, ..=MAX_LEAD) => return number,
+            (true, _) => (number, gap) = (Some(at), 0),
+        }
+    }
+    None
+}
+
 impl SpeltDate {
     /// The first date of the text, with the weekday and the time beside it.
     pub fn find(text: &str, language: Language) -> Option<Self> {
-        let mut digit = text.find(is_digit)?;
-        // The shortest date has three digits.
-        text[digit..].chars().filter(|&c| is_digit(c)).nth(2)?;
+        let mut digit = close_numbers(text)?;
         let near_digits = starts(text).map_while(|start| {
             if digit < start {
-                digit = start + text[start..].find(is_digit)?;
+                digit = start + close_numbers(&text[start..])?;
             }
-            Some((digit - start <= MAX_LEAD).then_some(start))
+            Some(text[start..digit].chars().nth(MAX_LEAD).is_none().then_some(start))
         });
         near_digits.flatten().find_map(|start| Self::at(Cursor::new(text, start, language)))
     }
@@ -98,7 +112,7 @@ impl SpeltDate {
 
     /// The date, if the text says little else. A zone's name or `o'clock` may follow it.
     pub fn whole(text: &str, language: Language) -> Option<Self> {
-        let date = Self::find(text, language)?;
+        let date = Some(text).filter(|text| text.len() <= MAX_BYTES).and_then(|text| Self::find(text, language))?;
         let is_slight = |rest: &str| {
             let mut cursor = Cursor::new(rest, 0, language);
             let rest = cursor.word(Kind::Glue).map_or(rest, |_| cursor.rest());

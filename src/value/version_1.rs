@@ -3,7 +3,7 @@
 //! It knew few currencies and no scales, so its saved units have both in them: `244k` is 244 in a column of `k`. Its
 //! columns keep that meaning. Only the sign and the scale of money, which it got wrong, are read anew.
 
-use super::chars::plain_text;
+use super::chars::{is_blank, plain_text};
 use super::locale::{Kind, Language};
 use super::number::Numerals;
 use super::numeral::{self, Exact};
@@ -24,7 +24,8 @@ fn parts<'a>(text: &'a str) -> Option<Parts<'a>> {
     let is_negative = before.starts_with(minus)
         || before.strip_suffix(minus).is_some_and(|lead| !lead.ends_with(char::is_alphanumeric));
     let trim = |words: &'a str| words.trim_matches(|c: char| c.is_whitespace() || "()[]#*+-−.,:".contains(c));
-    let named = |sign: &str| Language::version_1().whole_word(Kind::Sign, sign)?.meaning;
+    let named =
+        |sign: &str| Language::version_1().whole_word(Kind::Sign, sign).filter(|_| !sign.contains(is_blank))?.meaning;
     let mut words = [trim(before), trim(after)];
     let (lead, sign) = words[0].rsplit_once(' ').unwrap_or(("", words[0]));
     let mut currency = named(sign).inspect(|_| words[0] = lead);

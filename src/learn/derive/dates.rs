@@ -27,6 +27,7 @@ pub(super) fn reading(values: &[&str], language: Language) -> Option<Reading> {
 /// The page's language, unless the words in the column's dates are another's.
 pub(super) fn language_of_words(values: &[&str], page: Language) -> Language {
     let mut values = spread(values.to_vec(), COMPARED_VALUES);
+    let all = values.len();
     values.retain(|value| SpeltDate::find(value, page).is_some());
     let dates = |language| values.iter().filter_map(move |value| SpeltDate::find(value, language));
     // A word after the time may be a p.m. that the language does not know.
@@ -35,7 +36,7 @@ pub(super) fn language_of_words(values: &[&str], page: Language) -> Language {
             !date.is_foreign && (date.time.is_none() || !value[date.range.end..].contains(char::is_alphabetic))
         })
     };
-    if values.iter().all(is_explained) {
+    if values.len() * 2 < all || values.iter().all(is_explained) {
         return page;
     }
     let fit = |language| {
