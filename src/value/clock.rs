@@ -19,7 +19,13 @@ impl Period {
             hour if (hour - first).rem_euclid(24) < (end - first).rem_euclid(24) => 0,
             hour => (first - hour).rem_euclid(24).min((hour - end).rem_euclid(24) + 1),
         };
-        if face > 12 { face } else { std::cmp::min_by_key(face % 12, face % 12 + 12, distance) }
+        match (face, first, end) {
+            (13.., ..) => face,
+            // Writers stretch the morning and the afternoon, but not across noon.
+            (..12, 4..12, 5..=12) => face,
+            (_, 12..18, 13..=21) => face % 12 + 12,
+            _ => std::cmp::min_by_key(face % 12, face % 12 + 12, distance),
+        }
     }
 }
 
