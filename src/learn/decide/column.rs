@@ -63,7 +63,7 @@ impl ColumnEvidence {
         let best = self.places.iter().map(|place| self.weigh(place)).fold(0.0, f32::max);
         // A state holds all that its page was made of, and so singles out less than other sources do.
         let confirmations = self.places.iter().filter(|place| place.origin != first.origin);
-        let confirmed = confirmations.map(|place| if place.in_state { 1.1 } else { 1.3 }).fold(1.0, f32::max);
+        let confirmed = confirmations.map(|place| if place.in_state { 1.2 } else { 1.3 }).fold(1.0, f32::max);
         let variety = match (self.distinct, self.filled) {
             (_, 1) => 0.8,
             (1, _) if any(|place| place.origin == Origin::LinkedData && place.names_field && place.is_name) => 0.7,

@@ -8,6 +8,8 @@ pub(crate) const FIELD_IMPORTANCE: f32 = 0.6;
 /// Of a column in the table of pages.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct StateEvidence {
+    /// If not, it is in another script.
+    pub in_state: bool,
     /// The fields that the pages give outside their scripts.
     pub other_fields: usize,
     /// How many keys it stands below the object that holds the page's heading, if it is in that.
@@ -22,6 +24,9 @@ pub(crate) struct StateEvidence {
 
 impl StateEvidence {
     pub fn scale(&self, importance: f32) -> f32 {
+        if !self.in_state && (self.other_fields >= FEW_FIELDS || self.below_subject != Some(0)) {
+            return importance;
+        }
         let is_reference = self.is_id && self.below_subject != Some(0);
         let is_for_machines = is_reference || self.flags > 0.5 || (self.codes > 0.5 && !self.names_field);
         let factor = match (self.other_fields < FEW_FIELDS, self.below_subject) {

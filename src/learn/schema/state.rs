@@ -18,27 +18,29 @@ const MAX_AMOUNT_BYTES: usize = 24;
 /// Columns that rank lower are cut anyway.
 const MAX_COMPARED: usize = 200;
 
-/// Weighs the columns of a page's table that only a state gives.
+/// Weighs the columns of a page's table that only scripts give.
 pub(super) fn weigh(ranked: &mut [(Rank, Column<'_>)]) {
-    let is_states = |column: &Column<'_>| {
-        let sources = || column.sources.iter();
-        sources().all(|source| source.origin == Origin::Script) && sources().any(|source| source.hints.in_state())
-    };
-    if !ranked.iter().any(|(_, column)| is_states(column)) {
+    let is_scripts = |column: &Column<'_>| column.sources.iter().all(|source| source.origin == Origin::Script);
+    let in_state = |column: &Column<'_>| column.sources.iter().any(|source| source.hints.in_state());
+    let is_states = |column: &Column<'_>| is_scripts(column) && in_state(column);
+    if !ranked.iter().any(|(_, column)| is_scripts(column)) {
         return;
     }
     let is_field = |(rank, column): &&(Rank, Column<'_>)| {
         rank.importance >= FIELD_IMPORTANCE && column.first().origin != Origin::Script && !column.is_constant()
     };
     let (other_fields, subjects) = (ranked.iter().filter(is_field).count(), subjects(ranked));
-    for (rank, column) in ranked.iter_mut().filter(|(_, column)| is_states(column)) {
+    for (rank, column) in ranked.iter_mut().filter(|(_, column)| is_scripts(column)) {
         let below = |source: &&Candidate<'_>| {
             let keys = &source.hints.keys;
             subjects.iter().filter_map(|subject| keys.strip_prefix(*subject)?.len().checked_sub(1)).min()
         };
-        // The first place names the column. They agree, or never meet, so their order changes no value.
-        column.sources.sort_by_key(|source| (below(source).unwrap_or(usize::MAX), names_id(source)));
+        if in_state(column) {
+            // The first place names the column. They agree, or never meet, so their order changes no value.
+            column.sources.sort_by_key(|source| (below(source).unwrap_or(usize::MAX), names_id(source)));
+        }
         let evidence = StateEvidence {
+            in_state: in_state(column),
             other_fields,
             below_subject: below(&column.first()),
             is_id: names_id(column.first()),
@@ -49,6 +51,12 @@ pub(super) fn weigh(ranked: &mut [(Rank, Column<'_>)]) {
         rank.importance = evidence.scale(rank.importance);
     }
 
+    if ranked.iter().any(|(_, column)| is_states(column)) {
+        drop_repeats(ranked, is_states);
+    }
+}
+
+fn drop_repeats(ranked: &mut [(Rank, Column<'_>)], is_states: impl Fn(&Column<'_>) -> bool) {
     ranked.sort_by(|a, b| b.0.importance.total_cmp(&a.0.importance));
     let mut better: Vec<Said> = Vec::new();
     for (rank, column) in ranked.iter_mut().take(MAX_COMPARED) {
@@ -72,7 +80,7 @@ fn subjects<'a>(ranked: &[(Rank, Column<'a>)]) -> Vec<&'a [String]> {
         let columns = ranked.iter().map(|(_, column)| column).filter(|column| !column.is_constant());
         let sources = columns.filter(|column| column.shown().is_some_and(is_wanted)).flat_map(|column| &column.sources);
         sources
-            .filter(|source| source.hints.in_state())
+            .filter(|source| source.origin == Origin::Script)
             .filter_map(|own| Some(own.hints.keys.split_last()?.1))
             .collect()
     };

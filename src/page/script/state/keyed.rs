@@ -28,6 +28,12 @@ fn is_numbered(key: &str) -> bool {
     key.ends_with(|c: char| c.is_ascii_digit())
 }
 
+/// A generated id need not have a digit.
+fn is_scrambled(key: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| key.bytes().filter(test).count() >= 2;
+    key.len() >= 8 && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && !is_name(key)
+}
+
 /// Whether the entity, or the page that is about it, goes by this key.
 fn is_own_id(graph: &Graph, key: &str, entity: Id, subject: &Subject) -> bool {
     let says_it = |(own, value): (&str, Id)| match graph.scalar(value) {
@@ -55,7 +61,12 @@ pub(super) fn may_be_in(value: &Value) -> bool {
         Value::Object(entries) => entries.iter().any(|(key, value)| match value {
             Value::Object(inner) => {
                 let is_odd = is_numbered(key) || (!is_name(key) && (entries.len() >= MANY || key.contains('-')));
-                is_id(key) || is_odd || says_keyed(key) || has_as_id(key, inner) || may_be_in(value)
+                is_id(key)
+                    || is_odd
+                    || is_scrambled(key)
+                    || says_keyed(key)
+                    || has_as_id(key, inner)
+                    || may_be_in(value)
             }
             _ => may_be_in(value),
         }),
@@ -118,6 +129,7 @@ fn open_one(
         && (is_declared
             || known * 4 >= count * 3
             || filled.clone().all(is_numbered)
+            || filled.clone().all(|(key, _)| is_scrambled(key))
             || (count >= MANY && odd * 2 > count && are_alike(graph, map)));
     if known == 0 && !is_whole {
         return None;

@@ -49,10 +49,14 @@ fn name<'a>(graph: &Graph, key: &'a str, answer: Id, subject: &Subject) -> Optio
 
 /// Whether it is a word or several in camel case, as a hash seldom is.
 pub(super) fn is_words(text: &str) -> bool {
-    let is_syllables = |part: &str| part.bytes().all(|byte| byte.is_ascii_lowercase()) && !part.is_empty();
-    let parts = || text.strip_prefix(|c: char| c.is_ascii_uppercase()).unwrap_or(text).split(char::is_uppercase);
-    let vowels = text.bytes().filter(|byte| b"aeiouyAEIOU".contains(byte)).count();
-    text.len() >= 3 && parts().all(is_syllables) && parts().count() * 4 <= text.len() + 1 && vowels * 6 >= text.len()
+    let is_vowel = |c: char| "aeiouyAEIOUY".contains(c);
+    let is_word = |word: &str| word.len() >= 2 && word.split(is_vowel).all(|run| run.len() < word.len().min(5));
+    let starts = || text.match_indices(char::is_uppercase).map(|(at, _)| at).filter(|&at| at > 0);
+    let mut words = [0].into_iter().chain(starts()).zip(starts().chain([text.len()])).map(|(from, to)| &text[from..to]);
+    text.len() >= 3
+        && text.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && starts().count() * 4 < text.len()
+        && words.all(is_word)
 }
 
 /// An object of these values. Of those with one name, the page's own or else the richest keeps it, and the others

@@ -118,7 +118,7 @@ fn records_that_no_query_reaches_are_listed_by_type() {
 
 #[test]
 fn ids_of_any_kind_leave_the_keys() {
-    for key in ["7", "p7", "ad_7", "9f3a-77b1-c2", "oak-stool", "/piece/x", "Zx81Qa9"] {
+    for key in ["7", "p7", "ad_7", "9f3a-77b1-c2", "oak-stool", "/piece/x", "Zx81Qa9", "hxKqLmZpQa"] {
         assert_eq!(state(&format!("{{all:{{'{key}':{{n:1}}}}}}")), format!("{{all:{{n:1,id:{key}}}}}"));
     }
     assert_eq!(state("{all:{elm:{slug:'elm'},ash:{slug:'ash'}}}"), "{all:[{slug:elm},{slug:ash}]}");
