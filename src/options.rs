@@ -26,6 +26,8 @@ pub struct Options {
     pub raw_csv: bool,
     /// A WHATWG encoding label that overrules what the pages declare.
     pub encoding: Option<String>,
+    /// The address of the input folder. A page that has no address gets this one, followed by its path.
+    pub base_url: Option<String>,
     /// How many threads to use; 0 is one for each core. The output does not depend on it.
     pub threads: usize,
     /// Draw a progress bar on standard error, if that is a terminal.
@@ -67,6 +69,7 @@ impl Default for Options {
             drop_duplicates: false,
             raw_csv: false,
             encoding: None,
+            base_url: None,
             threads: 0,
             progress: false,
             max_page_bytes: 32 << 20,

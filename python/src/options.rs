@@ -23,6 +23,7 @@ pub fn from(keywords: &Bound<'_, PyDict>) -> PyResult<Options> {
             "learn_new" => options.learn_new = value.extract()?,
             "add_fields" => options.add_fields = value.extract()?,
             "encoding" => options.encoding = value.extract()?,
+            "base_url" => options.base_url = value.extract()?,
             "threads" => options.threads = value.extract()?,
             "progress" => options.progress = value.extract()?,
             "max_page_bytes" => options.max_page_bytes = value.extract()?,

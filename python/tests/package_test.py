@@ -135,6 +135,8 @@ print(unrender.run({str(pipe)!r}, {str(tmp_path / "out")!r}).pages)"""
 
 def test_ctrl_c_ends_an_endless_job() -> None:
     wrappers = unrender.learn(lots(range(5)))
+    # A job that a shell started in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         unrender.apply(wrappers, lots(count()))

@@ -26,6 +26,7 @@ class Options(TypedDict, total=False):
     learn_new: bool
     add_fields: bool
     encoding: str | None
+    base_url: str | None
     threads: int
     progress: bool
     max_page_bytes: int

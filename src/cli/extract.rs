@@ -101,6 +101,9 @@ struct Common {
     /// Read all pages in this encoding, whatever they declare
     #[arg(long, value_name = "LABEL")]
     encoding: Option<String>,
+    /// The address of the input folder, for pages that were saved without theirs
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -138,6 +141,7 @@ impl Common {
         options.postgres_schema.clone_from(&self.postgres_schema);
         options.topic.clone_from(&self.topic);
         options.encoding.clone_from(&self.encoding);
+        options.base_url.clone_from(&self.base_url);
         options.threads = self.threads.unwrap_or_default();
         options.progress = !self.quiet;
         if cfg!(all(feature = "scripts", unix)) && !self.no_scripts && !itself.is_empty() {

@@ -1,15 +1,17 @@
 //! Takes one page to its packed rows. This is the work that runs on all threads, in a job and for a single page.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
 use crate::error::Error;
+use crate::learn::late::{self, Sighting};
 use crate::options::Options;
 use crate::output::tables::Rows;
 use crate::page::{Digests, Page};
 use crate::text::article::title_and_text;
 use crate::text::duplicates::{Frame, Sketch};
 use crate::text::topic::Topic;
-use crate::wrapper::{Observation, RepeatedLines, Wrappers, pairs_of};
+use crate::wrapper::{Observation, RepeatedLines, SlotId, Wrappers, pairs_of};
 
 /// What is known of a readable page.
 pub(super) struct Extracted {
@@ -24,6 +26,9 @@ pub(super) struct Extracted {
     pub rows: Vec<Rows>,
     /// If it has no template, what it may be recognised by later.
     pub pairs: Vec<u64>,
+    /// The fields that its template lacks, if this job has learnt that.
+    pub sightings: Vec<Sighting>,
+    pub cap: Option<String>,
 }
 
 impl Extracted {
@@ -37,18 +42,25 @@ pub(super) struct Extractor<'a> {
     topic: Option<Topic>,
     /// Whether the alarms of every page are wanted.
     checks: bool,
+    /// For each template that this job has learnt, where further fields may show.
+    pub boxes: BTreeMap<usize, Vec<(usize, SlotId)>>,
 }
 
 impl<'a> Extractor<'a> {
     pub fn new(options: &'a Options, checks: bool) -> Result<Self, Error> {
-        Ok(Self { options, topic: options.topic.as_deref().map(Topic::new).transpose()?, checks })
+        Ok(Self {
+            options,
+            topic: options.topic.as_deref().map(Topic::new).transpose()?,
+            checks,
+            boxes: BTreeMap::new(),
+        })
     }
 
     pub fn extract(
         &self,
         wrappers: &Wrappers,
         id: &str,
-        Page { url, markup, content, digests, .. }: &Page,
+        Page { url, markup, content, digests, cap, .. }: &Page,
     ) -> Extracted {
         let (observation, reader) = wrappers.read(content, self.checks).unzip();
         let found = observation.as_ref().map(|found| &wrappers.templates[found.template]).zip(reader.as_ref());
@@ -60,7 +72,13 @@ impl<'a> Extractor<'a> {
             // A much reposted text looks like part of a template.
             of(&read.1).or_else(|| of(&title_and_text(content, &RepeatedLines::default()).1))
         };
+        let boxes =
+            observation.as_ref().filter(|found| found.design == 0).and_then(|found| self.boxes.get(&found.template));
         Extracted {
+            sightings: found
+                .zip(boxes)
+                .map_or_else(Vec::new, |((template, reader), boxes)| late::sightings(template, boxes, reader)),
+            cap: cap.clone(),
             sketch: self.options.reposts.then(|| Frame::of(markup)).and_then(sketch),
             relevance: self.topic.as_ref().map(|topic| topic.relevance(&read.0, &read.1)),
             text: self.options.text.then(|| read.clone()),

@@ -23,7 +23,8 @@ pub(super) struct Entry {
     pub template: Option<usize>,
     /// Why the file could not be read as a page.
     pub skipped: Option<String>,
-    pub is_cut: bool,
+    /// Why only a part of it was read.
+    pub gap: Option<String>,
     pub duplicate_of: Option<(String, Level)>,
     pub relevance: Option<f32>,
     pub text: Option<(String, String)>,
@@ -89,8 +90,7 @@ impl Ledger {
         let status = entry.skipped.is_some().then_some("skipped").or(entry.is_off_topic().then_some("off-topic"));
         let off_topic = entry.is_off_topic().then(|| format!("its relevance to --topic is below {RELEVANT}"));
         let (duplicate_of, level) = entry.duplicate_of.unzip();
-        let reason =
-            entry.skipped.or(off_topic).or(entry.is_cut.then(|| "the crawler kept only its beginning".to_owned()));
+        let reason = entry.skipped.or(off_topic).or(entry.gap);
         let (title, text) = entry.text.unzip();
         let mut row: Row = vec![entry.page.into(), entry.url.into(), entry.template.into(), status.into()];
         row.extend([reason.into(), duplicate_of.into(), level.map(Level::name).into()]);

@@ -111,8 +111,37 @@ impl<'a> Job<'a> {
         files.with_max_len(1).map(extract).collect()
     }
 
+    /// The same, after giving a column to each field that these pages are the first to show.
+    fn extract_with_late_fields(&mut self, files: &[&PageFile]) -> Vec<Outcome> {
+        let (mut outcomes, mut showing) = (self.extract(files.par_iter().copied()), Vec::new());
+        for (place, page) in
+            outcomes.iter_mut().enumerate().filter_map(|(place, page)| Some((place, page.as_mut().ok()?)))
+        {
+            let Some(index) = page.template().filter(|_| !page.sightings.is_empty()) else { continue };
+            let template = &mut self.found.wrappers.templates[index];
+            if let Err(cap) = page.sightings.drain(..).try_for_each(|sighting| learn::late::adopt(template, sighting)) {
+                self.found.summary.note(cap.note(&template.name));
+            }
+            self.widen(index);
+            showing.push(place);
+        }
+        let again = self.extract(showing.par_iter().map(|&place| files[place]));
+        showing.into_iter().zip(again).for_each(|(place, outcome)| outcomes[place] = outcome);
+        outcomes
+    }
+
+    /// Gives a template's tables the fields that it has gained.
+    fn widen(&mut self, index: usize) {
+        let template = &self.found.wrappers.templates[index];
+        for (place, table) in template.tables.iter().enumerate() {
+            self.found.tables[self.first_tables[index] + place].widen(template.columns(table));
+            self.found.summary.templates[index].tables[place].fields =
+                table.fields.iter().map(|field| field.name.clone()).collect();
+        }
+    }
+
     pub fn take(&mut self, batch: Batch, bar: &ProgressBar) -> Result<(), Error> {
-        let outcomes = self.extract(batch.files.par_iter());
+        let outcomes = self.extract_with_late_fields(&Vec::from_iter(&batch.files));
         bar.inc(batch.files.iter().filter(|file| file.may_be_page()).count() as u64);
         match &mut self.mender {
             Some(mender) => mender.hold(batch.files, outcomes, self.scratch)?,
@@ -133,12 +162,8 @@ impl<'a> Job<'a> {
         let Some(mender) = &mut self.mender else { return Ok(()) };
         mender.mend(self.shelf, &self.extractor, &mut self.found.wrappers);
         let held = std::mem::take(&mut mender.held);
-        for (index, template) in self.found.wrappers.templates.iter().enumerate().filter(|_| self.options.add_fields) {
-            for (place, table) in template.tables.iter().enumerate() {
-                self.found.tables[self.first_tables[index] + place].widen(template.columns(table));
-                self.found.summary.templates[index].tables[place].fields =
-                    table.fields.iter().map(|field| field.name.clone()).collect();
-            }
+        if self.options.add_fields {
+            (0..self.first_tables.len()).for_each(|index| self.widen(index));
         }
         held.into_iter().try_for_each(|(file, outcome)| self.record(file, outcome))
     }
@@ -151,8 +176,10 @@ impl<'a> Job<'a> {
     fn learn(&mut self, files: &[&PageFile], how_many: impl Fn(&[usize]) -> usize) {
         let (fetch, round) = (self.shelf.sample(files), self.found.wrappers.next_round());
         let groups = learn::groups(files.len(), &fetch, self.options, how_many);
-        for (template, left_out) in learn::templates(groups, &fetch, self.options, round, &mut self.names) {
-            self.found.summary.columns_left_out += left_out;
+        for (template, omitted) in learn::templates(groups, &fetch, self.options, round, &mut self.names) {
+            self.found.summary.columns_left_out += omitted.columns;
+            omitted.caps.iter().for_each(|cap| self.found.summary.note(cap.note(&template.name)));
+            self.extractor.boxes.insert(self.found.wrappers.templates.len(), learn::late::boxes(&template));
             self.found.wrappers.templates.push(template);
         }
         self.take_in_new_templates();
@@ -170,7 +197,7 @@ impl<'a> Job<'a> {
             };
             sizes.iter().take_while(is_due).count()
         });
-        let outcomes = self.extract(waiting.par_iter().map(|page| &page.file));
+        let outcomes = self.extract_with_late_fields(&Vec::from_iter(waiting.iter().map(|page| &page.file)));
         let before = waiting.len();
         self.waiting_bytes = Store::new(self.scratch);
         let mut window = 0;
@@ -206,7 +233,8 @@ impl<'a> Job<'a> {
     }
 
     fn record(&mut self, file: PageFile, outcome: Outcome) -> Result<(), Error> {
-        let mut entry = Entry { page: file.id.clone(), url: file.url.clone(), is_cut: file.is_cut, ..Entry::default() };
+        let mut entry = Entry { page: file.id.clone(), url: file.url.clone(), ..Entry::default() };
+        entry.gap = file.is_cut.then(|| "the crawler kept only its beginning".to_owned());
         match outcome {
             Err(reason) => {
                 self.found.summary.note_skipped(&file.id, reason.to_string());
@@ -214,6 +242,10 @@ impl<'a> Job<'a> {
             }
             Ok(extracted) => {
                 self.found.summary.pages += 1;
+                if let Some(cap) = &extracted.cap {
+                    self.found.summary.note(format!("on some pages, which the pages table names: {cap}"));
+                    entry.gap = Some(cap.clone());
+                }
                 entry.duplicate_of = self.ledger.earlier_copy(&extracted.digests, extracted.sketch.as_ref())?;
                 entry.relevance = extracted.relevance;
                 self.found.summary.duplicates += usize::from(entry.duplicate_of.is_some());
@@ -261,9 +293,9 @@ impl<'a> Job<'a> {
                 self.found.summary.skip_reasons().fold(String::new(), |detail, reason| detail + "\n  " + &reason);
             return Err(Error::NoPages { inputs, detail });
         }
-        let (mut targets, has_links) = (Targets::default(), links::has_links(&self.found.wrappers));
+        let (mut targets, may_join) = (Targets::default(), links::may_join(&self.found.wrappers));
         let pages = self.ledger.finish(&self.found, self.options, |page, id, url, template| {
-            if has_links {
+            if may_join {
                 targets.add(page, id, url, template);
             }
         })?;

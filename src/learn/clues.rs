@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use crate::page::Page;
 use crate::page::content::{Content, Kind, LINKED_DATA, META, NodeId};
+use crate::text::things;
 use crate::text::words::{Names, identifier, is_side_type, telling_words};
+use crate::wrapper::{TableRole, Template};
 
 /// A longer word is several run together.
 const LONGEST_WORD: usize = 16;
@@ -45,7 +47,23 @@ pub(super) fn subjects(content: &Content) -> impl Iterator<Item = &str> {
     entities.into_iter().map(|entity| content.label(entity)).filter(|kind| !is_side_type(kind))
 }
 
-fn clues(Page { path, url, content, .. }: &Page) -> [Vec<String>; 7] {
+/// Whether its JSON-LD describes one thing, and names it as its heading does.
+pub(super) fn is_about_one_thing(content: &Content) -> bool {
+    let is_collection =
+        |kind: &str| kind == "Blog" || ["Page", "Discussion", "List"].iter().any(|word| kind.contains(word));
+    let heading = content.first_heading().map_or("", |heading| content.text(heading));
+    let has_name = |entity: NodeId| {
+        let mut names =
+            content[entity].children.iter().filter(|&&key| matches!(content.label(key), "name" | "headline"));
+        names.any(|&name| content.text(name).contains(heading) || heading.contains(content.text(name)))
+    };
+    let Some(kind) = subjects(content).next().filter(|kind| !is_collection(kind) && !heading.is_empty()) else {
+        return false;
+    };
+    content.embedded(LINKED_DATA).any(|entity| content.label(entity) == kind && has_name(entity))
+}
+
+fn clues(Page { path, url, content, .. }: &Page) -> [Vec<String>; 8] {
     let steps = |path: &str| {
         let steps = path.split('/').filter_map(|step| step.split(['.', '?']).next());
         steps.filter(|step| !matches!(*step, "index" | "pages" | "html" | "www")).map(str::to_owned).collect()
@@ -68,6 +86,10 @@ fn clues(Page { path, url, content, .. }: &Page) -> [Vec<String>; 7] {
             .collect(),
         around_heading(content),
         content.first_heading().map(|heading| content.text(heading).to_owned()).into_iter().collect(),
+        url.iter()
+            .filter_map(|url| url.domain()?.trim_start_matches("www.").split('.').next())
+            .map(str::to_owned)
+            .collect(),
     ]
 }
 
@@ -87,14 +109,45 @@ fn around_heading(content: &Content) -> Vec<String> {
     classes.filter_map(|class| telling_words(class).into_iter().find(is_own)).collect()
 }
 
-/// A name for each template, given its clues and a fallback for when no clue is the template's alone.
-pub(crate) fn name_templates(templates: &[(&[String], &str)], taken: &mut Names) -> Vec<String> {
+/// What a template holds: the first thing that a clue names, or else the one that has its fields.
+fn holding(template: &Template) -> Option<String> {
+    let named = |clue: &String| match things::named(clue) {
+        Some(thing) => Some(thing.to_owned()),
+        None if clue.ends_with("_posting") => things::named(clue.split('_').next()?).map(str::to_owned),
+        None => clue.rsplit('_').find_map(things::named).map(str::to_owned),
+    };
+    let by_clue =
+        template.clues.iter().find_map(named).map(|thing| if thing == "blog" { "post".to_owned() } else { thing });
+    let fields = template.tables.iter().filter(|table| table.role == TableRole::Page).flat_map(|table| &table.fields);
+    let by_fields =
+        || things::with_fields(fields.clone().map(|field| field.name.as_str())).filter(|&thing| thing != "result");
+    match template.tables.iter().find(|table| table.main) {
+        None => by_clue.or_else(|| by_fields().map(str::to_owned)),
+        Some(main) => {
+            let listed = things::listed(&main.name);
+            let of_page = template.clues.iter().filter_map(named).find(|thing| Some(thing.as_str()) != listed);
+            of_page
+                .or_else(|| listed.or_else(|| things::listed(by_clue.as_ref()?)).map(|thing| format!("{thing}_list")))
+        }
+    }
+}
+
+/// A name for each template. The largest of those that hold one thing is called by it alone.
+pub(super) fn name_templates(templates: &[&Template], taken: &mut Names) -> Vec<String> {
     let mut holders: BTreeMap<&str, usize> = BTreeMap::new();
-    templates.iter().flat_map(|(clues, _)| *clues).for_each(|clue| *holders.entry(clue).or_default() += 1);
-    let name = |(clues, fallback): &(&[String], &str)| {
-        let own = clues.iter().find(|clue| holders[clue.as_str()] == 1 && !taken.has(clue));
-        let shared = clues.first().filter(|clue| holders[clue.as_str()] < 4).map(|clue| format!("{clue}_{fallback}"));
-        taken.claim(own.or(shared.as_ref()).map_or(fallback, String::as_str))
+    templates.iter().flat_map(|template| &template.clues).for_each(|clue| *holders.entry(clue).or_default() += 1);
+    let name = |template: &&Template| {
+        let own = template.clues.iter().filter(|clue| holders[clue.as_str()] == 1);
+        let plain = if template.tables.iter().any(|table| table.main) { "list" } else { "page" };
+        let thing = holding(template);
+        let qualified = |clue: &String| match &thing {
+            Some(thing) if !clue.contains(thing.as_str()) => format!("{clue}_{thing}"),
+            _ => clue.clone(),
+        };
+        let shared = template.clues.iter().map(|clue| format!("{clue}_{}", thing.as_deref().unwrap_or(plain)));
+        let free =
+            thing.clone().into_iter().chain(own.map(qualified)).chain(shared.take(2)).find(|name| !taken.has(name));
+        taken.claim(free.or(thing).as_deref().unwrap_or(plain))
     };
     templates.iter().map(name).collect()
 }

@@ -1,14 +1,17 @@
 //! From sample pages to wrappers. This layer knows no files.
 //!
 //! [`groups`] sorts the pages by template, `induce` learns each group's pattern, and `schema` lays that out as
-//! tables. Those two measure, and leave their choices to `decide`.
+//! tables. Those two measure, and leave their choices to the rules in `decide` and the models in `fitted`.
 
+mod caps;
 mod clues;
 mod cluster;
 mod decide;
 mod derive;
+mod fitted;
 mod groups;
 mod induce;
+pub(crate) mod late;
 mod schema;
 mod stats;
 
@@ -21,8 +24,10 @@ use crate::options::Options;
 use crate::page::Page;
 use crate::page::content::Content;
 use crate::progress;
+use crate::text::things::plural;
 use crate::text::words::Names;
 use crate::wrapper::{Baseline, Design, Pattern, Reader, RepeatedLines, Signature, TableRole, Template, selector};
+pub(crate) use caps::Cap;
 pub(crate) use groups::{Fetch, Group, groups};
 pub(crate) use schema::{Keep, Layout, prune};
 
@@ -38,6 +43,12 @@ pub(crate) struct Lesson {
     pub clues: Vec<String>,
 }
 
+/// What a template's tables leave out.
+pub(crate) struct Omissions {
+    pub columns: usize,
+    pub caps: BTreeSet<Cap>,
+}
+
 impl Lesson {
     /// From at most `limit` of the group's teachers.
     pub fn new(group: Group, fetch: Fetch<'_>, limit: usize) -> Option<Self> {
@@ -51,7 +62,7 @@ impl Lesson {
 
     pub fn lay_out(&self, keep: Keep) -> Layout {
         let pages = self.contents();
-        schema::lay_out(&induce::induce(&pages), &pages, keep)
+        schema::lay_out(&induce::induce(&pages).0, &pages, keep)
     }
 
     /// Gives `template` the design of these pages. Its tables already have their locators in `pattern`.
@@ -68,24 +79,26 @@ impl Lesson {
         );
     }
 
-    /// A template that has no name yet, and how many columns were left out of it.
-    pub fn template(&self, keep: Keep, round: usize) -> (Template, usize) {
-        let Layout { tables, pattern, left_out, seen } = self.lay_out(keep);
+    /// A template that has no name yet.
+    pub fn template(&self, keep: Keep, round: usize) -> (Template, Omissions) {
+        let pages = self.contents();
+        let (pattern, caps) = induce::induce(&pages);
+        let Layout { tables, pattern, left_out, seen } = schema::lay_out(&pattern, &pages, keep);
         let mut template = Template { name: String::new(), tables, designs: Vec::new(), clues: self.clues.clone() };
         self.add_design(&mut template, pattern, seen, round);
         // A copy has no spare room, which counts where a crawl has thousands of templates.
-        (template.clone(), left_out)
+        (template.clone(), Omissions { columns: left_out, caps })
     }
 }
 
-/// A template for each group, with how many columns were left out of it.
+/// A template for each group.
 pub(crate) fn templates(
     mut groups: Vec<Group>,
     fetch: Fetch<'_>,
     options: &Options,
     round: usize,
     names: &mut Names,
-) -> Vec<(Template, usize)> {
+) -> Vec<(Template, Omissions)> {
     let bar = progress::bar(options.progress, "learning", groups.iter().map(|group| group.size).sum());
     let keep = if options.all_columns { Keep::All } else { Keep::Best };
     let teach = |group: Group| {
@@ -97,28 +110,24 @@ pub(crate) fn templates(
     let mut taught: Vec<_> = groups.into_iter().filter_map(teach).collect();
     taught.par_extend(small.into_par_iter().filter_map(teach));
 
-    let clues: Vec<_> = taught.iter().map(|(template, _)| (&template.clues[..], plain_name(template))).collect();
-    for (name, (template, _)) in clues::name_templates(&clues, names).into_iter().zip(&mut taught) {
+    let named = clues::name_templates(&Vec::from_iter(taught.iter().map(|(template, _)| template)), names);
+    for (name, (template, _)) in named.into_iter().zip(&mut taught) {
         for table in &mut template.tables {
+            let stem = name.trim_end_matches("_list");
             table.name = match table.role {
                 TableRole::Page => name.clone(),
-                TableRole::Records => names.claim(&format!("{}_{}", name.trim_end_matches("_list"), table.name)),
+                TableRole::Records
+                    if plural(stem) == table.name || (table.main && stem != name && table.name == "records") =>
+                {
+                    names.claim(&plural(stem))
+                }
+                TableRole::Records => names.claim(&format!("{stem}_{}", table.name)),
             };
         }
         template.name = name;
         template.clues.truncate(SAVED_CLUES);
     }
     taught
-}
-
-fn plain_name(template: &Template) -> &'static str {
-    let fields = template.tables.iter().filter(|table| table.role == TableRole::Page).flat_map(|table| &table.fields);
-    let evidence = decide::name::TemplateEvidence {
-        pages: template.designs[0].baseline.pages,
-        full_fields: fields.flat_map(|field| &field.cues).filter(|cues| cues.fill > 0.5 && cues.variety > 0.5).count(),
-        has_main_list: template.tables.iter().any(|table| table.main),
-    };
-    evidence.plain_name()
 }
 
 #[cfg(test)]

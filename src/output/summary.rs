@@ -31,7 +31,7 @@ pub struct Summary {
     pub new_fields: Vec<String>,
     /// The templates, in the order of `wrappers.json`.
     pub templates: Vec<TemplateSummary>,
-    /// What the output format could not hold as it was, and what was done about it.
+    /// The caps that were hit, and what the output format could not hold as it was.
     pub notes: Vec<String>,
     /// For each reason to skip a file, how often it applied and the first such file.
     pub(crate) reasons: BTreeMap<String, (usize, String)>,
@@ -91,6 +91,12 @@ impl Summary {
             Status::Lost => self.lost.push(name()),
             Status::NewField => self.new_fields.push(name()),
             _ => {}
+        }
+    }
+
+    pub(crate) fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
         }
     }
 

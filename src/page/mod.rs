@@ -41,6 +41,8 @@ pub(crate) struct Page {
     /// What they show and embed. Wrappers see only this.
     pub content: Content,
     pub digests: Digests,
+    /// Why a part of it was not read.
+    pub cap: Option<String>,
 }
 
 impl Page {
@@ -59,19 +61,32 @@ impl Page {
 pub(crate) struct PageReader<'a> {
     pub reading: Reading,
     model: Model,
+    base_url: Option<Url>,
     options: &'a Options,
 }
 
 impl<'a> PageReader<'a> {
     pub fn new(options: &'a Options, model: Model) -> Result<Self, Error> {
-        Ok(Self { reading: Reading::new(options)?, model, options })
+        let parse = |text: &String| {
+            let url = Url::parse(&format!("{}/", text.trim_end_matches('/'))).ok();
+            let problem = format!("the base address \"{text}\" must be like https://shop.example/catalog/");
+            url.filter(|url| url.has_host() && url.query().is_none()).ok_or(Error::BadOption(problem))
+        };
+        let base_url = options.base_url.as_ref().map(parse).transpose()?;
+        Ok(Self { reading: Reading::new(options)?, model, base_url, options })
+    }
+
+    fn address_below_base(&self, path: &str) -> Option<Url> {
+        let folder = path.strip_suffix("index.html").filter(|rest| rest.is_empty() || rest.ends_with('/'));
+        self.base_url.as_ref()?.join(&format!("./{}", folder.unwrap_or(path).replace('#', "%23"))).ok()
     }
 
     pub fn read(&self, file: &PageFile) -> Result<Page, Skip> {
         let (html, limits) = (decode(&file.read(self.reading)?), Limits::of(self.options));
         let mut markup = dom::parse(&html, limits)?;
         let (scripts, codes) = markup.inline_scripts();
-        for (place, written) in script::outputs(&self.options.script_command, &codes, self.model == Model::AsSeen) {
+        let (outputs, cap) = script::outputs(&self.options.script_command, &codes, self.model == Model::AsSeen);
+        for (place, written) in outputs {
             dom::parse(&written, limits).into_iter().for_each(|written| markup.graft(scripts[place], written));
         }
         if self.model == Model::AsSeen {
@@ -80,13 +95,16 @@ impl<'a> PageReader<'a> {
         // A browser that saves a local file gives it an address that says nothing of the site.
         let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
         let known = known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html));
+        let known = known.or_else(|| self.address_below_base(file.path()));
         let digests = Digests::new(&html, known.as_ref());
         let (url, base) = markup.addresses(known);
         let (mut content, path) = (Content::new(&markup, base, self.model), file.path().to_owned());
         content.skip.take().map_or(Ok(()), Err)?;
         let name = url.as_ref().map_or(path.rsplit('/').next().unwrap_or_default(), |url| &url[Position::BeforePath..]);
         content.page_key = xxh3_64(name.as_bytes());
-        Ok(Page { path, url, html_bytes: html.len(), markup, content, digests })
+        #[cfg(feature = "fitting")]
+        content.path.clone_from(&path);
+        Ok(Page { path, url, html_bytes: html.len(), markup, content, digests, cap })
     }
 }
 

@@ -154,10 +154,14 @@ fn inherit(
     (new, mirror): (&mut Pattern, &mut Table),
 ) {
     let locators = |field: usize| table.fields[field].locators.iter().filter(|locator| locator.design == design);
-    let (pruned, new_ids) = old.pruned(intact.iter().flat_map(|&field| locators(field)).map(|locator| locator.slot));
+    let (pruned, new_ids) = old.pruned(intact.iter().flat_map(|&field| locators(field)).flat_map(Locator::slots));
     let offset = new.append(&pruned);
     for &field in intact {
-        let moved = |locator: &Locator| Some(Locator { slot: new_ids[locator.slot]? + offset, ..locator.clone() });
+        let moved = |locator: &Locator| {
+            let mut moved = locator.clone();
+            moved.slots_mut().try_for_each(|slot| new_ids[*slot].map(|new| *slot = new + offset))?;
+            Some(moved)
+        };
         mirror.fields[field].locators = locators(field).filter_map(moved).collect();
         mirror.fields[field].cues = table.fields[field].cues(design).cloned().into_iter().collect();
     }

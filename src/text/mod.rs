@@ -4,5 +4,7 @@
 
 pub(crate) mod article;
 pub(crate) mod duplicates;
+pub(crate) mod things;
 pub(crate) mod topic;
+pub(crate) mod vocabulary;
 pub(crate) mod words;

@@ -22,7 +22,7 @@ impl Period {
         match (face, first, end) {
             (13.., ..) => face,
             // Writers stretch the morning and the afternoon, but not across noon.
-            (..12, 4..12, 5..=12) => face,
+            (..=11, 4..12, 5..=12) => face,
             (_, 12..18, 13..=21) => face % 12 + 12,
             _ => std::cmp::min_by_key(face % 12, face % 12 + 12, distance),
         }

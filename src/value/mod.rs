@@ -126,10 +126,6 @@ impl Derived {
         matches!(self.reading, Reading::Utc(_))
     }
 
-    pub fn is_part(&self) -> bool {
-        self.reading == Reading::Text
-    }
-
     /// Null where the text does not follow the column's convention.
     pub fn read(&self, text: &str) -> Value {
         let language = self.language.unwrap_or_else(Language::version_1);

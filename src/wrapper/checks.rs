@@ -144,7 +144,7 @@ impl Reader<'_> {
         let mut locators = field.locators.iter().filter(|locator| locator.design == self.design);
         let (Some(first), Some(cues)) = (locators.next(), field.cues(self.design)) else { return };
         let find = |locator: &Locator, record: usize| {
-            let hits = self.matched.hits_for(self.pattern, locator.slot, record).iter();
+            let hits = locator.hits(self.pattern, self.content, &self.matched, record).iter();
             hits.map(|hit| (hit.first, locator.read(self.content, hit))).find(|(_, value)| !value.is_empty())
         };
         let (mut seen, mut counts) = (0, [0; 3]);

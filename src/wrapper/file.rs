@@ -95,10 +95,15 @@ impl Wrappers {
             json
         };
         // A file of the first release is written back as it was, until it gains what that release cannot read.
-        let fields = self.templates.iter().flat_map(|template| &template.tables).flat_map(|table| &table.fields);
-        let has_languages = fields.flat_map(|field| &field.derived).any(|derived| derived.language.is_some());
+        let mut fields = self.templates.iter().flat_map(|template| &template.tables).flat_map(|table| &table.fields);
+        let has_later_keys = fields.any(|field| {
+            field.likelihood.is_some()
+                || field.known_by.is_some()
+                || field.locators.iter().any(|locator| locator.by.is_some())
+                || field.derived.iter().any(|derived| derived.language.is_some())
+        });
         let version = match self.page_model {
-            Model::AsParsed if !has_languages => "1".to_owned(),
+            Model::AsParsed if !has_later_keys => "1".to_owned(),
             model => format!("{VERSION},\n  \"page_model\": {}", model as u8),
         };
         let head = format!("{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},\n  \"templates\": [");
@@ -138,7 +143,7 @@ fn check(template: &Template, table_names: &mut FxHashSet<String>) -> Result<(),
                         field.name
                     )));
                 }
-                slot(locator.design, locator.slot)
+                (locator.slots().try_for_each(|used| slot(locator.design, used).map(drop)))
                     .map_err(|problem| at(format!("field \"{}\": {problem}", field.name)))?;
             }
         }

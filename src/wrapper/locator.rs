@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Hit, SlotId, is_default};
+use super::{Hit, Match, Pattern, SlotId, is_default};
 use crate::page::content::{Content, Kind, OPTIONS, are_same_caption, split_caption};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub(crate) struct Locator {
     /// The template's words that open the text, and come off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
+    /// Where `slot` is in a copy of the record's list: a slot of the record, and the one of the copy with the same text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<[SlotId; 2]>,
     /// For other tools. Extraction reads neither.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub css: Option<String>,
@@ -39,6 +42,35 @@ pub(crate) struct Locator {
 }
 
 impl Locator {
+    /// The slot that ties it to a record.
+    pub fn anchor(&self) -> SlotId {
+        self.by.map_or(self.slot, |[own, _]| own)
+    }
+
+    pub fn slots_mut(&mut self) -> impl Iterator<Item = &mut SlotId> {
+        self.by.iter_mut().flatten().chain([&mut self.slot])
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = SlotId> + use<> {
+        self.by.into_iter().flatten().chain([self.slot])
+    }
+
+    /// Its hits that belong to a record.
+    pub fn hits<'m>(&self, pattern: &Pattern, content: &Content, matched: &'m Match, record: usize) -> &'m [Hit] {
+        let Some([own, copied]) = self.by else { return matched.hits_for(pattern, self.slot, record) };
+        let Some(key) = matched.hits_for(pattern, own, record).first() else { return &[] };
+        let is_key =
+            |hit: &&Hit| content.text_between(hit.first, hit.last) == content.text_between(key.first, key.last);
+        // Records with the same text are told apart by their place, and by nothing else.
+        let place = matched.hits[own].partition_point(|hit| hit.record < key.record);
+        let in_place = matched.hits[copied].get(place).filter(is_key);
+        let only = || {
+            let mut twins = matched.hits[copied].iter().filter(is_key);
+            twins.next().filter(|_| twins.next().is_none() && matched.hits[own].iter().filter(is_key).count() == 1)
+        };
+        in_place.or_else(only).map_or(&[], |twin| matched.hits_for(pattern, self.slot, twin.record))
+    }
+
     /// The value as the page spells it. It is empty if there is none.
     pub fn read<'a>(&self, content: &'a Content, hit: &Hit) -> &'a str {
         let node = &content[hit.first];

@@ -40,6 +40,12 @@ pub(crate) fn captioned_length(content: &Content, nodes: &[NodeId], is_known: im
     1 + nodes.iter().enumerate().skip(1).take_while(belongs).count()
 }
 
+/// Whether a cell and a slot stand too far apart to be compared, each given by its place among how many.
+/// Only the row of a very wide table has so many slots.
+pub(crate) fn is_out_of_reach((node, nodes): (usize, usize), (slot, slots): (usize, usize)) -> bool {
+    slots > 230 && node.abs_diff(slot) > nodes.abs_diff(slots) + 8
+}
+
 fn best_fit(profiles: &[Profile], node: &Marks<'_>) -> f32 {
     profiles.iter().map(|profile| profile.fit(node)).fold(0.0, f32::max)
 }
@@ -68,6 +74,9 @@ pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -
     }
     let marks: Vec<Marks<'_>> = nodes.iter().map(|&node| content.marks(node)).collect();
     let gain = |node: usize, slot: usize| {
+        if is_out_of_reach((node, nodes.len()), (slot, ordered.len())) {
+            return -1.0;
+        }
         let slot = slots[ordered[slot]];
         let fit = best_fit(&slot.like, &marks[node]).max(best_fit(&slot.then, &marks[node]));
         let least = if slot.role == Role::One { MIN_FIT } else { MIN_RECORD_FIT };

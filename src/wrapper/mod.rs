@@ -28,7 +28,7 @@ pub(crate) use align::align;
 pub(crate) use checks::{Alarm, Baseline, Observation, Symptom};
 pub(crate) use cues::{Cues, Values, examples, shape, short_hash};
 pub(crate) use locator::{Locator, Take};
-pub(crate) use matching::{Hit, MIN_FIT, Match, USUAL_BONUS, captioned_length, fill_slots};
+pub(crate) use matching::{Hit, MIN_FIT, Match, USUAL_BONUS, captioned_length, fill_slots, is_out_of_reach};
 use pattern::is_default;
 pub(crate) use pattern::{Pattern, Role, Slot, SlotId};
 pub(crate) use profile::Profile;
@@ -117,6 +117,9 @@ pub(crate) struct Field {
     /// Whether a row holds a list of values.
     #[serde(default, skip_serializing_if = "is_default")]
     pub multiple: bool,
+    /// How likely it is a fact of its page or record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub likelihood: Option<f32>,
     /// The first one that finds a value gives it.
     pub locators: Vec<Locator>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -124,6 +127,9 @@ pub(crate) struct Field {
     /// The template whose pages its links lead to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub leads_to: Option<String>,
+    /// If it holds no links to them, the field of those pages that has the same text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known_by: Option<String>,
     /// For each design that has the field.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cues: Vec<Cues>,

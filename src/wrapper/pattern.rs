@@ -46,6 +46,9 @@ pub(crate) struct Slot {
     /// The list whose records these nodes are, though they stand apart from the others.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub joins: Option<SlotId>,
+    /// The sibling that it stands before, though it was added later.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before: Option<SlotId>,
     #[serde(skip)]
     pub children: Vec<SlotId>,
 }
@@ -54,7 +57,7 @@ pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Slots in preorder; the first is the page.
+/// Each slot stands after its parent, and the first is the page.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(try_from = "Vec<Slot>", into = "Vec<Slot>")]
 pub(crate) struct Pattern {
@@ -66,10 +69,12 @@ const MAX_DEPTH: usize = 8192;
 
 impl Pattern {
     pub fn push(&mut self, parent: Option<SlotId>, slot: Slot) -> SlotId {
-        let id = self.slots.len();
+        let (id, before) = (self.slots.len(), slot.before);
         self.slots.push(Slot { id, parent, children: Vec::new(), ..slot });
         if let Some(parent) = parent {
-            self.slots[parent].children.push(id);
+            let siblings = &mut self.slots[parent].children;
+            let place = before.and_then(|before| siblings.iter().position(|&sibling| sibling == before));
+            siblings.insert(place.unwrap_or(siblings.len()), id);
         }
         id
     }
@@ -79,7 +84,8 @@ impl Pattern {
         let offset = self.slots.len();
         for slot in &other.slots {
             let role = if slot.id == 0 { Role::Page } else { slot.role };
-            let moved = Slot { role, joins: slot.joins.map(|list| list + offset), ..slot.clone() };
+            let [joins, before] = [slot.joins, slot.before].map(|other| other.map(|other| other + offset));
+            let moved = Slot { role, joins, before, ..slot.clone() };
             self.push(Some(slot.parent.map_or(0, |parent| parent + offset)), moved);
         }
         offset
@@ -117,7 +123,8 @@ impl Pattern {
         needed.chain(joining).flat_map(|slot| self.lineage(slot).skip(1)).for_each(|above| is_opened[above.id] = true);
         let (mut pruned, mut new_ids) = (Self::default(), vec![None; self.slots.len()]);
         for slot in self.slots.iter().filter(|slot| slot.parent.is_none_or(|parent| is_opened[parent])) {
-            new_ids[slot.id] = Some(pruned.push(slot.parent.and_then(|parent| new_ids[parent]), slot.clone()));
+            let kept = Slot { before: slot.before.and_then(|before| *new_ids.get(before)?), ..slot.clone() };
+            new_ids[slot.id] = Some(pruned.push(slot.parent.and_then(|parent| new_ids[parent]), kept));
         }
         pruned.slots.iter_mut().for_each(|slot| slot.joins = slot.joins.and_then(|list| new_ids[list]));
         (pruned, new_ids)

@@ -21,11 +21,13 @@ pub struct Column {
     pub derived_from: Option<String>,
     /// Whether its times are in UTC. Otherwise they have no zone.
     pub is_utc: bool,
+    /// How likely a field is a fact of its page or record, from 0 to 1.
+    pub likelihood: Option<f32>,
 }
 
 impl Column {
     pub(crate) fn new(name: &str, kind: &'static str) -> Self {
-        Self { name: name.to_owned(), kind, derived_from: None, is_utc: false }
+        Self { name: name.to_owned(), kind, derived_from: None, is_utc: false, likelihood: None }
     }
 }
 
@@ -45,7 +47,8 @@ impl Template {
         columns.extend(table.replies.then(|| Column::new("_parent", "integer")));
         columns.extend(self.table_around(table).map(|_| Column::new("_owner", "integer")));
         for field in &table.fields {
-            columns.push(Column::new(&field.name, if field.multiple { "array" } else { "string" }));
+            let kind = if field.multiple { "array" } else { "string" };
+            columns.push(Column { likelihood: field.likelihood, ..Column::new(&field.name, kind) });
             columns.extend(field.derived.iter().map(|derived| Column {
                 derived_from: Some(field.name.clone()),
                 is_utc: derived.is_utc(),
@@ -155,9 +158,10 @@ impl<'a> Reader<'a> {
 
     fn values<'f>(&self, field: &'f Field, record: usize) -> Option<(&'f Locator, Vec<String>)> {
         let list = self.matched.records[record].list;
-        let applies = |locator: &&Locator| locator.design == self.design && self.pattern.reaches(list, locator.slot);
+        let applies =
+            |locator: &&Locator| locator.design == self.design && self.pattern.reaches(list, locator.anchor());
         field.locators.iter().filter(applies).find_map(|locator| {
-            let hits = self.matched.hits_for(self.pattern, locator.slot, record);
+            let hits = locator.hits(self.pattern, self.content, &self.matched, record);
             let values = locator.values(self.content, hits);
             let values: Vec<String> = values.map(|value| locator.finish(self.content, value)).collect();
             (!values.is_empty()).then_some((locator, values))

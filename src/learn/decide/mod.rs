@@ -1,12 +1,10 @@
-//! The choices of learning. Each file has the named features of one choice, and all of its weights.
+//! The choices of learning that are made by rule. Each file has the named features of one choice, and its weights.
 //!
 //! Nothing here sees a page: `induce` and `schema` measure the features. A share runs from 0 to 1.
 
 pub(super) mod caption;
-pub(super) mod column;
 pub(super) mod junk;
 pub(super) mod list;
-pub(super) mod name;
 pub(super) mod prose;
 pub(super) mod state;
 pub(super) mod table;

@@ -1,13 +1,8 @@
-//! Which list is the main one, and which others are worth a table?
+//! How much data is in a list, and is it a table or an array?
 
 use super::Origin;
 use super::state::StateListEvidence;
 use crate::learn::stats::ratio;
-
-/// The pages exist to show a list that has this share of what is new on them.
-const MAIN_SHARE: f32 = 0.15;
-const TABLE_SHARE: f32 = 0.02;
-pub(crate) const MAX_SIDE_TABLES: usize = 8;
 
 /// Of the values in one place of the template.
 #[derive(Clone, Copy, Debug, Default)]
@@ -80,7 +75,7 @@ impl TableEvidence {
         self.fields >= 4 && self.records >= 3 * self.pages
     }
 
-    /// The list with the highest may be the main one. The quotes in posts are no rivals of the posts.
+    /// How much it stands out among the lists. The quotes in posts are no rivals of the posts.
     pub fn score(&self) -> Option<f32> {
         let (length, breadth) = (ratio(self.records, self.pages), [0.15, 0.25, 0.85, 1.0][self.fields.min(3)]);
         let score = (self.worth + self.inner_worth) * breadth * length / (length + 3.0);
@@ -92,15 +87,8 @@ impl TableEvidence {
         self.has_headers && best.has_headers && self.records == best.records && self.worth >= 0.5 * best.worth
     }
 
-    /// `total` is the worth of all values on `all_pages`.
-    pub fn is_main(&self, total: f32, all_pages: usize) -> bool {
-        // A few plain values on each of many pages are an array in the page's row.
-        let is_few_words = self.fields == 1 && !self.has_links && self.pages >= 3 && self.records < 8 * self.pages;
-        let least = total * if all_pages <= 2 { TABLE_SHARE } else { MAIN_SHARE };
-        self.worth + self.inner_worth >= least && self.worth > 0.0 && !is_few_words
-    }
-
-    pub fn is_worth_a_table(&self, total: f32) -> bool {
-        self.worth >= TABLE_SHARE * total
+    /// A few plain values on each of many pages are an array in the page's row.
+    pub fn is_few_words(&self) -> bool {
+        self.fields == 1 && !self.has_links && self.pages >= 3 && self.records < 8 * self.pages
     }
 }

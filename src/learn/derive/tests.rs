@@ -18,7 +18,8 @@ fn first_row(name: &str, values: &[&str]) -> String {
 fn assert_columns(cases: &[(&str, &str, &str)]) {
     let cells = |&(tag, values, _): &(&str, &str, &str)| {
         let values: Vec<&str> = values.split(" ; ").collect();
-        let typed = derive_in(tag, "x", &values).into_iter().find(|derived| !derived.is_part());
+        let typed =
+            derive_in(tag, "x", &values).into_iter().find(|derived| derived.reading != crate::value::Reading::Text);
         let cells = typed.iter().flat_map(|typed| values.iter().map(|value| typed.read(value).to_string()));
         cells.map(|cell| cell.trim_matches('"').trim_end_matches(".0").to_owned()).collect::<Vec<_>>().join(" ")
     };

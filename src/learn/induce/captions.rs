@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::level::{Count, Item, Level, profiles};
+use crate::learn::caps::{Cap, MAX_CAPTIONS};
 use crate::learn::decide::caption::{CompanyEvidence, MAX_FACT_TEXTS, OpeningEvidence};
 use crate::learn::stats::ratio;
 use crate::page::content::{Caption, Group, Kind, NodeId, caption_key};
 use crate::wrapper::{Profile, Role, Slot, captioned_length};
-
-const MAX_CAPTIONS: usize = 200;
 
 #[derive(Default)]
 struct Candidate<'a> {
@@ -58,6 +57,7 @@ pub(super) fn take(level: &mut Level<'_>, used: Option<&str>) -> Vec<Slot> {
     let measured = candidates.into_iter().map(|(key, candidate)| (measure(&key, &candidate), candidate));
     let mut chosen = confirmed(level, measured.filter(|(opening, _)| opening.is_possible()).collect());
     chosen.sort_by_key(|candidate| std::cmp::Reverse(candidate.count.rows));
+    level.caps.extend((chosen.len() > MAX_CAPTIONS).then_some(Cap::Captions));
     chosen.truncate(MAX_CAPTIONS);
     chosen.sort_by_key(|candidate| {
         (candidate.places.iter().map(|place| place.1).sum::<usize>() * 16 / candidate.places.len(), candidate.places[0])

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Instance;
+use crate::learn::caps::Cap;
 use crate::learn::stats::ratio;
 use crate::page::content::{Content, Group, Kind, Marks, Node, NodeId};
 use crate::wrapper::{Profile, Role, Slot};
@@ -38,6 +39,7 @@ impl<'a> Item<'a> {
 /// A row of items for each instance of the parent slot.
 pub(super) struct Level<'a> {
     pub rows: Vec<Vec<Item<'a>>>,
+    pub caps: Vec<Cap>,
 }
 
 impl<'a> Level<'a> {
@@ -45,7 +47,7 @@ impl<'a> Level<'a> {
         let row = |Instance { content, nodes }: &Instance<'a>| {
             nodes.iter().map(|&id| Item { content, id, marks: content.marks(id), kind: 0, run: None }).collect()
         };
-        let mut level = Self { rows: instances.iter().map(row).collect() };
+        let mut level = Self { rows: instances.iter().map(row).collect(), caps: Vec::new() };
         if instances.len() > 1 {
             level.forget_unique_marks();
         }

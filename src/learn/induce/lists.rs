@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 use super::kinds::Families;
 use super::level::{Item, Level, profiles};
 use super::list_evidence::measure;
+use crate::learn::caps::{Cap, MAX_LISTS};
 use crate::wrapper::{Role, Slot};
 
-const MAX_LISTS: usize = 8;
 /// A record at either end of a run that is less regular is its head or foot.
 const MIN_REGULARITY: f32 = 0.55;
 
@@ -30,7 +30,7 @@ struct Cut {
 }
 
 pub(super) fn take(level: &mut Level<'_>, family_of: &Families, wanted: Wanted, runs: &mut Vec<Slot>) {
-    while runs.len() < MAX_LISTS {
+    loop {
         let families: Vec<Vec<usize>> =
             level.rows.iter().map(|row| row.iter().map(|item| family_of[item.kind]).collect()).collect();
         let cuts = repeating(level, &families).into_iter().filter_map(|opener| cut(level, &families, opener));
@@ -41,6 +41,9 @@ pub(super) fn take(level: &mut Level<'_>, family_of: &Families, wanted: Wanted, 
             evidence.is_list() && (wanted == Wanted::Any || evidence.is_structured())
         };
         let Some(best) = cuts.into_iter().find(is_wanted) else { return };
+        if runs.len() >= MAX_LISTS {
+            return level.caps.push(Cap::Lists);
+        }
 
         let records = || records_of(level, &best);
         runs.push(Slot {

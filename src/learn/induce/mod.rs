@@ -13,9 +13,12 @@ mod node_evidence;
 mod prose;
 mod singles;
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 use smallvec::smallvec;
 
+use super::caps::Cap;
 use super::decide::prose::Reading;
 use super::stats::spread;
 use crate::page::content::{Content, Kind, Nodes, caption_key};
@@ -44,17 +47,20 @@ struct Context<'a> {
 struct Branch {
     slot: Slot,
     children: Vec<Branch>,
+    caps: Vec<Cap>,
 }
 
-pub(crate) fn induce(pages: &[&Content]) -> Pattern {
-    fn flatten(branch: Branch, parent: Option<SlotId>, pattern: &mut Pattern) {
-        let id = pattern.push(parent, branch.slot);
-        branch.children.into_iter().for_each(|child| flatten(child, Some(id), pattern));
+/// The pattern, and the caps that it was cut to.
+pub(crate) fn induce(pages: &[&Content]) -> (Pattern, BTreeSet<Cap>) {
+    fn flatten(branch: Branch, parent: Option<SlotId>, found: &mut (Pattern, BTreeSet<Cap>)) {
+        let id = found.0.push(parent, branch.slot);
+        found.1.extend(branch.caps);
+        branch.children.into_iter().for_each(|child| flatten(child, Some(id), found));
     }
     let roots = pages.iter().map(|&content| Instance { content, nodes: smallvec![content.root] }).collect();
-    let mut pattern = Pattern::default();
-    flatten(grow(Slot { share: 1.0, ..Slot::default() }, roots, Context::default()), None, &mut pattern);
-    pattern
+    let mut found = Default::default();
+    flatten(grow(Slot { share: 1.0, ..Slot::default() }, roots, Context::default()), None, &mut found);
+    found
 }
 
 fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> Branch {
@@ -62,7 +68,7 @@ fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> B
     let reading =
         if slot.role == Role::Prose { Reading::Whole } else { node_evidence::measure(&slot, &instances).reading() };
     if reading == Reading::Whole {
-        return Branch { slot, children: Vec::new() };
+        return Branch { slot, children: Vec::new(), caps: Vec::new() };
     }
     if slot.role == Role::One {
         slot.by_line = reading == Reading::ByLine;
@@ -75,9 +81,9 @@ fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> B
         caption: key.as_deref().or(context.caption),
         regroupings: if slot.role == Role::One { 0 } else { context.regroupings + 1 },
     };
-    let slots = learn_level(&slot, &instances, context);
+    let (slots, caps) = learn_level(&slot, &instances, context);
     if slot.role == Role::One && slots.len() == 1 && slots[0].role == Role::Prose {
-        return Branch { slot: Slot { by_line: false, ..slot }, children: Vec::new() };
+        return Branch { slot: Slot { by_line: false, ..slot }, children: Vec::new(), caps: Vec::new() };
     }
 
     let offered: Vec<&Slot> = slots.iter().collect();
@@ -89,15 +95,15 @@ fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> B
     }
     let found = slots.into_par_iter().zip(filled).filter(|(_, instances)| !instances.is_empty());
     let children = found.map(|(child, instances)| grow(child, instances, context)).collect();
-    Branch { slot, children }
+    Branch { slot, children, caps }
 }
 
-fn learn_level(parent: &Slot, instances: &[Instance<'_>], context: Context<'_>) -> Vec<Slot> {
+fn learn_level(parent: &Slot, instances: &[Instance<'_>], context: Context<'_>) -> (Vec<Slot>, Vec<Cap>) {
     let mut level = Level::new(instances);
     let is_data =
         instances.iter().all(|instance| instance.nodes.iter().all(|&node| instance.content[node].kind == Kind::Data));
     if is_data && parent.role != Role::One {
-        return level.items_of_key();
+        return (level.items_of_key(), Vec::new());
     }
     let mut slots =
         if parent.role == Role::Captioned { Vec::new() } else { captions::take(&mut level, context.caption) };
@@ -108,8 +114,9 @@ fn learn_level(parent: &Slot, instances: &[Instance<'_>], context: Context<'_>) 
         prose::take(&mut level, &kinds, context.caption, &mut runs);
         lists::take(&mut level, &kinds, lists::Wanted::Any, &mut runs);
     }
-    slots.extend(singles::order(&level, runs));
-    slots
+    let mut caps = std::mem::take(&mut level.caps);
+    slots.extend(singles::order(&level, runs, &mut caps));
+    (slots, caps)
 }
 
 #[cfg(test)]

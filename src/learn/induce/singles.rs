@@ -1,9 +1,8 @@
 //! Aligns the rows of a level into one order of slots, adding a slot for each item that fits none.
 
 use super::level::{Item, Level};
-use crate::wrapper::{MIN_FIT, Profile, Slot, USUAL_BONUS, align};
-
-const MAX_SLOTS: usize = 200;
+use crate::learn::caps::{Cap, MAX_CELLS, MAX_SLOTS};
+use crate::wrapper::{MIN_FIT, Profile, Slot, USUAL_BONUS, align, is_out_of_reach};
 
 enum Draft {
     Single { profile: Profile, rows: usize },
@@ -11,7 +10,9 @@ enum Draft {
 }
 
 /// The slots of the level in page order: its `runs`, and one for each other place.
-pub(super) fn order(level: &Level<'_>, runs: Vec<Slot>) -> Vec<Slot> {
+pub(super) fn order(level: &Level<'_>, runs: Vec<Slot>, caps: &mut Vec<Cap>) -> Vec<Slot> {
+    let are_cells = level.items().all(|item| item.node().column > 0);
+    let (limit, cap) = if are_cells { (MAX_CELLS, Cap::Cells) } else { (MAX_SLOTS, Cap::Slots) };
     let mut rows: Vec<Vec<&Item<'_>>> = level.rows.iter().map(|row| row.iter().collect()).collect();
     for row in &mut rows {
         row.dedup_by(|a, b| a.run.is_some() && a.run == b.run);
@@ -20,8 +21,9 @@ pub(super) fn order(level: &Level<'_>, runs: Vec<Slot>) -> Vec<Slot> {
         let mut singles = 0;
         row.retain(|item| {
             singles += usize::from(item.run.is_none());
-            item.run.is_some() || singles <= MAX_SLOTS
+            item.run.is_some() || singles <= limit
         });
+        caps.extend((singles > limit).then_some(cap));
     }
     // A full row shows the order of all its parts at once, but a freak must not set the pattern.
     rows.sort_by_key(|row| std::cmp::Reverse(row.len()));
@@ -30,7 +32,7 @@ pub(super) fn order(level: &Level<'_>, runs: Vec<Slot>) -> Vec<Slot> {
 
     let mut drafts: Vec<Draft> = Vec::new();
     for (seen, row) in rows.iter().enumerate() {
-        add_row(&mut drafts, row, seen);
+        add_row(&mut drafts, row, seen, limit);
     }
     let mut runs: Vec<Option<Slot>> = runs.into_iter().map(Some).collect();
     let slot = |draft| match draft {
@@ -42,8 +44,9 @@ pub(super) fn order(level: &Level<'_>, runs: Vec<Slot>) -> Vec<Slot> {
     drafts.into_iter().filter_map(slot).collect()
 }
 
-fn add_row(drafts: &mut Vec<Draft>, row: &[&Item<'_>], seen: usize) {
+fn add_row(drafts: &mut Vec<Draft>, row: &[&Item<'_>], seen: usize, limit: usize) {
     let gain = |item: usize, draft: usize| match (&drafts[draft], row[item].run) {
+        _ if is_out_of_reach((item, row.len()), (draft, drafts.len())) => -1.0,
         (Draft::Run(run), Some(own)) if *run == own => 2.0,
         (Draft::Single { profile, rows }, None) => match profile.fit(&row[item].marks) {
             fit if fit > MIN_FIT => fit - MIN_FIT + USUAL_BONUS * *rows as f32 / seen as f32,
@@ -65,7 +68,7 @@ fn add_row(drafts: &mut Vec<Draft>, row: &[&Item<'_>], seen: usize) {
         }
         let new = match item.run {
             Some(own) if drafts.iter().all(|draft| !matches!(draft, Draft::Run(run) if *run == own)) => Draft::Run(own),
-            None if drafts.len() < MAX_SLOTS => Draft::Single { profile: Profile::new(&item.marks), rows: 1 },
+            None if drafts.len() < limit => Draft::Single { profile: Profile::new(&item.marks), rows: 1 },
             _ => continue,
         };
         drafts.insert(next, new);

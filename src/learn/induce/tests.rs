@@ -5,7 +5,8 @@ use crate::wrapper::{Match, Role, Slot};
 /// For each slot that passes `test`, its texts on the last of the pages.
 fn found(count: usize, html: impl Fn(usize) -> String, test: impl Fn(&Slot) -> bool) -> Vec<Vec<String>> {
     let pages = site(count, html);
-    let (pattern, last) = (induce(&Vec::from_iter(pages.iter().map(|page| &page.content))), &pages[count - 1].content);
+    let (pattern, last) =
+        (induce(&Vec::from_iter(pages.iter().map(|page| &page.content))).0, &pages[count - 1].content);
     let hits = Match::new(&pattern, last).hits;
     let texts =
         |slot: &Slot| hits[slot.id].iter().map(|hit| last.text_between(hit.first, hit.last).to_owned()).collect();

@@ -10,9 +10,9 @@ use super::hints::{self, Hints};
 use super::state_lists::Listed;
 use crate::learn::decide::Origin;
 use crate::learn::stats::{commonest, share, shared_edge, spread};
-use crate::page::content::{Content, LINKED_DATA, META, SCRIPT, caption_key, split_caption};
+use crate::page::content::{Content, LINKED_DATA, META, Node, SCRIPT, caption_key, split_caption};
 use crate::text::words::names_machinery;
-use crate::wrapper::{Hit, Locator, Role, Slot, SlotId, Take};
+use crate::wrapper::{Hit, Locator, Pattern, Role, Slot, SlotId, Take};
 
 /// Beyond this length, a longer value is not more of a value.
 const FULL_VALUE_BYTES: usize = 400;
@@ -20,6 +20,7 @@ const FULL_VALUE_BYTES: usize = 400;
 const MAX_EXTRAS: usize = 32;
 const SAMPLED_HITS: usize = 60;
 
+#[derive(Clone)]
 pub(super) struct Candidate<'a> {
     pub locator: Locator,
     pub slot: &'a Slot,
@@ -38,6 +39,13 @@ pub(super) struct Candidate<'a> {
     /// The share of its text that stands in links.
     pub linked: f32,
     pub in_frame: bool,
+    /// Whether it is all the text of a slot whose parts are candidates too.
+    pub is_whole: bool,
+    /// The mean number of texts and of bytes in its nodes.
+    pub texts: f32,
+    pub bytes: f32,
+    /// The shown list that its own is an embedded copy of.
+    pub copies: Option<SlotId>,
     /// Whether its nodes always read the same, as a link to an action does.
     pub has_fixed_text: bool,
     /// If it stands in a list of a framework's state.
@@ -46,8 +54,47 @@ pub(super) struct Candidate<'a> {
     pub offset: Option<f32>,
 }
 
+impl Candidate<'_> {
+    /// Whether it says what other candidates say too, and so must not be counted with them.
+    pub fn is_extra(&self) -> bool {
+        self.is_whole || self.locator.by.is_some()
+    }
+}
+
 pub(super) fn find<'a>(sample: &Sample<'a>) -> Vec<Candidate<'a>> {
-    sample.pattern.slots[1..].par_iter().flat_map_iter(|slot| of_slot(sample, slot)).collect()
+    let mut candidates = sample.pattern.slots[1..].par_iter().flat_map_iter(|slot| of_slot(sample, slot)).collect();
+    super::copies::pair(sample, &mut candidates);
+    candidates
+}
+
+/// Whether the parts of a slot may be one value: a line, a passage, a captioned section or an item of a list.
+fn may_be_whole(pattern: &Pattern, slot: &Slot, hits: &[(usize, &Content, Hit)]) -> bool {
+    let has_parts = slot.children.len() > 1
+        || (slot.role == Role::List && slot.children.iter().any(|&only| !pattern.slots[only].children.is_empty()));
+    let is_item = slot
+        .parent
+        .map(|parent| &pattern.slots[parent])
+        .is_some_and(|parent| matches!(parent.role, Role::List | Role::Captioned) && parent.children.len() == 1);
+    let sizes = spread(hits.iter().collect(), SAMPLED_HITS).into_iter().map(|(_, content, hit)| {
+        let ends = || [hit.first, hit.last].into_iter().take(1 + usize::from(hit.first != hit.last));
+        let sum = |count: fn(&Node) -> u32| ends().map(|node| count(&content[node]) as usize).sum::<usize>();
+        (sum(|node| node.texts), content.span_of(hit.first, hit.last).len(), sum(|node| node.linked))
+    });
+    let sizes: Vec<_> =
+        sizes.filter(|_| has_parts && !(is_item && slot.role == Role::One && pattern.owner(slot.id) != 0)).collect();
+    let fits = |&(texts, bytes, linked): &(usize, usize, usize)| {
+        let is_passage = bytes >= 25 * texts && linked * 3 < bytes;
+        match slot.role {
+            Role::List => texts <= 12 && bytes <= 2000,
+            Role::Captioned => texts <= 60 || is_passage,
+            _ => (texts <= 8 && bytes <= 200) || is_passage,
+        }
+    };
+    let is_page = slot.like.first().is_some_and(|like| like.tag == "body");
+    share(&sizes, fits) >= 0.7
+        && sizes.iter().any(|size| size.0 > 1)
+        && !is_page
+        && !hits[0].1[hits[0].2.first].in_frame
 }
 
 fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
@@ -62,10 +109,13 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
         _ => Origin::Visible,
     };
     let is_link = slot.role == Role::One && slot.like.first().is_some_and(|like| like.tag == "a");
+    let is_whole = origin == Origin::Visible && may_be_whole(sample.pattern, slot, &hits);
     let takes: &[Take] = match () {
         () if hits.is_empty() => &[],
         () if slot.role == Role::Prose => &[Take::Text],
         () if origin != Origin::Visible && (slot.role != Role::Captioned || slot.children.is_empty()) => &[Take::Text],
+        () if is_whole && is_link => &[Take::Text, Take::Href],
+        () if is_whole => &[Take::Text],
         () if !slot.children.is_empty() && is_link => &[Take::Href],
         () if !slot.children.is_empty() => &[],
         () if share(&hits, |(_, content, hit)| content[hit.first].texts > 3) > 0.1 => &[Take::Text],
@@ -158,6 +208,7 @@ fn measure<'a>(
         framed += usize::from(content[hit.first].in_frame);
     }
     filled.first()?;
+    let is_whole = locator.take == Take::Text && origin == Origin::Visible && !slot.children.is_empty();
     let (mut mass, mut novel_mass) = (0, 0);
     for (value, &(count, _)) in &showing {
         // An address or a hash in a script counts no more than a link does.
@@ -180,6 +231,10 @@ fn measure<'a>(
     let is_listed = hints.in_state() && sample.pattern.owner(slot.id) != 0;
     Some(Candidate {
         offset: offsets.get(offsets.len() / 2).map(|&offset| offset as f32),
+        is_whole,
+        texts: filled.iter().map(|(content, hit)| content[hit.first].texts as f32).sum::<f32>() / filled.len() as f32,
+        bytes: bytes as f32 / filled.len() as f32,
+        copies: None,
         listed: is_listed.then(|| Listed::measure(&filled, showing.values().map(|&(pages, _)| pages).sum())),
         slot,
         owner: sample.pattern.owner(slot.id),

@@ -5,13 +5,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Sample;
 use super::candidates::Candidate;
-use crate::learn::decide::Origin;
+use crate::learn::decide::{Origin, Source};
 use crate::learn::stats::{share, spread};
-use crate::wrapper::{Match, Place, SlotId, Take};
+use crate::wrapper::{Match, Pattern, Place, Role, Slot, SlotId, Take};
 
 const MAX_ROWS: usize = 1500;
-/// How many rows are looked at where two columns are compared text by text.
-pub(super) const COMPARED_ROWS: usize = 24;
 
 pub(super) struct Column<'a> {
     /// The first that has a value gives the cell.
@@ -39,8 +37,8 @@ pub(super) fn read<'a>(
 ) -> Option<Column<'a>> {
     let cell = |&(page, record): &(usize, usize)| -> Vec<&'a str> {
         let (matched, locator) = (&sample.matches[page], &candidate.locator);
-        let applies = sample.pattern.reaches(matched.records[record].list, locator.slot);
-        let hits = if applies { matched.hits_for(sample.pattern, locator.slot, record) } else { &[] };
+        let applies = sample.pattern.reaches(matched.records[record].list, locator.anchor());
+        let hits = if applies { locator.hits(sample.pattern, sample.pages[page], matched, record) } else { &[] };
         locator.values(sample.pages[page], hits).collect()
     };
     let cells: Vec<Vec<&str>> = rows.iter().map(cell).collect();
@@ -103,6 +101,13 @@ impl<'a> Column<'a> {
     /// The first of its sources that a reader sees.
     pub fn shown(&self) -> Option<&'a Candidate<'a>> {
         self.sources.iter().copied().find(|source| source.origin == Origin::Visible)
+    }
+
+    /// The captioned slot that it is a text of, if that caption names it.
+    pub fn captioned(&self, pattern: &'a Pattern) -> Option<&'a Slot> {
+        let shown = self.shown().filter(|shown| shown.locator.take == Take::Text)?;
+        shown.hints.from(Source::Caption)?;
+        pattern.lineage(shown.slot.id).take(5).find(|slot| slot.role == Role::Captioned)
     }
 
     /// The first value of each filled cell, with that of `other` in the same row.

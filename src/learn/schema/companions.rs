@@ -16,10 +16,10 @@ const MIN_PARTS: f32 = 0.7;
 const MIN_RECORD_PARTS: usize = 3;
 
 /// The pattern with the companions joined to `main`, if it has any.
-pub(super) fn join(sample: &Sample<'_>, candidates: &[Candidate<'_>], main: SlotId) -> Option<Pattern> {
+pub(super) fn join(sample: &Sample<'_>, candidates: &[&Candidate<'_>], main: SlotId) -> Option<Pattern> {
     let pattern = sample.pattern;
     let records: usize = sample.matches.iter().map(|matched| matched.hits[main].len()).sum();
-    let is_part = |candidate: &&Candidate<'_>| {
+    let is_part = |candidate: &&&Candidate<'_>| {
         candidate.owner == main && candidate.origin == Origin::Visible && candidate.values * 10 >= records * 7
     };
     let parts: FxHashSet<SlotId> = candidates.iter().filter(is_part).map(|candidate| candidate.slot.id).collect();
@@ -49,7 +49,7 @@ pub(super) fn join(sample: &Sample<'_>, candidates: &[Candidate<'_>], main: Slot
 }
 
 /// The outermost slots beside `main` whose nodes are built like its records.
-fn look_alikes(pattern: &Pattern, candidates: &[Candidate<'_>], main: SlotId) -> Vec<SlotId> {
+fn look_alikes(pattern: &Pattern, candidates: &[&Candidate<'_>], main: SlotId) -> Vec<SlotId> {
     let (list, around) = (&pattern.slots[main], pattern.lists_around(main).next());
     let is_alike = |slot: &Slot| {
         let likeness = |own: &crate::wrapper::Profile| own.likeness(&list.like[0], &Group::MARKUP);

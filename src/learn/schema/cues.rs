@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::candidates::Candidate;
 use super::columns::Column;
+use super::judge::Fact;
 use super::{Keep, Sample};
 use crate::learn::decide::{Origin, Source};
 use crate::page::content::Group;
@@ -51,7 +52,7 @@ pub(super) fn constant(sample: &Sample<'_>, candidate: &Candidate<'_>) -> Option
     Some(short_hash(value, 1))
 }
 
-pub(super) fn of(sample: &Sample<'_>, columns: &[Column<'_>], rows: &[(usize, usize)], keep: Keep) -> Vec<Cues> {
+pub(super) fn of(sample: &Sample<'_>, facts: &[Fact<'_>], rows: &[(usize, usize)], keep: Keep) -> Vec<Cues> {
     let cues = |column: &Column<'_>| {
         let (first, pattern) = (column.first(), sample.pattern);
         let cell = |(&(page, _), cell): (&(usize, usize), &Vec<&str>)| {
@@ -75,14 +76,18 @@ pub(super) fn of(sample: &Sample<'_>, columns: &[Column<'_>], rows: &[(usize, us
         cues.position = shown.slot.id;
         cues.lead = lead(sample, first, rows);
         let is_named = first.hints.names.first().is_some_and(|(source, _)| *source <= Source::FieldClass);
-        cues.is_notable =
-            is_named && first.origin == Origin::Visible && !first.in_frame && !column.is_constant() && cues.fill >= 0.3;
+        cues.is_notable = is_named
+            && !first.is_whole
+            && first.origin == Origin::Visible
+            && !first.in_frame
+            && !column.is_constant()
+            && cues.fill >= 0.3;
         if keep != Keep::Candidates {
             cues.values = Values::default();
         }
         cues
     };
-    columns.iter().map(cues).collect()
+    facts.iter().map(|fact| cues(&fact.column)).collect()
 }
 
 fn lead(sample: &Sample<'_>, source: &Candidate<'_>, rows: &[(usize, usize)]) -> Option<String> {

@@ -29,6 +29,8 @@ pub(super) struct Hints {
     pub in_frame: bool,
     /// Whether it stands in the `header` of the page, and not of an article.
     pub in_masthead: bool,
+    /// Whether it is all the text of a table cell that has a header.
+    pub fills_cell: bool,
 }
 
 impl Hints {
@@ -71,10 +73,6 @@ impl Hints {
     /// Its best name, if that has a source as good as `least`.
     pub fn best(&self, least: Source) -> Option<&str> {
         self.names.first().filter(|(source, _)| *source <= least).map(|(_, name)| name.as_str())
-    }
-
-    pub fn named_by(&self) -> Option<Source> {
-        self.names.first().map(|(source, _)| *source)
     }
 
     fn add_extra(&mut self, name: &str) {
@@ -138,8 +136,13 @@ pub(super) fn gather(pattern: &Pattern, locator: &Locator, origin: Origin, hits:
     let mut hints = Hints::default();
     if origin == Origin::Visible {
         let hits = crate::learn::stats::spread(hits.to_vec(), SAMPLED_HITS);
-        add_from_inside(&mut hints, locator, &hits);
+        let is_whole = locator.take == Take::Text && !pattern.slots[locator.slot].children.is_empty();
+        add_from_inside(&mut hints, locator, is_whole, &hits);
         add_from_above(&mut hints, pattern, locator);
+        let is_only_child = |slot: &&Slot| slot.id == locator.slot || slot.children.len() == 1;
+        let mut wrappers = pattern.lineage(locator.slot).take_while(is_only_child).flat_map(|slot| slot.like.first());
+        hints.fills_cell =
+            locator.take == Take::Text && !is_whole && wrappers.any(|like| !like.usual(Group::Header).is_empty());
         if let Some(attribute) = &locator.attribute {
             hints = Hints { in_frame: hints.in_frame, in_masthead: hints.in_masthead, ..Hints::default() };
             hints.add_extra(attribute);
@@ -195,7 +198,7 @@ fn key_name(keys: &[String], origin: Origin) -> String {
     }
 }
 
-fn add_from_inside(hints: &mut Hints, locator: &Locator, hits: &[(&Content, Hit)]) {
+fn add_from_inside(hints: &mut Hints, locator: &Locator, is_whole: bool, hits: &[(&Content, Hit)]) {
     let caption = locator.after.iter().filter(|_| locator.take == Take::Text);
     hints.names.extend(caption.map(|caption| (Source::Caption, identifier(caption))));
     let holders = |(content, hit): &(&Content, Hit)| -> Vec<u32> {
@@ -203,8 +206,9 @@ fn add_from_inside(hints: &mut Hints, locator: &Locator, hits: &[(&Content, Hit)
             Take::Src | Take::Alt => content[*node].images > 0,
             _ => content[*node].texts > 0,
         };
-        let below =
-            |node: &u32| content[*node].children.iter().copied().rfind(holds).filter(|_| content[*node].texts <= 2);
+        let below = |node: &u32| {
+            content[*node].children.iter().copied().rfind(holds).filter(|_| content[*node].texts <= 2 && !is_whole)
+        };
         std::iter::successors(Some(hit.last), below).collect()
     };
     for attribute in

@@ -4,16 +4,20 @@ use std::collections::BTreeMap;
 
 use super::Sample;
 use super::candidates::Candidate;
-use crate::learn::decide::table::{MAX_SIDE_TABLES, TableEvidence, ValueEvidence};
+use super::judge::{Fact, lists as judge};
+use crate::learn::decide::table::{TableEvidence, ValueEvidence};
 use crate::learn::decide::{Origin, Source};
-use crate::learn::stats::ratio;
+use crate::learn::stats::{commonest, ratio};
 use crate::page::content::Group;
-use crate::text::words::{identifier, names_record, telling_words};
+use crate::text::things::{self, plural};
+use crate::text::words::{identifier, telling_words};
 use crate::wrapper::{Match, Role, SlotId, Take};
+
+/// A longer heading is a sentence, and no name.
+const HEADING_WORDS: usize = 3;
 
 /// One table to be made.
 pub(super) struct Plan<'a> {
-    pub name: String,
     /// The page's table has the page's slot here.
     pub list: SlotId,
     pub main: bool,
@@ -21,7 +25,7 @@ pub(super) struct Plan<'a> {
 }
 
 /// Each list, and the worth of all values.
-fn measure(sample: &Sample<'_>, candidates: &[Candidate<'_>]) -> (BTreeMap<SlotId, TableEvidence>, f32) {
+fn measure(sample: &Sample<'_>, candidates: &[&Candidate<'_>]) -> (BTreeMap<SlotId, TableEvidence>, f32) {
     let (pattern, mut lists, mut total) = (sample.pattern, BTreeMap::new(), 0.0);
     for slot in pattern.slots.iter().filter(|slot| slot.role == Role::List) {
         let counts = || sample.matches.iter().map(|matched| matched.hits[slot.id].len());
@@ -31,11 +35,13 @@ fn measure(sample: &Sample<'_>, candidates: &[Candidate<'_>]) -> (BTreeMap<SlotI
     let shown = candidates.iter().filter(|candidate| candidate.origin == Origin::Visible);
     let shown_by_page = shown.map(|candidate| candidate.novel_mass).sum::<f32>() / sample.pages.len() as f32;
     let state_lists = super::state_lists::Lists::new(sample, candidates);
-    for candidate @ &Candidate { origin, mass, novel_mass, linked, in_frame, values, .. } in candidates {
+    for &candidate @ &Candidate { origin, mass, novel_mass, linked, in_frame, values, .. } in candidates {
         let (mean_length, has_header) = (mass / values as f32, candidate.hints.from(Source::Header).is_some());
         let state = state_lists.measure(candidate);
         let column =
             ValueEvidence { origin, mass, novel_mass, mean_length, linked, has_header, in_frame, shown_by_page, state };
+        let column =
+            if candidate.copies.is_some() { ValueEvidence { mass: 0.0, novel_mass: 0.0, ..column } } else { column };
         total += column.worth();
         let Some(list) = lists.get_mut(&candidate.owner) else { continue };
         let is_usual = ratio(values, list.records) >= 0.4 && values > 1 && !candidate.is_constant;
@@ -54,36 +60,42 @@ fn measure(sample: &Sample<'_>, candidates: &[Candidate<'_>]) -> (BTreeMap<SlotI
 }
 
 pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all_columns: bool) -> Vec<Plan<'a>> {
-    let (pattern, (lists, total)) = (sample.pattern, measure(sample, candidates));
-    let best = lists.iter().filter_map(|(&slot, list)| Some((slot, list.score()?))).max_by(|a, b| a.1.total_cmp(&b.1));
-    let first_twin =
-        |(best, _)| lists.iter().find(|(_, list)| list.is_twin_of(&lists[&best])).map_or(best, |twin| *twin.0);
-    let main = best.map(first_twin).filter(|slot| lists[slot].is_main(total, sample.pages.len()));
+    let own: Vec<&Candidate<'_>> = candidates.iter().filter(|candidate| !candidate.is_extra()).collect();
+    let (pattern, (lists, total)) = (sample.pattern, measure(sample, &own));
+    let (main, worthy) = judge::choose(sample, &own, &lists, total);
     let groups_main = |slot: SlotId| main.is_some_and(|main| pattern.lists_around(main).any(|outer| outer == slot));
 
     let mut sides: Vec<(&SlotId, &TableEvidence)> =
         lists.iter().filter(|&(&slot, list)| !list.is_array() && Some(slot) != main && !groups_main(slot)).collect();
     if !all_columns {
-        sides.retain(|(_, list)| list.is_worth_a_table(total));
+        sides.retain(|(slot, _)| worthy.contains(slot));
         sides.sort_by(|a, b| b.1.worth.total_cmp(&a.1.worth));
-        sides.truncate(MAX_SIDE_TABLES);
     }
-    let plan = |slot: SlotId| Plan {
-        name: table_name(sample, slot, Some(slot) == main),
-        list: slot,
-        main: Some(slot) == main,
-        candidates: Vec::new(),
-    };
+    let plan = |slot: SlotId| Plan { list: slot, main: Some(slot) == main, candidates: Vec::new() };
     let mut plans: Vec<Plan<'a>> =
         [0].into_iter().chain(main).chain(sides.into_iter().map(|(&slot, _)| slot)).map(plan).collect();
 
     for candidate in candidates {
         let place_of = |plans: &[Plan<'_>], slot: SlotId| plans.iter().position(|plan| plan.list == slot);
+        if candidate.locator.by.is_some() {
+            place_of(&plans, candidate.owner).into_iter().for_each(|place| plans[place].candidates.push(candidate));
+            continue;
+        }
+        // Whole items are an array in the row around them, whether or not their parts make a table.
+        let is_item = candidate.is_whole && candidate.slot.role == Role::List;
+        if (is_item && (Some(candidate.owner) == main || groups_main(candidate.owner)))
+            || (candidate.copies.is_some() && candidate.copies == main)
+        {
+            continue;
+        }
         // A caption that each page has once is a fact of the page, whatever it stands in.
         let is_fact = candidate.values == candidate.pages
             && candidate.pages > 2
             && candidate.hints.from(Source::Caption).is_some();
-        let mut around = std::iter::once(candidate.owner).chain(pattern.lists_around(candidate.owner)).chain([0]);
+        let mut around = std::iter::once(candidate.owner)
+            .chain(pattern.lists_around(candidate.owner))
+            .chain([0])
+            .skip(is_item.into());
         let home =
             around.find(|slot| *slot == 0 || Some(*slot) == main || groups_main(*slot) || !lists[slot].is_array());
         let place = match home.unwrap_or(0) {
@@ -117,23 +129,31 @@ fn records_holding(sample: &Sample<'_>, outer: SlotId, inner: SlotId) -> usize {
     sample.matches.iter().map(count).sum()
 }
 
-fn table_name(sample: &Sample<'_>, list: SlotId, is_main: bool) -> String {
-    if list == 0 {
-        return String::new();
-    }
-    let names = sample.pattern.lineage(list).take(4).filter_map(|slot| {
+/// What a list holds: by its heading, by its classes, or else by its fields.
+pub(super) fn name(sample: &Sample<'_>, plan: &Plan<'_>, facts: &[Fact<'_>]) -> String {
+    let names = sample.pattern.lineage(plan.list).take(4).filter_map(|slot| {
         let classes = slot.like.first().map(|like| like.usual(Group::Attribute)).unwrap_or_default();
         let mut classes = classes.into_iter().filter(|class| class.starts_with(['.', '#'])).map(telling_words);
         let class = classes.find(|words| !words.is_empty()).map(|words| words[..words.len().min(2)].join("_"));
         slot.caption.as_deref().or(class.as_deref()).map(identifier)
     });
     let names: Vec<String> = names.filter(|name| !name.is_empty()).collect();
-    let known = names.iter().flat_map(|name| name.split('_')).find(|word| names_record(word));
+    let heading = heading(sample, plan.list).filter(|_| !plan.main);
+    let words = heading.iter().chain(&names).flat_map(|name| name.split('_'));
+    let known = words.filter_map(things::listed).next();
+    let by_fields = || things::with_fields(facts.iter().map(|fact| fact.name.as_str()));
     // A main list is better called by no name than by one such as `col_inner`.
-    let other = names.first().filter(|_| !is_main).map_or(if is_main { "records" } else { "list" }, String::as_str);
-    match known {
-        Some(word) if word.ends_with('y') => format!("{}ies", word.trim_end_matches('y')),
-        Some(word) => format!("{}s", word.trim_end_matches('s')),
-        None => other.to_owned(),
-    }
+    let other = names.first().filter(|_| !plan.main).map_or("records", String::as_str);
+    heading.clone().or_else(|| known.or_else(by_fields).map(plural)).unwrap_or_else(|| other.to_owned())
+}
+
+/// The few words that most pages put above the list.
+fn heading(sample: &Sample<'_>, list: SlotId) -> Option<String> {
+    let above = sample.pages.iter().zip(&sample.matches).take(12).filter_map(|(content, matched)| {
+        let title = content.heading_above(matched.hits[list].first()?.first);
+        let name = identifier(title.map_or("", |title| content.text(title)).trim_matches(|c: char| !c.is_alphabetic()));
+        Some(name)
+    });
+    let (name, _, share) = commonest(above)?;
+    (share >= 0.7 && !name.is_empty() && name.split('_').count() <= HEADING_WORDS).then_some(name)
 }

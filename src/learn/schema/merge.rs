@@ -14,7 +14,8 @@ pub(super) fn merge(mut columns: Vec<Column<'_>>) -> Vec<Column<'_>> {
     let origin = |column: &Column<'_>| column.first().origin;
     columns.sort_by_key(|one| {
         (
-            origin(one) == Origin::Script,
+            origin(one) == Origin::Script || one.first().locator.by.is_some(),
+            one.first().is_whole,
             matches!(one.take(), Take::Alt | Take::Attribute),
             Reverse(one.filled()),
             origin(one),
@@ -83,13 +84,13 @@ fn never_meet(a: &Column<'_>, b: &Column<'_>) -> bool {
 /// The same caption, header or key in two places that no row has both of.
 fn take_turns_under_one_name(a: &Column<'_>, b: &Column<'_>) -> bool {
     let name = |column: &Column<'_>| Some(column.first().hints.best(Source::Lead)?.trim_end_matches('s').to_owned());
-    never_meet(a, b) && name(a).is_some() && name(a) == name(b)
+    never_meet(a, b) && a.first().is_whole == b.first().is_whole && name(a).is_some() && name(a) == name(b)
 }
 
 /// Above 0 where two columns look like one field that is marked up in two ways.
 fn likeness_in_turns(a: &Column<'_>, b: &Column<'_>) -> f32 {
     let (first, second) = (a.first(), b.first());
-    if !never_meet(a, b) || first.origin != Origin::Visible || second.origin != Origin::Visible {
+    if !never_meet(a, b) || [first, second].iter().any(|one| one.origin != Origin::Visible || one.is_whole) {
         return 0.0;
     }
     let declared = [first, second].map(|source| source.hints.best(Source::Schema));

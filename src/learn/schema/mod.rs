@@ -3,14 +3,14 @@
 mod candidates;
 mod columns;
 mod companions;
+mod copies;
 mod cues;
 mod fields;
 mod hints;
+mod judge;
 mod junk;
 mod lists;
 mod merge;
-mod rank;
-mod state;
 mod state_lists;
 
 use std::collections::BTreeSet;
@@ -20,7 +20,7 @@ use rayon::prelude::*;
 use crate::learn::decide::Origin;
 use crate::page::content::Content;
 
-use crate::wrapper::{Match, Pattern, Place, SlotId, Table, TableRole};
+use crate::wrapper::{Locator, Match, Pattern, Place, SlotId, Table, TableRole, Take};
 use candidates::Candidate;
 use columns::Column;
 use lists::Plan;
@@ -59,19 +59,20 @@ pub(crate) fn lay_out(pattern: &Pattern, pages: &[&Content], keep: Keep) -> Layo
     let sample = Sample { pattern, pages, matches: pages.par_iter().map(|page| Match::new(pattern, page)).collect() };
     let candidates = candidates::find(&sample);
     let plans = lists::plan(&sample, &candidates, keep != Keep::Best);
+    let own: Vec<&Candidate<'_>> = candidates.iter().filter(|candidate| !candidate.is_extra()).collect();
     let main = plans.iter().find(|plan| plan.main).map(|plan| plan.list);
-    if let Some(joined) = main.and_then(|main| companions::join(&sample, &candidates, main)) {
+    if let Some(joined) = main.and_then(|main| companions::join(&sample, &own, main)) {
         return lay_out(&joined, pages, keep);
     }
-    let mut tables: Vec<Table> = plans.par_iter().map(|plan| table(&sample, plan, keep)).collect();
+    let mut tables: Vec<Table> = plans.par_iter().map(|plan| table(&sample, plan, main.is_some(), keep)).collect();
     tables.retain(|table| !table.fields.is_empty());
 
     let locators = || tables.iter().flat_map(|table| &table.fields).flat_map(|field| &field.locators);
     let is_used = |candidate: &Candidate<'_>| locators().any(|locator| *locator == candidate.locator);
-    let left_out = candidates.iter().filter(|candidate| !candidate.is_constant && !is_used(candidate)).count();
+    let left_out = own.iter().filter(|candidate| !candidate.is_constant && !is_used(candidate)).count();
     let varying = candidates.iter().filter(|candidate| !candidate.is_constant || is_used(candidate));
     let mut seen: BTreeSet<u32> = varying.flat_map(|candidate| cues::marks(pattern, candidate)).collect();
-    seen.extend(candidates.iter().filter_map(|candidate| cues::constant(&sample, candidate)));
+    seen.extend(own.iter().filter_map(|candidate| cues::constant(&sample, candidate)));
     Layout { pattern: prune(pattern, &mut tables), tables, left_out, seen }
 }
 
@@ -80,28 +81,28 @@ pub(crate) fn prune(pattern: &Pattern, tables: &mut [Table]) -> Pattern {
     let mut slots: Vec<&mut SlotId> = Vec::new();
     for Table { lists, fields, .. } in tables {
         slots.extend(lists.iter_mut().flat_map(|place| place.core.iter_mut().flatten().chain([&mut place.slot])));
-        slots.extend(fields.iter_mut().flat_map(|field| &mut field.locators).map(|locator| &mut locator.slot));
+        slots.extend(fields.iter_mut().flat_map(|field| &mut field.locators).flat_map(Locator::slots_mut));
     }
     let (pruned, new_ids) = pattern.pruned(slots.iter().map(|slot| **slot));
     slots.into_iter().for_each(|slot| *slot = new_ids[*slot].expect("pruning keeps what is needed"));
     pruned
 }
 
-fn table(sample: &Sample<'_>, plan: &Plan<'_>, keep: Keep) -> Table {
+fn table(sample: &Sample<'_>, plan: &Plan<'_>, has_main_list: bool, keep: Keep) -> Table {
     let role = if plan.list == 0 { TableRole::Page } else { TableRole::Records };
     let read = |rows: &[(usize, usize)]| {
         let columns = plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, rows));
         let mut columns = merge::join_states(columns.collect());
-        let is_template_text = |column: &mut Column<'_>| {
-            keep != Keep::All && junk::measure_words(column, role).is_template_text(&rank::measure(column, role))
-        };
+        let is_template_text =
+            |column: &mut Column<'_>| keep != Keep::All && junk::measure_words(column, role).is_template_text();
         let constants: Vec<_> = columns.extract_if(.., is_template_text).collect();
         // Among a few pages, a field may well be constant.
         let could_be_field = |column: &Column<'_>| {
-            keep == Keep::Candidates
-                && sample.pages.len() < 20
-                && column.first().origin == Origin::Visible
-                && !column.first().in_frame
+            let first = column.first();
+            let is_judged = role == TableRole::Page && first.origin != Origin::Script && !first.hints.is_plumbing();
+            let is_offered = keep == Keep::Candidates && first.origin == Origin::Visible;
+            let is_text = matches!(column.take(), Take::Text | Take::Attribute);
+            sample.pages.len() < 20 && !first.in_frame && (is_offered || (is_judged && is_text))
         };
         merge::merge(columns).into_iter().chain(constants.into_iter().filter(could_be_field)).collect::<Vec<_>>()
     };
@@ -109,26 +110,31 @@ fn table(sample: &Sample<'_>, plan: &Plan<'_>, keep: Keep) -> Table {
     let mut rows = columns::rows(sample, &list);
     let mut columns = read(&rows);
     if role == TableRole::Records {
-        let is_own = |column: &&Column<'_>| sample.pattern.is_inside(column.first().slot.id, plan.list);
+        let is_own = |column: &&Column<'_>| {
+            sample.pattern.is_inside(column.first().slot.id, plan.list) && !column.first().is_extra()
+        };
+        let slots = |column: &Column<'_>| {
+            column.sources.iter().filter(|source| !source.is_extra()).map(|source| source.slot.id).collect()
+        };
         let usual = columns.iter().filter(is_own).filter(|column| column.fill() >= CORE_FILL && !column.is_constant());
-        list.core =
-            usual.take(MAX_CORE).map(|column| column.sources.iter().map(|source| source.slot.id).collect()).collect();
+        list.core = usual.take(MAX_CORE).map(slots).collect();
         let kept = columns::rows(sample, &list);
         if kept != rows {
             (columns, rows) = (read(&kept), kept);
         }
     }
-    let columns = rank::select(columns, role, keep != Keep::Best);
+    let setting = judge::Setting { sample, rows: &rows, list: plan.list, is_main: plan.main, has_main_list };
+    let facts = judge::choose(&setting, columns, keep);
     let answers = |&(page, record): &(usize, usize)| {
         sample.pages[page][sample.matches[page].records[record].first].reply_to.is_some()
     };
     Table {
-        name: plan.name.clone(),
+        name: if plan.list == 0 { String::new() } else { lists::name(sample, plan, &facts) },
         role,
         main: plan.main,
         replies: rows.iter().any(answers),
         lists: Vec::from_iter((role == TableRole::Records).then_some(list)),
-        fields: fields::make(sample.pages, &columns, cues::of(sample, &columns, &rows, keep), role, keep),
+        fields: fields::make(sample.pages, &facts, cues::of(sample, &facts, &rows, keep), keep),
     }
 }
 

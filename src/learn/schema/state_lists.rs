@@ -8,7 +8,6 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Sample;
 use super::candidates::Candidate;
-use super::state::TELLING_BYTES;
 use crate::learn::decide::Origin;
 use crate::learn::decide::state::StateListEvidence;
 use crate::learn::stats::{share, spread};
@@ -16,6 +15,8 @@ use crate::page::content::{Content, Kind};
 use crate::wrapper::{Hit, Pattern, SlotId};
 
 const LOOKED_UP: usize = 8;
+/// A shorter text may stand on a page by chance.
+const TELLING_BYTES: usize = 8;
 
 /// Of the values in one place of a list in a state.
 #[derive(Clone, Copy)]
@@ -62,7 +63,7 @@ pub(super) struct Lists<'a> {
 }
 
 impl<'a> Lists<'a> {
-    pub fn new(sample: &Sample<'a>, candidates: &[Candidate<'_>]) -> Self {
+    pub fn new(sample: &Sample<'a>, candidates: &[&Candidate<'_>]) -> Self {
         let mut lists = Self { pattern: sample.pattern, in_state: BTreeMap::new(), listed_by_page: 0.0 };
         for candidate in candidates.iter().filter(|candidate| candidate.owner != 0) {
             let by_page = candidate.novel_mass / sample.pages.len() as f32;

@@ -77,10 +77,10 @@ impl<'a> Sink<'a> {
         &self.parent
     }
 
-    /// Returns what a format could not hold as it was.
+    /// Returns the notes of the job, and what a format could not hold as it was.
     pub fn write(&self, report: &Report<'_>) -> Result<Notes, Error> {
         let (tables, wrappers) = (report.tables, report.tables.wrappers());
-        let (staging, mut notes) = (Staging::new(self.folder)?, Notes::new());
+        let (staging, mut notes) = (Staging::new(self.folder)?, tables.summary.notes.clone());
         let views = self.write_tables(tables, staging.path(), &mut notes)?;
         #[cfg(feature = "postgres")]
         let mut client = self.options.postgres.as_deref().map(postgres::connect).transpose()?;

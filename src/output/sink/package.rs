@@ -41,6 +41,9 @@ fn field(column: &Column) -> Value {
     if let Some(source) = &column.derived_from {
         field["derivedFrom"] = source.as_str().into();
     }
+    if let Some(likelihood) = column.likelihood {
+        field["likelihood"] = ((f64::from(likelihood) * 100.0).round() / 100.0).into();
+    }
     field
 }
 

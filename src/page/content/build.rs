@@ -173,7 +173,7 @@ impl Builder<'_> {
     fn append_element(&mut self, node: dom::NodeId, element: Element<'_>, siblings: &mut Siblings) {
         let (tag, is_apart) = (&**element.tag(), self.dom.is(node, Flag::Apart));
         let (first_extra, first_node) = (self.unowned.len(), self.content.nodes.len() as NodeId);
-        if !matches!(tag, "head" | "script") {
+        if !matches!(tag, "head" | "script" | "style") {
             self.note_extras(node, element);
         }
         if is_apart {

@@ -40,7 +40,13 @@ impl Builder<'_> {
                 "title" if meta.iter().all(|(key, _)| key != "title") => {
                     meta.push(("title".to_owned(), Value::Scalar(text.to_owned())));
                 }
-                "meta" => meta.extend(meta_entry(element)),
+                "meta" => {
+                    // Two plugins may each write the same tag.
+                    let is_new = |entry: &(String, Value)| {
+                        !self.is_as_seen || !meta.iter().rev().take(200).any(|known| known == entry)
+                    };
+                    meta.extend(meta_entry(element).filter(is_new));
+                }
                 "script" if self.is_as_seen && state.takes_script(Script::new(text, element.attributes())) => {}
                 "script" => match element.attribute("type").unwrap_or_default().to_ascii_lowercase() {
                     kind if kind.contains("ld+json") => {}

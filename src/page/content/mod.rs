@@ -132,6 +132,8 @@ pub(crate) struct Content {
     /// Where each text node of the DOM went, for the report.
     pub origins: Vec<(crate::page::dom::NodeId, Span)>,
     pub root: NodeId,
+    #[cfg(feature = "fitting")]
+    pub path: String,
     /// Equal for the same page in two crawls.
     pub page_key: u64,
     /// What links are relative to.
@@ -267,6 +269,18 @@ impl Content {
 
     pub fn first_heading(&self) -> Option<NodeId> {
         self.ids().find(|&node| &*self[node].tag == "h1" && self[node].linked == 0 && self[node].texts > 0)
+    }
+
+    /// The lesser heading or table caption that is read just before `node`, or before the headers of its table.
+    pub fn heading_above(&self, node: NodeId) -> Option<NodeId> {
+        let before = self[self.text_before(node).filter(|_| self[node].texts > 0)?].text;
+        let headers = self[node].children.iter().map(|&cell| self.header(cell).len() + 1).sum::<usize>() as u32;
+        let is_title = |&above: &NodeId| {
+            let Node { tag, text, .. } = &self[above];
+            let is_near = text.start <= before.start && before.end <= text.end + headers;
+            is_near && !text.is_empty() && ((is_heading(tag) && &**tag != "h1") || &**tag == "caption")
+        };
+        (0..node).rev().take(400).find(is_title)
     }
 
     /// The text node that is read just before `node`.

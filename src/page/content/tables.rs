@@ -7,6 +7,8 @@ use crate::page::dom::{self, Dom, Element, Flag};
 
 /// Spans past these are sloppy ways to say "all", and must not make a small page large.
 const MAX_COLUMNS: usize = 256;
+/// So many columns of a page as it is seen get their headers.
+const MAX_HEADED_COLUMNS: usize = 1024;
 const MAX_HEADER_BYTES: usize = 60;
 /// How far down a header row without `th` cells may stand.
 const HEADER_SEARCH_ROWS: usize = 3;
@@ -57,6 +59,7 @@ impl Builder<'_> {
             }
         }
         let mut headers = Vec::new();
+        let widest = if self.is_as_seen { MAX_HEADED_COLUMNS } else { MAX_COLUMNS };
         let titles_are_headers = self.content.sets_titles_as_headers(&rows);
         for (index, row) in rows.iter().enumerate() {
             let below = (index < HEADER_SEARCH_ROWS && headers.is_empty()).then(|| &rows[index + 1..]);
@@ -64,7 +67,7 @@ impl Builder<'_> {
                 && !row.in_head
                 && self.content[row.cells.first().map_or(row.node, |cell| cell.node)].linked > 0;
             if !is_title && self.content.is_header(row, below) {
-                headers = self.content.headers(row, if row.in_head { headers } else { Vec::new() });
+                headers = self.content.headers(row, if row.in_head { headers } else { Vec::new() }, widest);
             } else {
                 siblings.nodes.push(self.finish_row(row, &headers));
             }
@@ -170,8 +173,8 @@ impl Content {
     }
 
     /// The header of each column. A row of a head refines the one above it.
-    fn headers(&mut self, row: &Row, mut headers: Vec<Span>) -> Vec<Span> {
-        for cell in row.cells.iter().filter(|cell| cell.column < MAX_COLUMNS) {
+    fn headers(&mut self, row: &Row, mut headers: Vec<Span>, widest: usize) -> Vec<Span> {
+        for cell in row.cells.iter().filter(|cell| cell.column < widest) {
             let text = self.text(cell.node);
             let text = text[..text.floor_char_boundary(MAX_HEADER_BYTES)].replace('\n', " ");
             headers.resize(headers.len().max(cell.column + cell.width), Span::default());

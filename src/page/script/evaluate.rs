@@ -17,7 +17,7 @@ use super::lexer::{Lexer, Token};
 
 const MAX_CODE_BYTES: usize = 1 << 20;
 const MAX_OUTPUT_BYTES: u64 = 4 << 20;
-const MAX_SCRIPTS_A_PAGE: usize = 200;
+const MAX_SCRIPTS_A_PAGE: usize = 1000;
 /// Each script that passes a cap takes seconds, so a page may have only a few.
 const MAX_KILLS_A_PAGE: usize = 4;
 const CACHE_BYTES: usize = 16 << 20;
@@ -67,7 +67,12 @@ fn declared_names(code: &str) -> impl Iterator<Item = &str> {
 
 /// The HTML that stands in place of some of a page's scripts, by their places in `scripts`.
 /// What a script computed comes back as a script of literals. If the page model `decodes_state`, no state is run.
-pub(crate) fn outputs(command: &[OsString], scripts: &[&str], decodes_state: bool) -> Vec<(usize, Arc<str>)> {
+/// With them comes the cap that kept other scripts from running.
+pub(crate) fn outputs(
+    command: &[OsString],
+    scripts: &[&str],
+    decodes_state: bool,
+) -> (Vec<(usize, Arc<str>)>, Option<String>) {
     let is_wanted = |code: &str| {
         (has(code, "document.write") || computes_data(code))
             && !(decodes_state && super::state::is_encoded(code))
@@ -75,15 +80,23 @@ pub(crate) fn outputs(command: &[OsString], scripts: &[&str], decodes_state: boo
     };
     let wanted = (0..scripts.len()).filter(|&place| !command.is_empty() && is_wanted(scripts[place]));
     let (mut outputs, mut kills) = (Vec::new(), 0);
-    for place in wanted.take(MAX_SCRIPTS_A_PAGE) {
+    for (count, place) in wanted.enumerate() {
+        if count == MAX_SCRIPTS_A_PAGE {
+            return (outputs, Some(format!("only its first {MAX_SCRIPTS_A_PAGE} scripts that write data were run")));
+        }
+        if kills == MAX_KILLS_A_PAGE {
+            return (
+                outputs,
+                Some(format!("{MAX_KILLS_A_PAGE} of its scripts passed their limits, so the later ones were not run")),
+            );
+        }
         match cached(command, &with_helpers(&scripts[..place], scripts[place])) {
             Some(html) if html.is_empty() => {}
             Some(html) => outputs.push((place, html)),
-            None if kills + 1 == MAX_KILLS_A_PAGE => break,
             None => kills += 1,
         }
     }
-    outputs
+    (outputs, None)
 }
 
 fn cached(command: &[OsString], scripts: &[&str]) -> Outcome {

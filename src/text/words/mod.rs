@@ -17,7 +17,6 @@ static CODES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!
 static FURNITURE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("furniture.txt")));
 static JOINTS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("joints.txt")));
 static ACTIONS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("actions.txt")));
-static RECORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("records.txt")));
 static COMMANDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("commands.txt")));
 static VAGUE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("vague.txt")));
 static SIDES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("sides.txt")));
@@ -102,10 +101,6 @@ pub(crate) fn is_vague(name: &str) -> bool {
 
 pub(crate) fn is_side_type(kind: &str) -> bool {
     SIDES.contains(kind)
-}
-
-pub(crate) fn names_record(word: &str) -> bool {
-    RECORDS.contains(word.strip_suffix('s').unwrap_or(word))
 }
 
 pub(crate) fn joins_fields(word: &str) -> bool {

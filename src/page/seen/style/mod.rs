@@ -117,7 +117,9 @@ impl<'a> Cascade<'a> {
             // Most rules only show what was shown anyway.
             let is_inline = !crate::page::content::is_block(element.tag());
             let mut declared = found.iter().flat_map(|&rule| &rules.all[rule as usize].declared);
-            if assumed.is_notable(false) || declared.any(|declared| declared.is_notable(is_inline)) {
+            if [assumed, own[0]].iter().any(|other| other.is_notable(false))
+                || declared.any(|declared| declared.is_notable(is_inline))
+            {
                 let mut context = MatchingContext::new(
                     MatchingMode::Normal,
                     None,

@@ -1,0 +1,169 @@
+//! Which lists and columns hold facts, in what order they stand and what they are called.
+//! The files beside this one measure, and the fitted models weigh.
+
+mod evidence;
+pub(super) mod lists;
+mod naming;
+#[cfg(feature = "fitting")]
+mod record;
+mod sameness;
+mod wording;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::columns::Column;
+use super::{Keep, Sample};
+use crate::learn::decide::Source;
+use crate::learn::fitted::{FACT, Features, LEAD, Reading, SAME, WORDS, tuned};
+use crate::wrapper::SlotId;
+use naming::Naming;
+use sameness::Said;
+
+/// A column stays if it is this likely a fact, or this likely one that people come for.
+const LEAST_FACT: f32 = 0.45;
+const LEAST_LEAD: f32 = 0.15;
+/// It goes if it is this likely a better one said again, and that one fills this share of its rows.
+const LEAST_SAME: f32 = 0.5;
+const LEAST_COVER: f32 = 0.8;
+/// A record has few columns, so one too many costs less there.
+const IN_RECORDS: f32 = 0.5;
+/// Two spellings both stay if people are this likely to come for the lesser one.
+const LEAST_SPELLING: f32 = 0.5;
+/// A column of a page that has only another's name must be this likely a fact.
+const LEAST_NAMESAKE: f32 = 0.75;
+/// The columns of a record that rank this high keep the page's order.
+const LEADS_RECORD: f32 = 0.3;
+
+/// The table that columns are judged for.
+pub(super) struct Setting<'s, 'a> {
+    pub sample: &'s Sample<'a>,
+    /// The page and record of each row.
+    pub rows: &'s [(usize, usize)],
+    /// The page's table has the page's slot here.
+    pub list: SlotId,
+    pub is_main: bool,
+    pub has_main_list: bool,
+}
+
+struct Judged<'a> {
+    column: Column<'a>,
+    #[cfg_attr(not(feature = "fitting"), expect(dead_code))]
+    words: Vec<String>,
+    reading: Reading,
+    #[cfg_attr(not(feature = "fitting"), expect(dead_code))]
+    features: Features,
+    fact: f32,
+    lead: f32,
+}
+
+impl Judged<'_> {
+    /// The models judge a cell that is filled, so a rare fact is kept, and stands further back.
+    fn rank(&self) -> f32 {
+        (self.lead + 0.15 * self.fact) * self.column.fill().sqrt()
+    }
+
+    /// The header of the table cell whose text it is.
+    fn header(&self) -> Option<&str> {
+        let first = self.column.first();
+        first.hints.from(Source::Header).filter(|_| first.hints.fills_cell && !first.in_frame)
+    }
+
+    fn is_likely(&self, setting: &Setting<'_, '_>) -> bool {
+        let leniency = if setting.list == 0 { 1.0 } else { tuned("RECORD", IN_RECORDS) };
+        self.fact >= leniency * tuned("FACT", LEAST_FACT)
+            || self.lead >= leniency * tuned("LEAD", LEAST_LEAD)
+            || self.header().is_some()
+    }
+}
+
+/// A kept column with its name, and how likely it is a fact.
+pub(super) struct Fact<'a> {
+    pub column: Column<'a>,
+    pub name: String,
+    pub likelihood: f32,
+}
+
+pub(super) fn choose<'a>(setting: &Setting<'_, 'a>, columns: Vec<Column<'a>>, keep: Keep) -> Vec<Fact<'a>> {
+    let words: Vec<_> = columns.par_iter().map(|column| wording::of_column(setting, column)).collect();
+    let readings: Vec<_> = words.par_iter().map(|words| WORDS.read(words)).collect();
+    let features = evidence::measure(setting, &columns, &readings);
+    let judge = |(((column, words), reading), features)| {
+        let (fact, lead) = (FACT.likelihood(&features), LEAD.likelihood(&features));
+        Judged { column, words, reading, features, fact, lead }
+    };
+    let mut judged: Vec<Judged<'_>> =
+        columns.into_par_iter().zip(words).zip(readings).zip(features).map(judge).collect();
+    judged.sort_by(|a, b| b.rank().total_cmp(&a.rank()).then(a.column.position().cmp(&b.column.position())));
+    #[cfg(feature = "fitting")]
+    record::columns(setting, &judged);
+
+    if keep == Keep::Best {
+        judged = without_repeats(setting, likely(setting, judged));
+    } else {
+        judged.retain(|one| !one.column.first().is_whole || one.is_likely(setting));
+    }
+    let names = naming::assign(setting, &judged);
+    let mut named: Vec<_> = judged.into_iter().zip(names).collect();
+    named.retain(|(one, naming)| {
+        let is_told_apart =
+            naming.namesakes == 0 || one.column.captioned(setting.sample.pattern).is_some() || one.header().is_some();
+        let is_sure =
+            naming.namesakes <= 2 && (one.fact >= tuned("NAMESAKE", LEAST_NAMESAKE) || one.lead >= 2.0 * LEAST_LEAD);
+        keep != Keep::Best || setting.list != 0 || is_told_apart || is_sure
+    });
+    let leads = |one: &Judged<'_>| setting.list != 0 && (one.rank() >= LEADS_RECORD || one.header().is_some());
+    named.sort_by_key(|(one, _)| {
+        leads(one).then(|| one.column.shown().map(|_| one.column.position()).ok_or(())).ok_or(())
+    });
+    let fact = |(one, Naming { name, .. }): (Judged<'a>, Naming)| Fact {
+        likelihood: one.fact.max(one.lead),
+        column: one.column,
+        name,
+    };
+    named.into_iter().map(fact).collect()
+}
+
+/// `judged` stand best first. The best stays in any case, so that each page and record has its row.
+fn likely<'a>(setting: &Setting<'_, 'a>, mut judged: Vec<Judged<'a>>) -> Vec<Judged<'a>> {
+    let captioned = |one: &Judged<'a>| one.column.captioned(setting.sample.pattern);
+    let mut boxes: FxHashMap<Option<SlotId>, FxHashSet<SlotId>> = FxHashMap::default();
+    for slot in judged.iter().filter(|one| one.is_likely(setting)).filter_map(captioned) {
+        boxes.entry(slot.parent).or_default().insert(slot.id);
+    }
+    // Few labelled pages show a rare fact, or one of a rare subject, so it is known by the facts beside it.
+    let mut is_among_facts = |one: &Judged<'a>| {
+        let facts = captioned(one).and_then(|slot| Some((slot.id, boxes.get_mut(&slot.parent)?)));
+        let is_possible = one.fact >= tuned("BOX", 0.1) || one.column.fill() < 0.1;
+        facts.is_some_and(|(slot, facts)| is_possible && facts.len() >= 2 && facts.insert(slot))
+    };
+    let mut place = 0..;
+    judged.retain(|one| place.next() == Some(0) || one.is_likely(setting) || is_among_facts(one));
+    judged
+}
+
+fn without_repeats<'a>(setting: &Setting<'_, '_>, judged: Vec<Judged<'a>>) -> Vec<Judged<'a>> {
+    let said: Vec<Said> = judged.par_iter().map(|one| Said::by(&one.column)).collect();
+    let mut kept: Vec<(Judged<'_>, Said)> = Vec::new();
+    for (one, own) in judged.into_iter().zip(said) {
+        let repeats = |(better, theirs): &(Judged<'_>, Said)| {
+            let titles =
+                [&one, better].map(|one| one.column.shown().and_then(|shown| shown.hints.best(Source::Caption)));
+            let are_titled_apart = matches!(titles, [Some(own), Some(theirs)] if own != theirs);
+            let is_headed = one.header().is_some() && titles[0] != titles[1];
+            let features = (!is_headed).then(|| sameness::measure(setting, (&one, &own), (better, theirs))).flatten();
+            features.is_some_and(|features| {
+                let differs = features.get("equal") < 1.0;
+                let is_wanted = one.lead >= tuned("SPELLING", LEAST_SPELLING) && features.get("is_nested") == 0.0;
+                let stays = differs && (are_titled_apart || is_wanted);
+                !stays
+                    && SAME.likelihood(&features) >= tuned("SAME", LEAST_SAME)
+                    && sameness::cover(&one.column, &better.column) >= LEAST_COVER
+            })
+        };
+        if !kept.iter().any(repeats) {
+            kept.push((one, own));
+        }
+    }
+    kept.into_iter().map(|(one, _)| one).collect()
+}
