@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Renders datasets/seed-shop, an invented shop with three templates, from the data below."""
+"""Renders two invented shops from the data below: datasets/seed-shop, with three templates, and datasets/tool-shed."""
 
 import json
 import random
@@ -70,6 +70,8 @@ REMARKS = [
     "Printed and pinned to the shed door, where I will finally see it.",
 ]
 HANDLES = ["plot_nine", "muddyboots", "balcony_farmer", "late_frost", "compost_heap", "three_hens"]
+TOOLS = ["Spaten", "Grabgabel", "Gartenschere", "Pflanzholz", "Laubrechen", "Sichel", "Handschaufel", "Astsäge"]
+MAKERS = ["Eschenwerk", "Schmiede Nord", "Grünzahn"]
 MONTHS = ["February", "March", "April", "May", "June"]
 
 
@@ -187,6 +189,35 @@ def write_guide(title: str, chance: random.Random) -> None:
     write_page(f"guide/{slug(title)}.html", title, main)
 
 
+def write_tool(number: int, chance: random.Random) -> None:
+    """A shop that shares neither markup nor language with the first."""
+    name, stock = TOOLS[number], chance.choice(["auf Lager", "auf Lager", "ausverkauft"])
+    facts = {"Hersteller": chance.choice(MAKERS), "Artikelnummer": f"G-{310 + 13 * number}"}
+    facts |= {"Preis": f"{chance.randint(8, 59)},{chance.choice([50, 90, 95])} €", "Verfügbarkeit": stock}
+    facts["Gewicht"] = f"{chance.randrange(200, 2400, 50)} g"
+    lines = "\n".join(f"<dt>{caption}:</dt><dd>{value}</dd>" for caption, value in facts.items())
+    target = SITE.with_name("tool-shed") / f"artikel-{number + 1}.html"
+    target.parent.mkdir(exist_ok=True)
+    target.write_text(
+        f"""<!DOCTYPE html>
+<html lang="de">
+<meta charset="utf-8">
+<title>Geräteschuppen: {name}</title>
+<link rel="canonical" href="https://tool-shed.example/{target.name}">
+<div id="kopf"><a href="/">Geräteschuppen</a> <a href="/kontakt">Kontakt</a></div>
+<div id="inhalt">
+<h1>{name}</h1>
+<dl>
+{lines}
+</dl>
+</div>
+<div id="fuss">Diesen Laden gibt es nicht.</div>
+</html>
+""",
+        encoding="utf-8",
+    )
+
+
 def main() -> None:
     shutil.rmtree(SITE, ignore_errors=True)
     chance = random.Random(4)
@@ -197,6 +228,8 @@ def main() -> None:
         write_category(category, products)
     for guide in GUIDES:
         write_guide(guide, chance)
+    for number in range(len(TOOLS)):
+        write_tool(number, chance)
 
 
 if __name__ == "__main__":

@@ -61,6 +61,15 @@ pub enum Error {
         /// The cause.
         problem: String,
     },
+    /// No value of an example row stands on any page.
+    #[error("example {number} is on none of the pages{detail}")]
+    #[non_exhaustive]
+    ExampleNotFound {
+        /// Its place among the examples, from 1.
+        number: usize,
+        /// Each of its values, with the nearest text.
+        detail: String,
+    },
     /// An option has a value that cannot be used.
     #[error("{0}")]
     BadOption(String),

@@ -64,7 +64,7 @@ pub use error::Error;
 pub use job::{PageRows, extract, learn, page_trees, read_pages, run};
 pub use options::{Format, Options, Structure};
 pub use output::publish::{PublishOptions, PublishSummary, publish};
-pub use output::summary::{Summary, TableSummary, TemplateSummary};
+pub use output::summary::{Served, Summary, TableSummary, TemplateSummary};
 pub use output::tables::{Table, Tables};
 pub use page::ccm::PageTree;
 #[cfg(all(feature = "scripts", unix))]

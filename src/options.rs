@@ -12,6 +12,14 @@ pub struct Options {
     pub postgres: Option<String>,
     /// The schema to load them into. It is created if it is missing.
     pub postgres_schema: Option<String>,
+    /// Names of fields. This and the next three make a request, which the table `wanted` answers.
+    pub want: Vec<String>,
+    /// A JSON Schema of one row.
+    pub schema: Option<serde_json::Value>,
+    /// Example rows, whose values stand on some of the pages.
+    pub like: Vec<serde_json::Map<String, serde_json::Value>>,
+    /// Names with their CSS selectors, in Scrapy's spelling. `::re(REGEX)` at the end takes a part of the value.
+    pub fields: Vec<(String, String)>,
     /// Add each page's title and main text to `pages`.
     pub text: bool,
     /// Keep the template's own words, its menus and every other column that is left out as noise.
@@ -62,6 +70,10 @@ impl Default for Options {
             format: Format::default(),
             postgres: None,
             postgres_schema: None,
+            want: Vec::new(),
+            schema: None,
+            like: Vec::new(),
+            fields: Vec::new(),
             text: false,
             all_columns: false,
             topic: None,

@@ -47,6 +47,17 @@ fn a_second_load_replaces_the_first_with_the_same_typed_rows() {
 }
 
 #[test]
+fn a_request_is_loaded_in_its_types() {
+    let (server, out) = (Server::start(), tempfile::tempdir().unwrap());
+    let (mut options, weights) = (options(&server), json!({ "type": "array", "items": { "type": "integer" } }));
+    options.schema = Some(json!({ "properties": { "in stock": { "type": "boolean" }, "weight": weights } }));
+    unrender::run(&["datasets/tool-shed"], &out, &options).unwrap();
+    let written = fs::read_to_string(out.path().join("tables/wanted.jsonl")).unwrap();
+    assert_eq!(texts(&server, "SELECT to_json(t)::text FROM wanted t"), Vec::from_iter(written.lines()));
+    assert!(!texts(&server, "SELECT _page FROM wanted WHERE \"in stock\" AND weight[1] > 100").is_empty());
+}
+
+#[test]
 fn a_load_that_fails_changes_nothing() {
     let (server, scratch) = (Server::start(), tempfile::tempdir().unwrap());
     let (out, mut options) = (scratch.path().join("out"), options(&server));

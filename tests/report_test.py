@@ -131,3 +131,10 @@ def test_its_size_does_not_grow_with_the_pages(tmp_path: Path) -> None:
         return (run(tmp_path, "-", stdin=lines + skipped).folder / "report.html").stat().st_size
 
     assert size(10_000) < 1.05 * size(100)
+
+
+def test_a_request_shows_the_column_that_serves_each_field(page: Page, tmp_path: Path) -> None:
+    visit(page, run(tmp_path, SAMPLE / "product", "--want", "cost,goalkeeper"), "Wanted")
+    rows = page.get_by_role("region", name="Columns of product").locator("tbody tr")
+    expect(rows).to_contain_text([re.compile(r"cost.*product\.price.*name.*0\.\d\d"), "goalkeepernot found"])
+    expect(page.get_by_role("region", name="First rows of product")).to_contain_text("€")

@@ -23,6 +23,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pyclass(frozen, module = "unrender._native")]
 struct Wrappers(unrender::Wrappers);
 
+impl Wrappers {
+    fn edited(&self, edit: impl FnOnce(&mut unrender::Wrappers) -> Result<(), unrender::Error>) -> PyResult<Self> {
+        let mut wrappers = self.0.clone();
+        edit(&mut wrappers).map(|()| Self(wrappers)).map_err(raise)
+    }
+}
+
 #[pymethods]
 impl Wrappers {
     #[new]
@@ -37,6 +44,18 @@ impl Wrappers {
 
     fn to_json(&self, py: Python<'_>) -> String {
         py.detach(|| self.0.to_json())
+    }
+
+    fn select(&self, names: Vec<String>) -> PyResult<Self> {
+        self.edited(|wrappers| wrappers.select(&names))
+    }
+
+    fn drop(&self, names: Vec<String>) -> PyResult<Self> {
+        self.edited(|wrappers| wrappers.remove(&names))
+    }
+
+    fn rename(&self, names: Vec<(String, String)>) -> PyResult<Self> {
+        self.edited(|wrappers| names.iter().try_for_each(|(old, new)| wrappers.rename(old, new)))
     }
 
     /// Hands each table to `visit`, and returns the page's template, title and text.
@@ -96,9 +115,10 @@ fn extract<'py>(
 }
 
 fn fields(py: Python<'_>, summary: unrender::Summary) -> PyResult<Bound<'_, PyTuple>> {
-    let text = summary.to_string();
+    let (text, not_found) = (summary.to_string(), summary.not_found.clone());
+    let served = serde_json::to_string(&summary.served).expect("all keys are strings");
     let unrender::Summary { pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, .. } = summary;
-    (pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, text).into_pyobject(py)
+    (pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, text, not_found, served).into_pyobject(py)
 }
 
 /// Calls `visit` with each file's id and address, and then its text or the reason why it has none.
@@ -109,6 +129,19 @@ fn read(py: Python<'_>, input: Input, options: &Bound<'_, PyDict>, visit: Py<PyA
         Python::attach(|py| visit.call1(py, (id, url, html.ok(), html.err())).map(drop))
     };
     py.detach(|| unrender::read_pages(input.into_pages(), &options, visit)).map_err(raise)
+}
+
+/// The same options as JSON, with their files read. It fails if they make a wrong request.
+#[pyfunction]
+fn read_request(options: &Bound<'_, PyDict>) -> PyResult<String> {
+    let options = options::from(options)?;
+    if let Err(error @ unrender::Error::BadOption(_)) = unrender::learn(unrender::Pages::new([]), &options) {
+        return Err(raise(error));
+    }
+    let like = serde_json::Value::from(options.like).to_string();
+    let mut request = serde_json::json!({ "want": options.want, "fields": options.fields, "like": like });
+    options.schema.into_iter().for_each(|schema| request["schema"] = schema.to_string().into());
+    Ok(request.to_string())
 }
 
 #[pyfunction]
@@ -126,7 +159,7 @@ mod native {
     #[pymodule_export]
     use super::errors::Error;
     #[pymodule_export]
-    use super::{Wrappers, command, extract, learn, read, write};
+    use super::{Wrappers, command, extract, learn, read, read_request, write};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,8 +1,11 @@
 //! Keyword arguments as the library's options.
 
-use pyo3::exceptions::PyTypeError;
+use std::path::PathBuf;
+
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use serde_json::Value;
 use unrender::Options;
 
 use crate::errors::raise;
@@ -14,6 +17,12 @@ pub fn from(keywords: &Bound<'_, PyDict>) -> PyResult<Options> {
             "format" => options.format = value.extract::<&str>()?.parse().map_err(raise)?,
             "postgres" => options.postgres = value.extract()?,
             "postgres_schema" => options.postgres_schema = value.extract()?,
+            "want" => options.want = value.extract()?,
+            "fields" => options.fields = value.extract::<Vec<[String; 2]>>()?.into_iter().map(Into::into).collect(),
+            "schema" => options.schema = Some(from_json(&value)?),
+            "like" => options.like = from_json(&value)?.as_array().into_iter().flatten().filter_map(Value::as_object).cloned().collect(),
+            "schema_file" => options.read_schema(value.extract::<PathBuf>()?).map_err(raise)?,
+            "like_file" => options.read_examples(value.extract::<PathBuf>()?).map_err(raise)?,
             "text" => options.text = value.extract()?,
             "all_columns" => options.all_columns = value.extract()?,
             "drop_duplicates" => options.drop_duplicates = value.extract()?,
@@ -34,4 +43,8 @@ pub fn from(keywords: &Bound<'_, PyDict>) -> PyResult<Options> {
         }
     }
     Ok(options)
+}
+
+fn from_json(text: &Bound<'_, PyAny>) -> PyResult<Value> {
+    serde_json::from_str(text.extract()?).map_err(|error| PyValueError::new_err(error.to_string()))
 }

@@ -90,3 +90,14 @@ def test_a_killed_executor_neither_loses_nor_doubles_rows(spark: SparkSession, t
     assert not staging.exists()
     for site, pages in SITES.items():
         assert_same_rows(tmp_path / "out", site, unrender.extract(pages))
+
+
+def test_an_example_from_one_site_gives_all_sites_one_table(spark: SparkSession, tmp_path: Path) -> None:
+    tools = [(f"https://tool-shed.example/{file.name}", file.read_text()) for file in SAMPLE.with_name("tool-shed").iterdir()]
+    pairs = tools + [pair for pair in PAIRS if "/product/" in pair[0]]
+    like = [{"what": "Sichel", "code": "G-375"}]
+    unrender.spark.extract(spark.createDataFrame(pairs, "url string, html string"), tmp_path / "out", like=like)
+    rows = spark.read.parquet(str(tmp_path / "out/tables/*/wanted")).select("what", "code").collect()
+    alone = unrender.extract(pairs, like=like)["wanted"].to_pylist()
+    assert sorted(map(tuple, rows)) == sorted((row["what"], row["code"]) for row in alone)
+    assert ("Ember Tomato", "SD-1040") in rows

@@ -4,7 +4,9 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict
+
+from ._request import native_request
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Pages: TypeAlias = PathLike | Iterable[PathLike] | Iterable[tuple[str, str | bytes]] | Mapping[str, str | bytes]
@@ -18,6 +20,13 @@ ITSELF = [sys.executable, "-I", "-S", os.path.join(os.path.dirname(os.path.abspa
 class Options(TypedDict, total=False):
     """Each means what the command's flag of the same name does. `scripts` and `repair` are on by default."""
 
+    want: Iterable[str] | type[Any] | None
+    """Names of fields, or a Pydantic model."""
+    schema: Mapping[str, Any] | type[Any] | PathLike | None
+    like: Iterable[Any] | PathLike | None
+    """Example rows as dicts or instances, or their file."""
+    fields: Mapping[str, str] | None
+    """Names with their CSS selectors."""
     text: bool
     all_columns: bool
     drop_duplicates: bool
@@ -37,6 +46,7 @@ class Options(TypedDict, total=False):
 
 def native_options(options: Options, **more: object) -> dict[str, object]:
     native = {**options, **more}
+    native |= native_request(native)
     runs_scripts = native.pop("scripts", True) and os.name == "posix"
     return {**native, "script_command": [*ITSELF, "serve-script"] if runs_scripts else []}
 

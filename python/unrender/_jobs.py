@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from . import _native
 from ._cells import Columns, as_arrow, as_dicts
 from ._input import NativeInput, Options, Pages, PathLike, native_input, native_options
+from ._request import instances
 
 if TYPE_CHECKING:
     import pyarrow
     from typing_extensions import Unpack
+
+Model = TypeVar("Model")
 
 
 class Rows(dict[str, list[dict[str, Any]]]):
@@ -22,6 +26,10 @@ class Rows(dict[str, list[dict[str, Any]]]):
     template: str | None
     title: str | None
     text: str | None
+
+    def instances(self, model: type[Model]) -> list[Model]:
+        """The rows of `wanted`. Raises ValueError, with the page, for a row that the model refuses."""
+        return instances(model, self.get("wanted", []))
 
 
 class Wrappers:
@@ -46,6 +54,18 @@ class Wrappers:
 
     def to_json(self) -> str:
         return self._native.to_json()
+
+    def select(self, *names: str) -> Wrappers:
+        """A copy with only these, each a `table`, a `table.column`, or a `column` of any table."""
+        return self._of(self._native.select(list(names)))
+
+    def drop(self, *names: str) -> Wrappers:
+        """A copy without these. A derived column stays when its source goes."""
+        return self._of(self._native.drop(list(names)))
+
+    def rename(self, names: Mapping[str, str]) -> Wrappers:
+        """A copy in which each table or column among the keys has its new name."""
+        return self._of(self._native.rename(list(names.items())))
 
     def rows(self, html: str | bytes, url: str = "", **options: Unpack[Options]) -> Rows:
         """The rows of one page. `url` makes its links absolute. Raises Error if `html` is no readable page."""
@@ -81,6 +101,14 @@ class Summary:
     new_fields: list[str]
     notes: list[str]
     _text: str = field(repr=False)
+    not_found: list[str] = field(default_factory=list)
+    """The fields of the request that are null in every row."""
+    _served: str = field(default="[]", repr=False)
+
+    @property
+    def served(self) -> list[dict[str, Any]]:
+        """For each field of the request and each template: `column`, `by`, `sureness` and `runner_up`."""
+        return list(json.loads(self._served))
 
     def __str__(self) -> str:
         return self._text
@@ -91,6 +119,10 @@ class Tables(dict[str, "pyarrow.Table"]):
 
     wrappers: Wrappers
     summary: Summary
+
+    def instances(self, model: type[Model]) -> list[Model]:
+        """The rows of `wanted`. Raises ValueError, with the page, for a row that the model refuses."""
+        return instances(model, self["wanted"].to_pylist())
 
 
 def learn(pages: Pages, **options: Unpack[Options]) -> Wrappers:

@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 WEIGHTS = Path(__file__).resolve().parents[2] / "src/learn/fitted/weights"
-SCORED = ["facts", "swde", "details", "recipes", "modern", "few", "forums", "lists", "results"]
+SCORED = ["facts", "swde", "details", "recipes", "modern", "few", "forums", "lists", "results", "asked", "taught"]
 
 
 def main() -> None:
@@ -21,12 +21,13 @@ def main() -> None:
     parser.add_argument("program", type=Path, help="a build with the feature `fitting`")
     parser.add_argument("scorer", type=Path, help="the scorer's folder, which knows the labelled pages")
     parser.add_argument("--work", type=Path, help="keep the evidence and each fold's weights here")
-    parser.add_argument("--steps", default="gather,words,gather,forests,ship,score", help="default: %(default)s")
+    parser.add_argument("--steps", default="gather,words,gather,forests,ask,requests,ship,score", help="default: %(default)s")
     args = parser.parse_args()
     sys.path.append(str(args.scorer))
     import evidence
     import gather
     import models
+    import offers
 
     work = (args.work or Path(tempfile.mkdtemp())).resolve()
     corpus = Path(subprocess.check_output([sys.executable, args.scorer, "--where"], text=True).strip())
@@ -40,6 +41,10 @@ def main() -> None:
             gather.gather(args.program.resolve(), corpus, work)
         elif step in ("words", "forests"):
             getattr(models, f"fit_{step}")(evidence.read(corpus, work / "evidence"), work)
+        elif step == "ask":
+            offers.gather(args.program.resolve(), corpus, work)
+        elif step == "requests":
+            models.fit_requests(offers.read(corpus, work), work)
         elif step == "ship":
             shutil.copytree(work / models.FOLDERS[-1], WEIGHTS, dirs_exist_ok=True)
         else:

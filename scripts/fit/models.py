@@ -11,6 +11,7 @@ import numpy as np
 from evidence import Column, Evidence, Features, List
 from gather import FOLDS, fold_of
 from measures import name_words
+from offers import Offer
 from scipy.sparse import csr_array
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -26,6 +27,8 @@ FOREST |= {"feature_fraction": 0.5, "lambda_l2": 5, "max_bin": 63, "deterministi
 # More of these never speaks against a list or a column, whatever a few sites suggest.
 RISING = {"lead", "share", "own_share", "beside_passage", "words_main", "words_table", "words_fact", "words_lead"}
 RISING |= {"has_caption", "has_header", "fills_cell", "fill", "concept", "equal", "is_meant", "in_vocabulary", "captions_in_box"}
+RISING |= {"like_caption", "like_key", "like_class", "like_kept", "like_best_name", "name_fit", "kin", "is_form", "has_form"}
+RISING |= {"closeness", "form", "support", "fact", "promise", "like_label", "in_before", "concept_of_values"}
 
 
 @dataclass
@@ -170,3 +173,14 @@ def fit_forests(evidence: Evidence, work: Path) -> None:
     fit_forest("main", by_site(Example(one.site, one.features, one.main) for one in rivals), 80, work)
     judged = [one for one in evidence.lists if one.worth is not None]
     fit_forest("table", by_site(Example(one.site, one.features, one.worth) for one in judged), 60, work)
+
+
+def fit_requests(offers: list[Offer], work: Path) -> None:
+    def example(offer: Offer) -> Example:
+        pages = offer.features.get("pages", 0)
+        return Example(offer.site, offer.features, offer.fit, offer.weight * (3.0 if pages >= 7 else 1.0))
+
+    fit_forest("want", by_site(example(offer) for offer in offers if offer.by_name), 300, work)
+    # On the page of its example, every offer is right.
+    shown = (offer for offer in offers if not offer.by_name and (offer.features.get("pages", 0) > 1 or "of_record" in offer.features))
+    fit_forest("like", by_site(map(example, shown)), 100, work)

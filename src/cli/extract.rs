@@ -9,12 +9,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use unrender::{Format, Options, Summary, Wrappers};
 
 use super::Failure;
+use super::request::{Edits, Request};
 use super::tree::Comparing;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   unrender run pages/ -o out/
   unrender run shop/ blog/ -o out/ --format jsonl --text
+  unrender run shops/ -o out/ --want title,price,stock
   unrender run https://shop.example/ -o out/ --max-pages 200
   unrender run crawl.warc.gz -o out/ --format sqlite
   unrender run crawl.wacz -o out/ --postgres postgresql://me@localhost/shop
@@ -24,6 +26,8 @@ Exit status: 0 written, 1 failed, 2 wrong call, 3 written but not clean under --
 pub struct Run {
     #[command(flatten)]
     common: Common,
+    #[command(flatten)]
+    request: Request,
     #[command(flatten)]
     comparing: Comparing,
     #[cfg(feature = "crawl")]
@@ -48,6 +52,8 @@ pub struct Apply {
     /// Use the locators as they are: check nothing and repair nothing
     #[arg(long, help_heading = "Repair", conflicts_with = "add_fields")]
     no_repair: bool,
+    #[command(flatten)]
+    edits: Edits,
 }
 
 #[derive(clap::Args)]
@@ -163,6 +169,7 @@ impl Common {
 pub fn run(args: Run, itself: &[OsString]) -> Result<ExitCode, Failure> {
     let (common, mut options) = (&args.common, args.common.options(itself));
     args.comparing.set(&mut options);
+    args.request.set(&mut options)?;
     #[cfg(feature = "crawl")]
     let summary = args.fetching.run(&common.inputs, &common.output, &options)?;
     #[cfg(not(feature = "crawl"))]
@@ -171,9 +178,9 @@ pub fn run(args: Run, itself: &[OsString]) -> Result<ExitCode, Failure> {
 }
 
 pub fn apply(args: Apply, itself: &[OsString]) -> Result<ExitCode, Failure> {
-    let Apply { wrappers, common, learn_new, add_fields, no_repair } = args;
+    let Apply { wrappers, common, learn_new, add_fields, no_repair, edits } = args;
     let options = Options { learn_new, add_fields, repair: !no_repair, ..common.options(itself) };
-    Ok(common.close(&Wrappers::load(wrappers)?.apply(&common.inputs, &common.output, &options)?))
+    Ok(common.close(&edits.load(&wrappers)?.apply(&common.inputs, &common.output, &options)?))
 }
 
 pub fn diff(Diff { old, new }: Diff) -> Result<(), Failure> {

@@ -6,6 +6,7 @@ mod crawl;
 mod distance;
 mod extract;
 mod publish;
+mod request;
 mod tree;
 
 use std::error::Error;
@@ -24,6 +25,7 @@ type Failure = Box<dyn Error + Send + Sync>;
     version,
     after_help = "Examples:
   unrender run pages/ -o out/                        find the templates and write their tables
+  unrender run shops/ -o out/ --want title,price     one table of these from every site
   unrender run crawl.warc.gz -o out/ --format xlsx   from an archive, into a workbook
   unrender apply out/wrappers.json new/ -o out2/     the same tables from new pages"
 )]
@@ -37,6 +39,8 @@ enum Command {
     Crawl(crawl::Args),
     /// Turn an output folder into a static site with search, and Markdown files
     Publish(publish::Args),
+    /// Select, drop and rename the tables and columns of saved wrappers
+    Edit(request::Edit),
     /// Say how two wrapper files differ
     Diff(extract::Diff),
     /// Print the weighted tree that a page is compared by
@@ -67,6 +71,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, itself: Vec<OsString>
         #[cfg(feature = "crawl")]
         Command::Crawl(args) => crawl::run(args),
         Command::Publish(args) => publish::run(args).map(done),
+        Command::Edit(args) => request::edit(args).map(done),
         Command::Diff(args) => extract::diff(args).map(done),
         Command::Tree(args) => tree::run(&args).map(done),
         Command::Distance(args) => distance::run(args).map(done),

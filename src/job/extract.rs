@@ -11,7 +11,7 @@ use crate::page::{Digests, Page};
 use crate::text::article::title_and_text;
 use crate::text::duplicates::{Frame, Sketch};
 use crate::text::topic::Topic;
-use crate::wrapper::{Observation, RepeatedLines, SlotId, Wrappers, pairs_of};
+use crate::wrapper::{Observation, RepeatedLines, Row, SlotId, Wrappers, pairs_of};
 
 /// What is known of a readable page.
 pub(super) struct Extracted {
@@ -24,6 +24,7 @@ pub(super) struct Extracted {
     pub observation: Option<Observation>,
     /// For each table of the template.
     pub rows: Vec<Rows>,
+    pub wanted: Vec<Row>,
     /// If it has no template, what it may be recognised by later.
     pub pairs: Vec<u64>,
     /// The fields that its template lacks, if this job has learnt that.
@@ -78,6 +79,7 @@ impl<'a> Extractor<'a> {
             sightings: found
                 .zip(boxes)
                 .map_or_else(Vec::new, |((template, reader), boxes)| late::sightings(template, boxes, reader)),
+            wanted: found.map_or_else(Vec::new, |(template, reader)| template.wanted_rows(&wrappers.request, reader, markup, id)),
             cap: cap.clone(),
             sketch: self.options.reposts.then(|| Frame::of(markup)).and_then(sketch),
             relevance: self.topic.as_ref().map(|topic| topic.relevance(&read.0, &read.1)),

@@ -11,6 +11,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::stream::{Job, ROUND_PAGES};
 use crate::error::Error;
+use crate::learn::Inquiry;
+use crate::page::decode;
 use crate::progress;
 use crate::source::store::{Scratch, Store};
 use crate::source::{PageFile, Pages, Reading};
@@ -20,6 +22,8 @@ const BATCH_FILES: usize = 4096;
 const BATCH_BYTES: usize = 8 << 20;
 /// A source that can be read only once is sampled from this many pages, which wait on disk meanwhile.
 const LOOK_AHEAD_PAGES: usize = 5000;
+/// So many pages that seem to hold an example join the sample.
+const HOLDERS: usize = 4;
 
 pub(super) struct Batch {
     pub files: Vec<PageFile>,
@@ -39,8 +43,8 @@ impl Feed<'_> {
     pub fn run(&self, pages: &mut Pages<'_>, job: &mut Job<'_>) -> Result<(), Error> {
         let mut total = None;
         if job.learns_first && pages.can_be_read_twice()? {
-            let (mut sample, bar) = (Sample::new(self.scratch), progress::counter(self.shows_progress, "sampling"));
-            pages.read(self.reading, self.output, self.pool, |file| sample.offer(&file).map(|()| bar.inc(1)))?;
+            let (mut sample, bar) = (Sample::new(self), progress::counter(self.shows_progress, "sampling"));
+            pages.read(self.reading, self.output, self.pool, |file| sample.offer(&file, &job.inquiry).map(|()| bar.inc(1)))?;
             drop(bar);
             total = Some(sample.offered);
             self.pool.install(|| sample.teach(job, true));
@@ -88,10 +92,10 @@ impl Feed<'_> {
     }
 
     fn look_ahead(&self, job: &mut Job<'_>, batches: impl Iterator<Item = Batch>) -> Result<Vec<Batch>, Error> {
-        let (mut sample, mut ahead, mut is_all) = (Sample::new(self.scratch), Vec::new(), true);
+        let (mut sample, mut ahead, mut is_all) = (Sample::new(self), Vec::new(), true);
         let store = Store::new(self.scratch);
         for Batch { files, is_checkpoint } in batches {
-            files.iter().try_for_each(|file| sample.offer(file))?;
+            files.iter().try_for_each(|file| sample.offer(file, &job.inquiry))?;
             let files = files.into_iter().map(|file| file.set_aside(&store)).collect::<Result<_, _>>()?;
             ahead.push(Batch { files, is_checkpoint });
             if is_checkpoint && sample.offered >= LOOK_AHEAD_PAGES {
@@ -107,27 +111,47 @@ impl Feed<'_> {
 /// The pages whose numbers hash lowest: a sample that no order of the input biases.
 struct Sample {
     chosen: BTreeMap<u64, (usize, PageFile)>,
+    /// For each example, the other pages that hold the most of it, the best first.
+    holders: BTreeMap<usize, Vec<(f32, (usize, PageFile))>>,
+    reading: Reading,
     offered: usize,
     store: Arc<Store>,
 }
 
 impl Sample {
-    fn new(scratch: &Scratch) -> Self {
-        Self { chosen: BTreeMap::new(), offered: 0, store: Store::new(scratch) }
+    fn new(&Feed { scratch, reading, .. }: &Feed<'_>) -> Self {
+        Self { chosen: BTreeMap::new(), holders: BTreeMap::new(), reading, offered: 0, store: Store::new(scratch) }
     }
 
-    fn offer(&mut self, file: &PageFile) -> Result<(), Error> {
+    fn offer(&mut self, file: &PageFile, inquiry: &Inquiry) -> Result<(), Error> {
         if !file.may_be_page() {
             return Ok(());
         }
         let hash = xxh3_64(&(self.offered as u64).to_le_bytes());
         if self.chosen.len() < ROUND_PAGES || self.chosen.last_key_value().is_some_and(|(&last, _)| hash < last) {
             self.chosen.insert(hash, (self.offered, file.clone().set_aside(&self.store)?));
-            if self.chosen.len() > ROUND_PAGES {
-                self.chosen.pop_last();
+            if let Some((_, (number, file))) = (self.chosen.len() > ROUND_PAGES).then(|| self.chosen.pop_last()).flatten() {
+                self.look_for_examples(number, &file, inquiry)?;
             }
+        } else {
+            self.look_for_examples(self.offered, file, inquiry)?;
         }
         self.offered += 1;
+        Ok(())
+    }
+
+    fn look_for_examples(&mut self, number: usize, file: &PageFile, inquiry: &Inquiry) -> Result<(), Error> {
+        let is_held = |example| self.holders.get(&example).is_some_and(|best| best.len() == HOLDERS && best[HOLDERS - 1].0 >= 1.0);
+        let raw = (!(0..inquiry.examples.len()).all(is_held)).then(|| file.read(self.reading).ok()).flatten();
+        let shares = raw.map(|raw| inquiry.shares_in(&[&decode(&raw)])).unwrap_or_default();
+        for (example, share) in shares.into_iter().enumerate().filter(|(_, share)| *share > 0.0) {
+            let best = self.holders.entry(example).or_default();
+            let place = best.partition_point(|(other, _)| *other >= share);
+            if place < HOLDERS {
+                best.insert(place, (share, (number, file.clone().set_aside(&self.store)?)));
+                best.truncate(HOLDERS);
+            }
+        }
         Ok(())
     }
 
@@ -137,9 +161,11 @@ impl Sample {
             file.url.as_deref().unwrap_or(file.path()).split('/')
         }
         let mut chosen: Vec<&(usize, PageFile)> = self.chosen.values().collect();
+        chosen.extend(self.holders.values().flatten().map(|(_, page)| page));
         chosen.sort_by(|(number, file), (other_number, other)| {
             steps(file).cmp(steps(other)).then(number.cmp(other_number))
         });
+        chosen.dedup_by_key(|(number, _)| *number);
         let files: Vec<&PageFile> = chosen.into_iter().map(|(_, file)| file).collect();
         job.learn_from_sample(&files, saw_all && self.offered <= ROUND_PAGES);
     }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::extract::{Extracted, Extractor};
 use super::shelf::{Shelf, guarded};
 use crate::error::{Error, Skip};
-use crate::learn::{Lesson, groups};
+use crate::learn::{Inquiry, Lesson, groups};
 use crate::output::tables::{REPAIRS, Rows, Table, Tables};
 use crate::repair::{Drift, Finding, Scope, Status, Suspects, Verdict, Votes, lost_in_design, mend};
 use crate::source::PageFile;
@@ -104,7 +104,7 @@ impl Mender {
         }
         let files: Vec<&PageFile> = places.iter().map(|&place| &self.held[place].0).collect();
         let (fetch, options, mut is_changed) = (shelf.sample(&files), extractor.options, false);
-        for group in groups(files.len(), &fetch, options, <[_]>::len) {
+        for group in groups(files.len(), &fetch, options, &Inquiry::default(), <[_]>::len) {
             let Some(lesson) = &Lesson::new(group, &fetch, TEACHING_PAGES) else { continue };
             let observed: Vec<_> =
                 lesson.pages.par_iter().map(|page| Some(wrappers.read(&page.content, true)?.0)).collect();

@@ -5,16 +5,19 @@ mod feed;
 mod ledger;
 mod links;
 mod mend;
+pub(crate) mod request;
 mod shelf;
 mod single;
 mod specimens;
 mod stream;
+mod wanted;
 
 use std::path::Path;
 
 use rayon::prelude::*;
 
 use crate::error::{Error, Skip};
+use crate::learn::Inquiry;
 use crate::options::Options;
 use crate::output::sink::Sink;
 use crate::output::summary::Summary;
@@ -45,7 +48,7 @@ enum Goal<'a> {
 /// Finds the templates of `pages`, and writes their data as tables into `output`.
 ///
 /// # Errors
-/// If an input is missing, if there is no page at all, or if `output` cannot be written or holds
+/// If the request is wrong, if an input or an example is missing, if there is no page at all, or if `output` cannot be written or holds
 /// other files. A bad page is no error: it is listed in the `pages` table.
 pub fn run<'a>(pages: impl Into<Pages<'a>>, output: impl AsRef<Path>, options: &Options) -> Result<Summary, Error> {
     Ok(execute(None, pages.into(), Goal::Folder(output.as_ref()), options)?.summary)
@@ -103,6 +106,11 @@ fn execute_with(
     options: &Options,
 ) -> Result<Tables, Error> {
     let (reading, pool) = (Reading::new(options)?, pool(options)?);
+    let inquiry = match (request::of(options)?, wrappers) {
+        (asked, None) => asked,
+        (asked, Some(wrappers)) if asked.wishes.is_empty() => Inquiry::new(wrappers.request.clone(), Vec::new()),
+        _ => return Err(Error::BadOption("a request is made when wrappers are learnt, and is saved in them".to_owned())),
+    };
     pages.can_be_read_twice()?;
     let output = if let Goal::Folder(folder) = goal { Some(folder) } else { None };
     let sink = output.map(|output| Sink::new(output, options)).transpose()?;
@@ -112,7 +120,7 @@ fn execute_with(
     };
     let for_tables = if goal == Goal::Memory { Scratch::NONE } else { scratch.clone() };
     let found = Tables::new(wrappers.cloned().unwrap_or_default(), &for_tables);
-    let mut job = Job::new(found, wrappers.is_none(), shelf, scratch, options)?;
+    let mut job = Job::new(found, inquiry, wrappers.is_none(), shelf, scratch, options)?;
     Feed { pool: &pool, reading, output, scratch, shows_progress: options.progress }.run(&mut pages, &mut job)?;
     let inputs = pages.describe();
     pool.install(|| job.finish(inputs, sink))

@@ -16,7 +16,7 @@ use crate::wrapper::Wrappers;
 pub struct PageRows {
     /// The name of its template. If none fits, there are no tables.
     pub template: Option<String>,
-    /// Every table of the template, with this page's rows.
+    /// Every table of the template, with this page's rows, and `wanted` if the wrappers hold a request.
     pub tables: Vec<Table>,
     /// Its title and main text, if [`Options::text`] is set.
     pub title_and_text: Option<(String, String)>,
@@ -46,6 +46,9 @@ impl Wrappers {
         let empty = Tables::new(Self::default(), &Scratch::NONE);
         let mut tables = template.map_or_else(Vec::new, |(template, index)| empty.tables_of(template, index));
         tables.iter_mut().zip(&found.rows).try_for_each(|(table, rows)| table.add(rows))?;
+        if template.is_some() && !self.request.is_empty() {
+            tables.push(empty.wanted(self, found.wanted.into_iter().map(Ok))?);
+        }
         Ok(PageRows {
             template: template.map(|(template, _)| template.name.clone()),
             tables,

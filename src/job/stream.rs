@@ -15,16 +15,18 @@ use super::links::{self, Targets};
 use super::mend::{self, Mender, Outcome};
 use super::shelf::{ON_THE_CHANCE, Shelf, guarded};
 use super::specimens::FirstPages;
+use super::wanted::Wanted;
 use crate::error::Error;
-use crate::learn;
+use crate::learn::{self, Inquiry};
 use crate::options::Options;
 use crate::output::report::Report;
 use crate::output::sink::Sink;
-use crate::output::tables::{PAGES, REPAIRS, Tables};
+use crate::output::tables::{PAGES, REPAIRS, Rows, Tables};
 use crate::repair::Votes;
 use crate::source::PageFile;
 use crate::source::store::{Scratch, Store};
 use crate::text::words::Names;
+use crate::wrapper::request::WANTED;
 
 /// How many pages one round of learning compares.
 pub(super) const ROUND_PAGES: usize = 1000;
@@ -42,6 +44,8 @@ pub(super) struct Job<'a> {
     extractor: Extractor<'a>,
     /// Whether it starts without wrappers, and so wants a sample before the pages.
     pub learns_first: bool,
+    pub inquiry: Inquiry,
+    wanted: Wanted,
     names: Names,
     /// How many templates the job started with.
     given: usize,
@@ -62,12 +66,14 @@ pub(super) struct Job<'a> {
 impl<'a> Job<'a> {
     /// `found` has the wrappers to start with, and no tables yet.
     pub fn new(
-        found: Tables,
+        mut found: Tables,
+        inquiry: Inquiry,
         learns_first: bool,
         shelf: &'a Shelf<'a>,
         scratch: &'a Scratch,
         options: &'a Options,
     ) -> Result<Self, Error> {
+        found.wrappers.request.clone_from(&inquiry.wishes);
         let templates = found.wrappers.templates.iter();
         let names =
             templates.flat_map(|template| template.tables.iter().map(|table| &*table.name).chain([&*template.name]));
@@ -76,7 +82,9 @@ impl<'a> Job<'a> {
             shelf,
             extractor: Extractor::new(options, learns_first || options.learn_new || options.repair)?,
             learns_first,
-            names: Names::taken(names.chain([PAGES, REPAIRS])),
+            names: Names::taken(names.chain([PAGES, REPAIRS, WANTED])),
+            inquiry,
+            wanted: Wanted::default(),
             given: found.wrappers.templates.len(),
             ledger: Ledger::new(&found, scratch, options),
             found,
@@ -133,10 +141,10 @@ impl<'a> Job<'a> {
     /// Gives a template's tables the fields that it has gained.
     fn widen(&mut self, index: usize) {
         let template = &self.found.wrappers.templates[index];
-        for (place, table) in template.tables.iter().enumerate() {
+        for (place, table) in template.own_tables().iter().enumerate() {
             self.found.tables[self.first_tables[index] + place].widen(template.columns(table));
             self.found.summary.templates[index].tables[place].fields =
-                table.fields.iter().map(|field| field.name.clone()).collect();
+                table.fields.iter().filter(|field| !field.hidden).map(|field| field.name.clone()).collect();
         }
     }
 
@@ -175,8 +183,12 @@ impl<'a> Job<'a> {
     /// Learns a template from as many of the largest groups as `how_many` says, given their sizes.
     fn learn(&mut self, files: &[&PageFile], how_many: impl Fn(&[usize]) -> usize) {
         let (fetch, round) = (self.shelf.sample(files), self.found.wrappers.next_round());
-        let groups = learn::groups(files.len(), &fetch, self.options, how_many);
-        for (template, omitted) in learn::templates(groups, &fetch, self.options, round, &mut self.names) {
+        let groups = learn::groups(files.len(), &fetch, self.options, &self.inquiry, how_many);
+        let mut learnt = learn::templates(groups, &fetch, self.options, round, &mut self.inquiry, &mut self.names);
+        self.inquiry.keep_to_subject(&self.found.wrappers.templates, learnt.iter_mut().map(|(template, _)| template).collect());
+        self.inquiry.note_nearest(files.len(), &fetch);
+        self.found.wrappers.request.clone_from(&self.inquiry.wishes);
+        for (template, omitted) in learnt {
             self.found.summary.columns_left_out += omitted.columns;
             omitted.caps.iter().for_each(|cap| self.found.summary.note(cap.note(&template.name)));
             self.extractor.boxes.insert(self.found.wrappers.templates.len(), learn::late::boxes(&template));
@@ -209,7 +221,7 @@ impl<'a> Job<'a> {
             match outcome.ok().and_then(|extracted| Some((extracted.template()?, extracted))) {
                 Some((template, extracted)) => {
                     self.ledger.set_template(page.number, template);
-                    self.add_rows(template, page.file, &extracted)?;
+                    self.add_rows(template, page.number, page.file, &extracted)?;
                 }
                 None => self.wait(page.number, page.file)?,
             }
@@ -254,7 +266,7 @@ impl<'a> Job<'a> {
                     entry.is_off_topic() || (self.options.drop_duplicates && entry.duplicate_of.is_some());
                 self.found.summary.off_topic += usize::from(entry.is_off_topic());
                 match entry.template {
-                    Some(template) if !is_left_out => self.add_rows(template, file, &extracted)?,
+                    Some(template) if !is_left_out => self.add_rows(template, self.ledger.next_number(), file, &extracted)?,
                     None if !is_left_out && (self.learns_first || self.options.learn_new) => {
                         self.wait(self.ledger.next_number(), file)?
                     }
@@ -269,7 +281,8 @@ impl<'a> Job<'a> {
         self.ledger.add(entry)
     }
 
-    fn add_rows(&mut self, template: usize, file: PageFile, extracted: &Extracted) -> Result<(), Error> {
+    fn add_rows(&mut self, template: usize, number: usize, file: PageFile, extracted: &Extracted) -> Result<(), Error> {
+        self.wanted.add(&self.found, number, &Rows::pack(&extracted.wanted))?;
         match self.first_pages.wants(template) {
             true => self.first_pages.add(template, file)?,
             false => self.shelf.release(&file),
@@ -293,6 +306,7 @@ impl<'a> Job<'a> {
                 self.found.summary.skip_reasons().fold(String::new(), |detail, reason| detail + "\n  " + &reason);
             return Err(Error::NoPages { inputs, detail });
         }
+        self.inquiry.misses()?.into_iter().for_each(|note| self.found.summary.note(note));
         let (mut targets, may_join) = (Targets::default(), links::may_join(&self.found.wrappers));
         let pages = self.ledger.finish(&self.found, self.options, |page, id, url, template| {
             if may_join {
@@ -300,6 +314,11 @@ impl<'a> Job<'a> {
             }
         })?;
         self.found.tables.push(pages);
+        if !self.inquiry.wishes.is_empty() {
+            let wanted = self.wanted.finish(&self.found)?;
+            self.found.summary.add_wanted(&wanted, &self.found.wrappers.templates);
+            self.found.tables.push(wanted);
+        }
         links::connect(&mut self.found, self.given, targets, &self.ledger)?;
         let learnt = self.found.summary.templates.iter().map(|template| template.pages).enumerate().skip(self.given);
         let learnt = self.options.learn_new.then(|| learnt.collect());

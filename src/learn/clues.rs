@@ -118,10 +118,10 @@ fn holding(template: &Template) -> Option<String> {
     };
     let by_clue =
         template.clues.iter().find_map(named).map(|thing| if thing == "blog" { "post".to_owned() } else { thing });
-    let fields = template.tables.iter().filter(|table| table.role == TableRole::Page).flat_map(|table| &table.fields);
+    let fields = template.own_tables().iter().filter(|table| table.role == TableRole::Page).flat_map(|table| &table.fields);
     let by_fields =
         || things::with_fields(fields.clone().map(|field| field.name.as_str())).filter(|&thing| thing != "result");
-    match template.tables.iter().find(|table| table.main) {
+    match template.own_tables().iter().find(|table| table.main) {
         None => by_clue.or_else(|| by_fields().map(str::to_owned)),
         Some(main) => {
             let listed = things::listed(&main.name);
@@ -138,7 +138,7 @@ pub(super) fn name_templates(templates: &[&Template], taken: &mut Names) -> Vec<
     templates.iter().flat_map(|template| &template.clues).for_each(|clue| *holders.entry(clue).or_default() += 1);
     let name = |template: &&Template| {
         let own = template.clues.iter().filter(|clue| holders[clue.as_str()] == 1);
-        let plain = if template.tables.iter().any(|table| table.main) { "list" } else { "page" };
+        let plain = if template.own_tables().iter().any(|table| table.main) { "list" } else { "page" };
         let thing = holding(template);
         let qualified = |clue: &String| match &thing {
             Some(thing) if !clue.contains(thing.as_str()) => format!("{clue}_{thing}"),

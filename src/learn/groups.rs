@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::clues::subjects;
 use super::cluster::cluster;
+use super::inquiry::Inquiry;
 use super::stats::spread;
 use crate::options::{Options, Structure};
 use crate::page::Page;
@@ -20,6 +21,9 @@ use crate::wrapper::{Outline, Recogniser, Signature};
 /// A wrapper is learnt from at most this many pages, and bytes of them.
 pub(super) const TEACHING_PAGES: usize = 200;
 const TEACHING_BYTES: usize = 40 << 20;
+/// An example is looked for on so many pages of a group, if they hold this share of what the best page of all does.
+const HOLDERS: usize = 3;
+const LEAST_HELD: f32 = 0.55;
 
 /// Gives a page of the sample by its number, unless it is unreadable. Not all of them fit in memory at once.
 pub(crate) type Fetch<'a> = &'a (dyn Fn(usize) -> Option<Arc<Page>> + Sync);
@@ -29,6 +33,8 @@ pub(crate) struct Group {
     pub signature: Signature,
     /// The numbers of some of its distinct pages.
     pub teachers: Vec<usize>,
+    /// Each example that one of its pages may hold, with that page's number and how much of the example it has.
+    pub holders: Vec<(usize, usize, f32)>,
 }
 
 /// What is kept of each page while all are compared.
@@ -37,6 +43,8 @@ struct Survey {
     bytes: usize,
     folded: Folded,
     outline: Outline,
+    /// How much it has of each example.
+    held: Vec<f32>,
 }
 
 /// The groups among `count` pages, largest first. `how_many` picks the largest proposals by their sizes.
@@ -44,6 +52,7 @@ pub(crate) fn groups(
     count: usize,
     fetch: Fetch<'_>,
     options: &Options,
+    inquiry: &Inquiry,
     how_many: impl Fn(&[usize]) -> usize,
 ) -> Vec<Group> {
     let bar = progress::bar(options.progress, "comparing", count);
@@ -53,7 +62,7 @@ pub(crate) fn groups(
         let (mut folded, outline) = (page.folded(options.structure), Outline::of(&page.content));
         let host = page.url.as_ref().and_then(|url| url.host_str()).filter(|_| options.structure == Structure::Both);
         folded.subject = host.zip(subjects(&page.content).next()).map(|(host, kind)| format!("{host} {kind}"));
-        Some(Survey { number, bytes: page.html_bytes, folded, outline })
+        Some(Survey { number, bytes: page.html_bytes, folded, outline, held: inquiry.held_by(&page.content) })
     };
     let pages: Vec<Survey> = (0..count).into_par_iter().filter_map(survey).collect();
     let folded: Vec<&Folded> = pages.iter().map(|page| &page.folded).collect();
@@ -70,9 +79,18 @@ pub(crate) fn groups(
     for (page, group) in found.into_iter().enumerate() {
         group.into_iter().for_each(|group| members[group].push(page));
     }
+    let most = |example: usize| pages.iter().map(|page| page.held[example]).fold(f32::EPSILON, f32::max);
+    let most: Vec<f32> = (0..inquiry.examples.len()).map(most).collect();
+    let holders = |members: &[usize], example: usize| {
+        let mut own: Vec<_> = members.iter().map(|&page| (example, pages[page].number, pages[page].held[example] / most[example])).collect();
+        own.sort_by(|a, b| b.2.total_cmp(&a.2));
+        let least = own.first().map_or(0.0, |best| 0.9 * best.2).max(LEAST_HELD);
+        own.into_iter().take(HOLDERS).filter(move |holder| holder.2 >= least)
+    };
     let group = |(members, signature): (Vec<usize>, Signature)| {
         let teachers = teachers(&pages, &members).iter().map(|page| page.number).collect();
-        (!members.is_empty()).then_some(Group { size: members.len(), signature, teachers })
+        let holders = (0..most.len()).flat_map(|example| holders(&members, example)).collect();
+        (!members.is_empty()).then_some(Group { size: members.len(), signature, teachers, holders })
     };
     let mut groups: Vec<Group> = members.into_iter().zip(signatures).filter_map(group).collect();
     groups.sort_by_key(|group| std::cmp::Reverse(group.size));
@@ -107,7 +125,7 @@ mod tests {
         let folded: Vec<Folded> = pages.iter().map(|page| page.folded(options.structure)).collect();
         assert_eq!(cluster(&Vec::from_iter(&folded), &Weights::new(&options, folded.iter())).len(), 2);
 
-        let found = groups(pages.len(), &|number| Some(Arc::clone(&pages[number])), &options, <[_]>::len);
+        let found = groups(pages.len(), &|number| Some(Arc::clone(&pages[number])), &options, &Inquiry::default(), <[_]>::len);
         let mut recogniser = Recogniser::default();
         found.iter().enumerate().for_each(|(place, group)| recogniser.add((place, 0), 0, &group.signature));
         for (place, group) in found.iter().enumerate() {

@@ -31,7 +31,7 @@ fn has_header(slot: &Slot) -> bool {
 /// Each slot whose children give a table its fields by caption or header, with that table.
 pub(crate) fn boxes(template: &Template) -> Vec<(usize, SlotId)> {
     let (pattern, mut counts) = (&template.designs[0].pattern, BTreeMap::<_, Vec<SlotId>>::new());
-    for (place, table) in template.tables.iter().enumerate() {
+    for (place, table) in template.own_tables().iter().enumerate() {
         let list = table.lists.first().map_or(0, |place| place.slot);
         for locator in table.fields.iter().flat_map(|field| &field.locators) {
             let mut near = pattern.lineage(locator.slot).take(4);

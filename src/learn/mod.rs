@@ -11,6 +11,7 @@ mod derive;
 mod fitted;
 mod groups;
 mod induce;
+mod inquiry;
 pub(crate) mod late;
 mod schema;
 mod stats;
@@ -29,6 +30,8 @@ use crate::text::words::Names;
 use crate::wrapper::{Baseline, Design, Pattern, Reader, RepeatedLines, Signature, TableRole, Template, selector};
 pub(crate) use caps::Cap;
 pub(crate) use groups::{Fetch, Group, groups};
+pub(crate) use inquiry::Inquiry;
+use schema::{Answer, Asking};
 pub(crate) use schema::{Keep, Layout, prune};
 
 const SAVED_CLUES: usize = 12;
@@ -41,6 +44,8 @@ pub(crate) struct Lesson {
     pub signature: Signature,
     /// Words that their addresses and markup share.
     pub clues: Vec<String>,
+    /// Each example that one of the pages may hold, with that page.
+    holders: Vec<(usize, usize)>,
 }
 
 /// What a template's tables leave out.
@@ -52,8 +57,13 @@ pub(crate) struct Omissions {
 impl Lesson {
     /// From at most `limit` of the group's teachers.
     pub fn new(group: Group, fetch: Fetch<'_>, limit: usize) -> Option<Self> {
-        let pages: Vec<_> = stats::spread(group.teachers, limit).into_par_iter().filter_map(fetch).collect();
-        (!pages.is_empty()).then(|| Self { clues: clues::shared_clues(&pages), pages, signature: group.signature })
+        let mut numbers = stats::spread(group.teachers, limit);
+        numbers.extend(group.holders.iter().map(|&(_, page, _)| page));
+        numbers.sort_unstable();
+        numbers.dedup();
+        let (numbers, pages): (Vec<usize>, Vec<_>) = numbers.into_par_iter().filter_map(|number| Some((number, fetch(number)?))).unzip();
+        let holders = group.holders.iter().filter_map(|(example, page, _)| Some((*example, numbers.binary_search(page).ok()?))).collect();
+        (!pages.is_empty()).then(|| Self { clues: clues::shared_clues(&pages), pages, signature: group.signature, holders })
     }
 
     fn contents(&self) -> Vec<&Content> {
@@ -62,7 +72,7 @@ impl Lesson {
 
     pub fn lay_out(&self, keep: Keep) -> Layout {
         let pages = self.contents();
-        schema::lay_out(&induce::induce(&pages).0, &pages, keep)
+        schema::lay_out(&induce::induce(&pages).0, &pages, keep, None)
     }
 
     /// Gives `template` the design of these pages. Its tables already have their locators in `pattern`.
@@ -80,39 +90,52 @@ impl Lesson {
     }
 
     /// A template that has no name yet.
-    pub fn template(&self, keep: Keep, round: usize) -> (Template, Omissions) {
+    fn template(&self, keep: Keep, round: usize, inquiry: &Inquiry) -> ((Template, Omissions), Answer) {
         let pages = self.contents();
         let (pattern, caps) = induce::induce(&pages);
-        let Layout { tables, pattern, left_out, seen } = schema::lay_out(&pattern, &pages, keep);
+        let asking = (!inquiry.wishes.is_empty()).then_some(Asking { inquiry, pages: &self.pages, holders: &self.holders });
+        let Layout { tables, pattern, left_out, seen, answer } = schema::lay_out(&pattern, &pages, keep, asking);
         let mut template = Template { name: String::new(), tables, designs: Vec::new(), clues: self.clues.clone() };
         self.add_design(&mut template, pattern, seen, round);
         // A copy has no spare room, which counts where a crawl has thousands of templates.
-        (template.clone(), Omissions { columns: left_out, caps })
+        ((template.clone(), Omissions { columns: left_out, caps }), answer)
     }
 }
 
 /// A template for each group.
 pub(crate) fn templates(
-    mut groups: Vec<Group>,
+    groups: Vec<Group>,
     fetch: Fetch<'_>,
     options: &Options,
     round: usize,
+    inquiry: &mut Inquiry,
     names: &mut Names,
 ) -> Vec<(Template, Omissions)> {
     let bar = progress::bar(options.progress, "learning", groups.iter().map(|group| group.size).sum());
     let keep = if options.all_columns { Keep::All } else { Keep::Best };
-    let teach = |group: Group| {
+    let teach = |(place, group): (usize, Group), inquiry: &Inquiry| {
         let size = group.size as u64;
-        Some(Lesson::new(group, fetch, groups::TEACHING_PAGES)?.template(keep, round)).inspect(|_| bar.inc(size))
+        Some((place, Lesson::new(group, fetch, groups::TEACHING_PAGES)?.template(keep, round, inquiry))).inspect(|_| bar.inc(size))
     };
+    // Those that hold the examples go first, so that the others gain from them.
+    let (mut holding, mut groups): (Vec<_>, Vec<_>) = groups.into_iter().enumerate().partition(|(_, group)| !group.holders.is_empty());
+    let held = |(_, group): &(usize, Group)| group.holders.iter().map(|holder| holder.2).fold(0.0, f32::max);
+    holding.sort_by(|a, b| held(b).total_cmp(&held(a)));
+    let mut taught = Vec::new();
     // Large groups go one by one, so that only one of them is in memory.
-    let small = groups.split_off(groups.partition_point(|group| group.size > 8));
-    let mut taught: Vec<_> = groups.into_iter().filter_map(teach).collect();
-    taught.par_extend(small.into_par_iter().filter_map(teach));
+    let small = groups.split_off(groups.partition_point(|(_, group)| group.size > 8));
+    for group in holding.into_iter().chain(groups) {
+        let Some((place, (learnt, answer))) = teach(group, inquiry) else { continue };
+        inquiry.take_in(answer);
+        taught.push((place, learnt));
+    }
+    taught.par_extend(small.into_par_iter().filter_map(|group| teach(group, inquiry)).map(|(place, (learnt, _))| (place, learnt)));
+    taught.sort_by_key(|(place, _)| *place);
+    let mut taught: Vec<_> = taught.into_iter().map(|(_, learnt)| learnt).collect();
 
     let named = clues::name_templates(&Vec::from_iter(taught.iter().map(|(template, _)| template)), names);
     for (name, (template, _)) in named.into_iter().zip(&mut taught) {
-        for table in &mut template.tables {
+        for table in template.tables.iter_mut().filter(|table| !table.wanted) {
             let stem = name.trim_end_matches("_list");
             table.name = match table.role {
                 TableRole::Page => name.clone(),
@@ -124,10 +147,22 @@ pub(crate) fn templates(
                 TableRole::Records => names.claim(&format!("{stem}_{}", table.name)),
             };
         }
+        name_sources(template);
         template.name = name;
         template.clues.truncate(SAVED_CLUES);
     }
     taught
+}
+
+/// Until the tables have names, a serving has the place of its table between two NULs.
+fn name_sources(template: &mut Template) {
+    let names: Vec<String> = template.tables.iter().map(|table| table.name.clone()).collect();
+    let fields = template.tables.iter_mut().flat_map(|table| &mut table.fields);
+    for serving in fields.filter_map(|field| field.serves.as_mut()) {
+        for text in [&mut serving.column].into_iter().chain(serving.runner_up.as_mut().map(|(text, _)| text)) {
+            *text = text.split('\0').map(|part| part.parse().map_or(part, |place: usize| &names[place])).collect();
+        }
+    }
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::repair::{Finding, Status};
+use crate::wrapper::request::WANTED;
 use crate::wrapper::{Table, Template};
 
 const LISTED_TEMPLATES: usize = 20;
@@ -31,11 +32,35 @@ pub struct Summary {
     pub new_fields: Vec<String>,
     /// The templates, in the order of `wrappers.json`.
     pub templates: Vec<TemplateSummary>,
+    /// Which column serves each field of the request, template by template.
+    pub served: Vec<Served>,
+    /// The fields of the request that are null in every row.
+    pub not_found: Vec<String>,
     /// The caps that were hit, and what the output format could not hold as it was.
     pub notes: Vec<String>,
     /// For each reason to skip a file, how often it applied and the first such file.
     pub(crate) reasons: BTreeMap<String, (usize, String)>,
     pub(crate) columns_left_out: usize,
+    /// The names in the request, and how many rows answer it.
+    pub(crate) wanted: Option<(Vec<String>, usize)>,
+}
+
+/// The column of one template that serves a field of the request.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Served {
+    /// The field's name in the request.
+    pub field: String,
+    /// The template's name.
+    pub template: String,
+    /// `table.column`, or words for a value that no table has.
+    pub column: String,
+    /// What it was found by: `name`, `example` or `selector`.
+    pub by: &'static str,
+    /// How likely it is the right one, from 0 to 1.
+    pub sureness: f32,
+    /// The next best column, with its sureness.
+    pub runner_up: Option<(String, f32)>,
 }
 
 /// One template of a [`Summary`].
@@ -77,11 +102,56 @@ impl Summary {
 
     pub(crate) fn add_template(&mut self, template: &Template) {
         let describe = |table: &Table| {
-            let fields = table.fields.iter().map(|field| field.name.clone()).collect();
+            let fields = table.fields.iter().filter(|field| !field.hidden).map(|field| field.name.clone()).collect();
             TableSummary { name: table.name.clone(), rows: 0, fields }
         };
-        let tables = template.tables.iter().map(describe).collect();
+        let tables = template.own_tables().iter().map(describe).collect();
         self.templates.push(TemplateSummary { name: template.name.clone(), pages: 0, tables });
+    }
+
+    pub(crate) fn add_wanted(&mut self, table: &super::tables::Table, templates: &[Template]) {
+        let fields = || table.columns.iter().zip(&table.filled).filter(|(column, _)| !column.name.starts_with('_'));
+        self.wanted = Some((fields().map(|(column, _)| column.name.clone()).collect(), table.row_count));
+        self.not_found = fields().filter(|(_, filled)| **filled == 0).map(|(column, _)| column.name.clone()).collect();
+        if !self.not_found.is_empty() {
+            self.note(format!("not found on any page, and so null in {WANTED}: {}", self.not_found.join(", ")));
+        }
+        for (template, (column, _)) in templates.iter().flat_map(|template| fields().map(move |field| (template, field))) {
+            let serving = template.servings().find(|(_, field)| field.name == column.name);
+            self.served.extend(serving.and_then(|(_, field)| field.serves.as_ref()).map(|serving| Served {
+                field: column.name.clone(),
+                template: template.name.clone(),
+                column: serving.column.clone(),
+                by: serving.by.name(),
+                sureness: serving.sureness,
+                runner_up: serving.runner_up.clone(),
+            }));
+        }
+    }
+
+    fn write_wanted(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some((names, rows)) = &self.wanted else { return Ok(()) };
+        writeln!(out, "{WANTED}: {} of {}", count(*rows, "row"), names.join(", "))?;
+        let templates: Vec<&[Served]> = self.served.chunk_by(|a, b| a.template == b.template).collect();
+        for served in templates.iter().take(LISTED_TEMPLATES) {
+            writeln!(out, "  from {}", served[0].template)?;
+            for name in names {
+                match served.iter().find(|served| served.field == *name) {
+                    Some(Served { column, by, sureness, runner_up, .. }) => {
+                        let next = runner_up.as_ref().map(|(column, sureness)| format!("; next: {column}, {sureness:.2}"));
+                        writeln!(out, "    {name} = {column} (by {by}, {sureness:.2}{})", next.unwrap_or_default())?;
+                    }
+                    None => writeln!(out, "    {name} is not found there, and so null")?,
+                }
+            }
+        }
+        if templates.len() > LISTED_TEMPLATES {
+            writeln!(out, "  and from {} more, listed in wrappers.json", templates.len() - LISTED_TEMPLATES)?;
+        }
+        match self.templates.len() - templates.len() {
+            0 => Ok(()),
+            others => writeln!(out, "  no rows from {} without such things", count(others, "template")),
+        }
     }
 
     pub(crate) fn note_finding(&mut self, finding: &Finding) {
@@ -129,6 +199,7 @@ impl fmt::Display for Summary {
         if self.templates.len() > LISTED_TEMPLATES {
             writeln!(out, "  and {} more, listed in datapackage.json", self.templates.len() - LISTED_TEMPLATES)?;
         }
+        self.write_wanted(out)?;
         let tell = |out: &mut fmt::Formatter<'_>, number: usize, noun: &str, state: &str| match number {
             0 => Ok(()),
             _ => writeln!(out, "{} {state}", count(number, noun)),

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use super::summary::Summary;
 use crate::error::Error;
 use crate::source::store::{Extent, Scratch, Store};
+use crate::wrapper::request::WANTED;
 use crate::wrapper::{Column, Row, TableRole, Template, Wrappers};
 
 pub(crate) const PAGES: &str = "pages";
@@ -50,6 +51,8 @@ pub struct Table {
     pub(crate) columns: Vec<Column>,
     /// The template and table that it comes from, by their places in the wrappers.
     pub(crate) source: Option<(usize, usize)>,
+    /// Whether it answers the request.
+    pub(crate) is_wanted: bool,
     /// How many of the first columns are its primary key.
     pub(crate) key_columns: usize,
     pub(crate) foreign_keys: Vec<ForeignKey>,
@@ -174,6 +177,7 @@ impl Tables {
             filled: vec![0; columns.len()],
             columns,
             source: None,
+            is_wanted: false,
             key_columns: 0,
             foreign_keys: Vec::new(),
             row_count: 0,
@@ -189,7 +193,7 @@ impl Tables {
             columns: columns.iter().map(ToString::to_string).collect(),
             table: table.to_owned(),
         };
-        let details = template.tables.iter().find(|table| table.role == TableRole::Page);
+        let details = template.own_tables().iter().find(|table| table.role == TableRole::Page);
         let empty = |(place, table): (usize, &crate::wrapper::Table)| {
             let is_list = table.role == TableRole::Records;
             let mut foreign_keys = vec![key(&["_page"], PAGES)];
@@ -204,7 +208,19 @@ impl Tables {
                 ..self.new_table(&table.name, template.columns(table))
             }
         };
-        template.tables.iter().enumerate().map(empty).collect()
+        template.own_tables().iter().enumerate().map(empty).collect()
+    }
+
+    /// The table that answers the request of `wrappers`, from the rows that the templates gave.
+    pub(crate) fn wanted(&self, wrappers: &Wrappers, rows: impl Iterator<Item = Result<Row, Error>>) -> Result<Table, Error> {
+        let mut table = self.new_table(WANTED, wrappers.wanted_columns());
+        table.foreign_keys.push(ForeignKey { columns: vec!["_page".to_owned()], table: PAGES.to_owned() });
+        (table.is_wanted, table.key_columns) = (true, 2);
+        for row in rows {
+            let row = row?.into_iter().zip(&table.columns).map(|(cell, column)| column.fit(cell)).collect();
+            table.add(&Rows::pack(&[row]))?;
+        }
+        Ok(table)
     }
 
     pub(crate) fn add(&mut self, table: usize, rows: &Rows) -> Result<(), Error> {

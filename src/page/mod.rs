@@ -20,7 +20,7 @@ use content::Content;
 pub(crate) use decode::decode;
 pub(crate) use digests::Digests;
 use dom::{Dom, Limits};
-pub(crate) use seen::is_currency_sign;
+pub(crate) use seen::{Selector, is_currency_sign};
 
 /// How a page is read. Wrappers name the model that they were learnt on, and are matched against no other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -84,7 +84,7 @@ fn newcomers(template: &Template, pairing: &Pairing, layout: &Layout) -> Vec<(us
     let seen = template.seen();
     let mut found = Vec::new();
     for (table, paired) in
-        pairing.tables.iter().enumerate().filter_map(|(table, paired)| Some((table, paired.as_ref()?)))
+        pairing.tables[..template.own_tables().len()].iter().enumerate().filter_map(|(table, paired)| Some((table, paired.as_ref()?)))
     {
         let mut names = Names::taken(template.columns(&template.tables[table]).iter().map(|column| &*column.name));
         for (column, field) in layout.tables[paired.table].fields.iter().enumerate() {

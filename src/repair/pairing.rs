@@ -62,7 +62,9 @@ impl Pairing {
         options.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut tables: Vec<Option<TablePairing>> = template.tables.iter().map(|_| None).collect();
         for (_, old, pairing) in options {
-            if tables[old].is_none() && tables.iter().flatten().all(|taken| taken.table != pairing.table) {
+            // A table that serves the request reads the same records as another.
+            let rivals = tables.iter().zip(&template.tables).filter(|(_, rival)| rival.wanted == template.tables[old].wanted);
+            if tables[old].is_none() && rivals.flat_map(|(taken, _)| taken).all(|taken| taken.table != pairing.table) {
                 tables[old] = Some(pairing);
             }
         }
@@ -147,6 +149,7 @@ impl TablePairing {
         }
         settle(&evidence, new, MIN_SCORE, &mut fields);
         share_known_columns(&evidence, &mut fields);
+        share_sources(old, &mut fields);
         if old.role == TableRole::Page {
             add_columns_in_turns(&evidence, new, &mut fields);
         }
@@ -186,6 +189,15 @@ fn share_known_columns(evidence: &[Vec<Evidence>], fields: &mut [Option<Pair>]) 
         let known = row.iter().enumerate().filter(|(_, one)| one.is_known && one.score >= 2.0 * SURE_SCORE);
         let best = known.max_by(|a, b| a.1.score.total_cmp(&b.1.score));
         *pair = best.map(|(column, one)| Pair { column, others: Vec::new(), evidence: one.clone() });
+    }
+}
+
+/// Two wishes may each take a part of one column.
+fn share_sources(old: &Table, fields: &mut [Option<Pair>]) {
+    for (place, field) in old.fields.iter().enumerate().filter(|_| old.wanted) {
+        let twins = old.fields.iter().zip(&*fields).filter(|(other, _)| other.locators.first() == field.locators.first());
+        let found = twins.filter_map(|(_, pair)| pair.clone()).max_by(|a, b| a.evidence.score.total_cmp(&b.evidence.score));
+        fields[place] = found.filter(|_| !field.locators.is_empty());
     }
 }
 

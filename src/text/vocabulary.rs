@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use crate::value::Expression;
+use crate::wrapper::request::Kind;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Meaning {
     /// The common name.
@@ -29,9 +32,37 @@ pub(crate) fn meaning(name: &str) -> Option<Meaning> {
     MEANINGS.get(name).copied()
 }
 
+/// What follows the colon on the line of `file` that has `name` before it.
+fn entry(file: &'static str, name: &str) -> Option<&'static str> {
+    let mut lines = file.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(": "));
+    lines.find(|(names, _)| names.split(' ').any(|own| own == name)).map(|(_, entry)| entry)
+}
+
+/// The common names of other fields that may answer a request for this one.
+pub(crate) fn kin(name: &str) -> Vec<&'static str> {
+    entry(include_str!("words/kin.txt"), name).unwrap_or_default().split_whitespace().collect()
+}
+
+/// How the values of the field with this common name are written.
+pub(crate) fn form(name: &str) -> Option<Expression> {
+    entry(include_str!("words/forms.txt"), name).map(|form| form.to_owned().try_into().expect("a test compiles each"))
+}
+
+pub(crate) fn truths() -> Kind {
+    let phrases = |name| entry(include_str!("words/truths.txt"), name).unwrap_or_default().split(", ").map(str::to_owned).collect();
+    Kind::Boolean { yes: phrases("yes"), no: phrases("no") }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_form_compiles_for_a_common_name() {
+        for (names, _) in include_str!("words/forms.txt").lines().skip(1).filter_map(|line| line.split_once(':')) {
+            assert!(names.split(' ').all(|name| form(name).is_some() && meaning(name).unwrap().name == name), "{names}");
+        }
+    }
 
     #[test]
     fn a_caption_in_any_language_has_its_common_name() {

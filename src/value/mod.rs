@@ -33,6 +33,7 @@ pub(crate) use rating::Rating;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Derived {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub name: String,
     /// Each narrows what the one before it left.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -56,6 +57,32 @@ pub(crate) enum Cut {
     Date,
     BeforeDate,
     AfterDate,
+    /// The first group of the first match, or all of it.
+    Matching(Expression),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(crate) struct Expression(pub regex::Regex);
+
+impl TryFrom<String> for Expression {
+    type Error = regex::Error;
+
+    fn try_from(source: String) -> Result<Self, Self::Error> {
+        regex::Regex::new(&source).map(Self)
+    }
+}
+
+impl From<Expression> for String {
+    fn from(expression: Expression) -> Self {
+        expression.0.as_str().to_owned()
+    }
+}
+
+impl PartialEq for Expression {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_str() == other.0.as_str()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -88,6 +115,10 @@ impl Cut {
             Self::Date => date().map_or("", |date| &text[date]),
             Self::BeforeDate => date().map_or(text, |date| &text[..date.start]),
             Self::AfterDate => date().map_or("", |date| &text[date.end..]),
+            Self::Matching(Expression(expression)) => expression
+                .captures(text)
+                .and_then(|found| found.iter().skip(1).flatten().next().or(found.get(0)))
+                .map_or("", |found| found.as_str()),
         };
         tidy(part)
     }
@@ -128,8 +159,11 @@ impl Derived {
 
     /// Null where the text does not follow the column's convention.
     pub fn read(&self, text: &str) -> Value {
-        let language = self.language.unwrap_or_else(Language::version_1);
-        self.reading.of(self.cuts.iter().fold(text, |text, cut| cut.of(text, language)), language).unwrap_or_default()
+        self.reading.of(self.cut(text), self.language.unwrap_or_else(Language::version_1)).unwrap_or_default()
+    }
+
+    pub fn cut<'a>(&self, text: &'a str) -> &'a str {
+        self.cuts.iter().fold(text, |text, cut| cut.of(text, self.language.unwrap_or_else(Language::version_1)))
     }
 }
 

@@ -16,7 +16,11 @@ impl Wrappers {
                 lines.push(format!("template \"{}\" knows {count} more design{plural} of its pages", new.name));
             }
             let is_same = |old: &Table, new: &Table| old.lists.first() == new.lists.first();
-            let (within, tables) = (format!(" of template \"{}\"", new.name), (&old.tables[..], &new.tables[..]));
+            let (within, tables) = (format!(" of template \"{}\"", new.name), (old.own_tables(), new.own_tables()));
+            let served = |template: &Template| Vec::from_iter(template.servings().map(|(_, field)| field.name.clone()));
+            if served(old) != served(new) {
+                lines.push(format!("template \"{}\" serves other fields of the request", new.name));
+            }
             for (old_table, new_table) in pair("table", &within, tables, |table| &table.name, is_same, &mut lines) {
                 diff_fields(old_table, new_table, old.designs.len()..new.designs.len(), &mut lines);
             }
@@ -32,6 +36,9 @@ fn diff_fields(old: &Table, new: &Table, new_designs: std::ops::Range<usize>, li
         let column = format!("column \"{}\"{within}", after.name);
         if !after.locators.starts_with(&before.locators) {
             lines.push(format!("{column} has other locators"));
+        }
+        if before.hidden != after.hidden {
+            lines.push(format!("{column} was {}", if after.hidden { "removed" } else { "added" }));
         }
         if before.derived != after.derived {
             lines.push(format!("{column} has other derived columns"));

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::request::{WANTED, Wish};
 use super::{Role, TableRole, Take, Template, Wrappers};
 use crate::error::Error;
 use crate::page::Model;
@@ -30,6 +31,8 @@ struct File {
     _version: u64,
     /// Version 1 has none.
     page_model: Option<u64>,
+    #[serde(default)]
+    request: Vec<Wish>,
     templates: Vec<Template>,
 }
 
@@ -64,20 +67,32 @@ impl Wrappers {
             }
             _ => return Err(format!("not a wrapper file: it needs \"format\": \"{FORMAT}\" and a \"version\"")),
         }
-        let File { templates, page_model, .. } = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        let File { templates, page_model, request, .. } = serde_json::from_str(json).map_err(|error| error.to_string())?;
         let page_model = match (header.version, page_model) {
             (Some(1), None) | (_, Some(1)) => Model::AsParsed,
             (_, Some(2)) => Model::AsSeen,
             _ => return Err("\"page_model\" must be 1 or 2".to_owned()),
         };
-        let mut table_names = FxHashSet::default();
-        for template in &templates {
-            check(template, &mut table_names)
-                .map_err(|problem| format!("template \"{}\", {problem}", template.name))?;
-        }
-        let mut wrappers = Self { templates, page_model, ..Self::default() };
+        let mut wrappers = Self { templates, page_model, request, ..Self::default() };
+        wrappers.check()?;
         wrappers.index();
         Ok(wrappers)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let mut names = FxHashSet::default();
+        for Wish { name, .. } in &self.request {
+            match () {
+                () if name.trim().is_empty() => return Err("a name in the request is empty".to_owned()),
+                () if name.starts_with('_') => return Err(format!("\"{name}\" starts with _, as only bookkeeping does")),
+                () if !names.insert(name.to_lowercase()) => return Err(format!("\"{name}\" is asked for twice")),
+                () => {}
+            }
+        }
+        let mut table_names = FxHashSet::from_iter((!self.request.is_empty()).then(|| WANTED.to_owned()));
+        self.templates.iter().try_for_each(|template| {
+            check(template, &mut table_names).map_err(|problem| format!("template \"{}\", {problem}", template.name))
+        })
     }
 
     /// The text of `wrappers.json`.
@@ -88,25 +103,24 @@ impl Wrappers {
     /// One template at a time, since those of a broad crawl are too many to hold as JSON.
     pub(crate) fn json_pieces(&self) -> impl Iterator<Item = String> {
         let piece = |(place, template): (usize, &Template)| {
-            // Through text, since a `Value` would widen each share to seventeen digits.
-            let text = serde_json::to_string(template).expect("all keys are strings");
-            let mut json = String::from(if place == 0 { "\n    " } else { ",\n    " });
-            print(&serde_json::from_str(&text).expect("it was just written"), "templates", 2, &mut json);
-            json
+            format!("{}\n    {}", if place == 0 { "" } else { "," }, printed(template, "templates", 2))
         };
         // A file of the first release is written back as it was, until it gains what that release cannot read.
         let mut fields = self.templates.iter().flat_map(|template| &template.tables).flat_map(|table| &table.fields);
         let has_later_keys = fields.any(|field| {
             field.likelihood.is_some()
+                || field.hidden
                 || field.known_by.is_some()
                 || field.locators.iter().any(|locator| locator.by.is_some())
                 || field.derived.iter().any(|derived| derived.language.is_some())
         });
         let version = match self.page_model {
-            Model::AsParsed if !has_later_keys => "1".to_owned(),
+            Model::AsParsed if !has_later_keys && self.request.is_empty() => "1".to_owned(),
             model => format!("{VERSION},\n  \"page_model\": {}", model as u8),
         };
-        let head = format!("{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},\n  \"templates\": [");
+        let request = (!self.request.is_empty()).then(|| format!("\n  \"request\": {},", printed(&self.request, "request", 1)));
+        let request = request.unwrap_or_default();
+        let head = format!("{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},{request}\n  \"templates\": [");
         [head].into_iter().chain(self.templates.iter().enumerate().map(piece)).chain(["\n  ]\n}\n".to_owned()])
     }
 }
@@ -116,14 +130,17 @@ fn check(template: &Template, table_names: &mut FxHashSet<String>) -> Result<(),
         let found = template.designs.get(design).and_then(|design| design.pattern.slots.get(slot));
         found.ok_or_else(|| format!("design {design} has no slot {slot}"))
     };
+    if !template.tables.is_sorted_by_key(|table| table.wanted) {
+        return Err("the tables that serve the request must stand last".to_owned());
+    }
     for table in &template.tables {
         let at = |problem: String| format!("table \"{}\": {problem}", table.name);
         let is_file_name = table.name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-' | ' '));
         if !is_file_name || table.name.is_empty() || table.name.len() > MAX_NAME_BYTES {
             return Err(at(format!("a name is 1 to {MAX_NAME_BYTES} bytes of letters, digits, spaces, _ and -")));
         }
-        if ["pages", "repairs"].contains(&&*table.name.to_lowercase()) || !table_names.insert(table.name.to_lowercase())
-        {
+        let name = table.name.to_lowercase();
+        if !table.wanted && (["pages", "repairs"].contains(&&*name) || !table_names.insert(name)) {
             return Err(at("another table has this name".to_owned()));
         }
         if table.lists.is_empty() != (table.role == TableRole::Page) {
@@ -159,6 +176,13 @@ fn check(template: &Template, table_names: &mut FxHashSet<String>) -> Result<(),
     Ok(())
 }
 
+fn printed(part: &impl serde::Serialize, key: &str, depth: usize) -> String {
+    // Through text, since a `Value` would widen each share to seventeen digits.
+    let (text, mut json) = (serde_json::to_string(part).expect("all keys are strings"), String::new());
+    print(&serde_json::from_str(&text).expect("it was just written"), key, depth, &mut json);
+    json
+}
+
 /// Indents what people edit, and keeps each locator and slot on one line.
 fn print(value: &Value, key: &str, depth: usize, json: &mut String) {
     let (brackets, parts): (_, Vec<(Option<&String>, &Value)>) = match value {
@@ -168,7 +192,7 @@ fn print(value: &Value, key: &str, depth: usize, json: &mut String) {
         Value::Object(entries)
             if !matches!(
                 key,
-                "locators" | "derived" | "pattern" | "data" | "frame" | "cues" | "baseline" | "repeated_lines"
+                "request" | "serves" | "locators" | "derived" | "pattern" | "data" | "frame" | "cues" | "baseline" | "repeated_lines"
             ) =>
         {
             (['{', '}'], entries.iter().map(|(key, value)| (Some(key), value)).collect())

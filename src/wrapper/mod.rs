@@ -7,6 +7,7 @@ mod align;
 mod checks;
 mod cues;
 mod diff;
+mod edit;
 mod file;
 mod locator;
 mod matching;
@@ -15,9 +16,11 @@ mod pattern;
 mod profile;
 mod recognise;
 mod repeated;
+pub(crate) mod request;
 mod rows;
 pub(crate) mod selector;
 mod signature;
+mod wanted;
 
 use std::collections::BTreeSet;
 
@@ -37,12 +40,14 @@ pub(crate) use repeated::RepeatedLines;
 pub use rows::Column;
 pub(crate) use rows::{Reader, Row};
 pub(crate) use signature::{Outline, Signature, pairs_of};
+pub(crate) use wanted::by_record;
 
 /// The templates of a site, each with the wrapper that turns its pages into rows.
 #[derive(Clone, Debug, Default)]
 pub struct Wrappers {
     pub(crate) templates: Vec<Template>,
     pub(crate) page_model: crate::page::Model,
+    pub(crate) request: Vec<request::Wish>,
     recogniser: Recogniser,
 }
 
@@ -89,6 +94,9 @@ pub(crate) struct Table {
     pub role: TableRole,
     #[serde(default, skip_serializing_if = "is_default")]
     pub main: bool,
+    /// Whether its fields serve the request, and it is not written by itself.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub wanted: bool,
     /// Whether records answer one another.
     #[serde(default, skip_serializing_if = "is_default")]
     pub replies: bool,
@@ -117,6 +125,11 @@ pub(crate) struct Field {
     /// Whether a row holds a list of values.
     #[serde(default, skip_serializing_if = "is_default")]
     pub multiple: bool,
+    /// Whether only its derived columns are written.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hidden: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub serves: Option<request::Serving>,
     /// How likely it is a fact of its page or record.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub likelihood: Option<f32>,

@@ -14,9 +14,11 @@ pub(crate) type Row = Vec<Value>;
 pub struct Column {
     /// Those that only keep the books start with `_`.
     pub name: String,
-    /// The type's name in a Frictionless table schema, such as `string`, `array`, `integer`, `number`, `date` or
-    /// `datetime`. Dates and times are ISO 8601 texts.
+    /// The type's name in a Frictionless table schema, such as `string`, `array`, `integer`, `number`, `boolean`,
+    /// `date` or `datetime`. Dates and times are ISO 8601 texts.
     pub kind: &'static str,
+    /// The type of an array's values.
+    pub item_kind: &'static str,
     /// The column that it is computed from.
     pub derived_from: Option<String>,
     /// Whether its times are in UTC. Otherwise they have no zone.
@@ -27,7 +29,7 @@ pub struct Column {
 
 impl Column {
     pub(crate) fn new(name: &str, kind: &'static str) -> Self {
-        Self { name: name.to_owned(), kind, derived_from: None, is_utc: false, likelihood: None }
+        Self { name: name.to_owned(), kind, item_kind: "string", derived_from: None, is_utc: false, likelihood: None }
     }
 }
 
@@ -38,7 +40,7 @@ impl Template {
         let holds =
             |other: &Table, list| other.lists.iter().any(|other| (other.design, other.slot) == (place.design, list));
         let mut around = self.designs[place.design].pattern.lists_around(place.slot);
-        around.find_map(|list| self.tables.iter().position(|other| holds(other, list)))
+        around.find_map(|list| self.own_tables().iter().position(|other| holds(other, list)))
     }
 
     pub fn columns(&self, table: &Table) -> Vec<Column> {
@@ -48,9 +50,9 @@ impl Template {
         columns.extend(self.table_around(table).map(|_| Column::new("_owner", "integer")));
         for field in &table.fields {
             let kind = if field.multiple { "array" } else { "string" };
-            columns.push(Column { likelihood: field.likelihood, ..Column::new(&field.name, kind) });
+            columns.extend((!field.hidden).then(|| Column { likelihood: field.likelihood, ..Column::new(&field.name, kind) }));
             columns.extend(field.derived.iter().map(|derived| Column {
-                derived_from: Some(field.name.clone()),
+                derived_from: (!field.hidden).then(|| field.name.clone()),
                 is_utc: derived.is_utc(),
                 ..Column::new(&derived.name, derived.kind())
             }));
@@ -72,7 +74,7 @@ impl Template {
     pub fn rows(&self, reader: &Reader<'_>, page: &str) -> Vec<Vec<Row>> {
         let content = reader.content;
         let (filled, mut rows): (Vec<Vec<usize>>, Vec<Vec<Row>>) =
-            self.tables.iter().map(|table| reader.filled_records(table).into_iter().unzip()).unzip();
+            self.own_tables().iter().map(|table| reader.filled_records(table).into_iter().unzip()).unzip();
         let records = &reader.matched.records;
         for ((table, own), rows) in self.tables.iter().zip(&filled).zip(&mut rows) {
             let around = self.table_around(table).map(|around| &filled[around]);
@@ -146,7 +148,7 @@ impl<'a> Reader<'a> {
                 };
                 let text = cell.as_str().unwrap_or_default();
                 let derived: Vec<Value> = field.derived.iter().map(|derived| derived.read(text)).collect();
-                cells.push(cell);
+                cells.extend((!field.hidden).then_some(cell));
                 cells.extend(derived);
             }
             if has_own || has_core() {
@@ -156,7 +158,7 @@ impl<'a> Reader<'a> {
         rows
     }
 
-    fn values<'f>(&self, field: &'f Field, record: usize) -> Option<(&'f Locator, Vec<String>)> {
+    pub(super) fn values<'f>(&self, field: &'f Field, record: usize) -> Option<(&'f Locator, Vec<String>)> {
         let list = self.matched.records[record].list;
         let applies =
             |locator: &&Locator| locator.design == self.design && self.pattern.reaches(list, locator.anchor());

@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-import pyarrow
 from pyspark.sql import Window, functions
 
-from .. import _native
-from .._input import Options, PathLike, native_options
+from .._input import Options, PathLike
 from .._jobs import Wrappers
+from ._learning import learn_sites, split_request
 from ._output import Output
 from ._source import Source, Task, partitions
 from ._tasks import SAMPLE_SCHEMA, extract_partition, sample_partition
@@ -24,24 +23,12 @@ __all__ = ["Source", "apply", "extract", "learn"]
 
 def learn(source: Source, *, sample_pages: int = 1000, **options: Unpack[Options]) -> dict[str, Wrappers]:
     """Learns from up to `sample_pages` pages of each site. A site is a host, with its port if the address has one."""
-    options = {"threads": 1, **options}
+    request, options = split_request({"threads": 1, **options})
     frame, read = partitions(source, options)
-
-    def learn_site(sample: pyarrow.Table) -> pyarrow.Table:
-        ordered = sample.sort_by("rank")
-        rows = zip(*(ordered[name].to_pylist() for name in ("url", "html", "id")), strict=True)
-        pages = ((url or "", html, id) for url, html, id in rows)
-        try:
-            learnt = _native.learn(pages, native_options(options)).to_json()
-        except _native.Error:  # None of its pages is readable, and `apply` says why.
-            return pyarrow.table({"site": [], "json": []}, pyarrow.schema({"site": "string", "json": "string"}))
-        return pyarrow.table({"site": sample["site"][:1], "json": [learnt]})
-
     place = functions.row_number().over(Window.partitionBy("site").orderBy("rank", "id"))
     samples = frame.mapInArrow(Task(read, partial(sample_partition, sample_pages)), SAMPLE_SCHEMA)
     samples = samples.withColumn("place", place).where(functions.col("place") <= sample_pages)
-    sites = samples.groupBy("site").applyInArrow(learn_site, "site string, json string")
-    return {site: Wrappers(json) for site, json in sorted(sites.collect())}
+    return learn_sites(samples, request, options)
 
 
 def apply(wrappers: Mapping[str, Wrappers], source: Source, output: PathLike, **options: Unpack[Options]) -> None:
@@ -68,5 +55,5 @@ def extract(
     """`learn`, then `apply`."""
     Output(output).check_unused()
     wrappers = learn(source, sample_pages=sample_pages, **options)
-    apply(wrappers, source, output, **options)
+    apply(wrappers, source, output, **split_request(options)[1])
     return wrappers

@@ -120,7 +120,7 @@ fn index_names(tables: &Tables, first_new: usize, targets: &mut Targets) -> Resu
     let lists = templates
         .iter()
         .enumerate()
-        .flat_map(|(index, template)| template.tables.iter().map(move |table| (index, table)));
+        .flat_map(|(index, template)| template.own_tables().iter().map(move |table| (index, table)));
     let fields = lists
         .filter(|(_, table)| table.role == TableRole::Records)
         .flat_map(|(index, table)| table.fields.iter().map(move |field| (index, field)));

@@ -13,6 +13,7 @@ pub(crate) struct Lexicon {
     weights: FxHashMap<String, Vec<(usize, f32)>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Reading {
     pub fact: f32,
     pub lead: f32,
@@ -46,6 +47,11 @@ impl Lexicon {
         Reading { fact: sums[0], lead: sums[1], concepts }
     }
 
+    /// Where a name of the vocabulary stands in a [`Reading`], if enough sites have it.
+    pub fn place(&self, name: &str) -> Option<usize> {
+        self.outputs[FIRST_CONCEPT..].iter().position(|output| output == name)
+    }
+
     /// Whether several sites have this word.
     pub fn knows(&self, word: &str) -> bool {
         self.weights.contains_key(word)
@@ -61,6 +67,10 @@ impl Lexicon {
 }
 
 impl Reading {
+    pub fn of(&self, place: usize) -> f32 {
+        self.concepts[place]
+    }
+
     /// How likely it is that any name of the vocabulary fits.
     pub fn known(&self) -> f32 {
         1.0 - self.concepts[0]

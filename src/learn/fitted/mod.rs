@@ -82,6 +82,9 @@ pub(super) static LEAD: LazyLock<Forest> = model!(Forest, "lead.txt");
 pub(super) static SAME: LazyLock<Forest> = model!(Forest, "same.txt");
 /// Whether a name says what a column holds.
 pub(super) static NAME: LazyLock<Forest> = model!(Forest, "name.txt");
+/// Whether a column or a part of it is what a name asks for, and whether it is what an example shows.
+pub(super) static WANT: LazyLock<Forest> = model!(Forest, "want.txt");
+pub(super) static LIKE: LazyLock<Forest> = model!(Forest, "like.txt");
 
 /// What the words around a list say of it: `fact` is for a table, and `lead` for the main one.
 pub(super) static LIST_WORDS: LazyLock<Lexicon> = model!(Lexicon, "list_words.txt");

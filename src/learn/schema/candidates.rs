@@ -97,10 +97,21 @@ fn may_be_whole(pattern: &Pattern, slot: &Slot, hits: &[(usize, &Content, Hit)])
         && !hits[0].1[hits[0].2.first].in_frame
 }
 
+fn hits_of<'a>(sample: &Sample<'a>, slot: SlotId) -> Vec<(usize, &'a Content, Hit)> {
+    (sample.pages.iter().zip(&sample.matches).enumerate())
+        .flat_map(|(page, (&content, matched))| matched.hits[slot].iter().map(move |&hit| (page, content, hit)))
+        .collect()
+}
+
+/// All the text that a slot shows, however many parts it has.
+pub(super) fn whole<'a>(sample: &Sample<'a>, id: SlotId) -> Option<Candidate<'a>> {
+    let (slot, hits) = (&sample.pattern.slots[id], hits_of(sample, id));
+    let locator = Locator { slot: id, after: opening_caption(sample, slot, &hits), ..Locator::default() };
+    measure(sample, slot, locator, Origin::Visible, &hits)
+}
+
 fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
-    let hits: Vec<(usize, &Content, Hit)> = (sample.pages.iter().zip(&sample.matches).enumerate())
-        .flat_map(|(page, (&content, matched))| matched.hits[slot.id].iter().map(move |&hit| (page, content, hit)))
-        .collect();
+    let hits = hits_of(sample, slot.id);
     let top = sample.pattern.lineage(slot.id).find(|above| above.parent == Some(0));
     let origin = match top.and_then(|top| top.caption.as_deref()) {
         Some(LINKED_DATA) => Origin::LinkedData,

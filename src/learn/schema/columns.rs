@@ -11,6 +11,7 @@ use crate::wrapper::{Match, Pattern, Place, Role, Slot, SlotId, Take};
 
 const MAX_ROWS: usize = 1500;
 
+#[derive(Clone)]
 pub(super) struct Column<'a> {
     /// The first that has a value gives the cell.
     pub sources: Vec<&'a Candidate<'a>>,
@@ -30,18 +31,19 @@ pub(super) fn rows(sample: &Sample<'_>, list: &Place) -> Vec<(usize, usize)> {
     spread(sample.matches.iter().enumerate().flat_map(of_page).collect(), MAX_ROWS)
 }
 
+pub(super) fn cell<'a>(sample: &Sample<'a>, candidate: &Candidate<'_>, (page, record): (usize, usize)) -> Vec<&'a str> {
+    let (matched, locator) = (&sample.matches[page], &candidate.locator);
+    let applies = sample.pattern.reaches(matched.records[record].list, locator.anchor());
+    let hits = if applies { locator.hits(sample.pattern, sample.pages[page], matched, record) } else { &[] };
+    locator.values(sample.pages[page], hits).collect()
+}
+
 pub(super) fn read<'a>(
     sample: &Sample<'a>,
     candidate: &'a Candidate<'a>,
     rows: &[(usize, usize)],
 ) -> Option<Column<'a>> {
-    let cell = |&(page, record): &(usize, usize)| -> Vec<&'a str> {
-        let (matched, locator) = (&sample.matches[page], &candidate.locator);
-        let applies = sample.pattern.reaches(matched.records[record].list, locator.anchor());
-        let hits = if applies { locator.hits(sample.pattern, sample.pages[page], matched, record) } else { &[] };
-        locator.values(sample.pages[page], hits).collect()
-    };
-    let cells: Vec<Vec<&str>> = rows.iter().map(cell).collect();
+    let cells: Vec<Vec<&str>> = rows.iter().map(|&row| cell(sample, candidate, row)).collect();
     let digest = |cell: &Vec<&str>| {
         let unspaced: Vec<u8> =
             cell.iter().flat_map(|value| value.bytes()).filter(|byte| !byte.is_ascii_whitespace()).collect();

@@ -26,14 +26,13 @@ pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep
         };
         derived.retain(|derived| derived.kind() != "string" || !is_among(derived, column, facts));
         fields.push(Field {
-            leads_to: None,
-            known_by: None,
             likelihood: Some((100.0 * likelihood).round() / 100.0),
             name,
             cues: vec![cues],
             multiple: column.is_multiple(),
             locators: column.sources.iter().map(|source| source.locator.clone()).collect(),
             derived,
+            ..Field::default()
         });
     }
     for derived in fields.iter_mut().flat_map(|field| &mut field.derived) {

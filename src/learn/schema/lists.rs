@@ -15,12 +15,15 @@ use crate::wrapper::{Match, Role, SlotId, Take};
 
 /// A longer heading is a sentence, and no name.
 const HEADING_WORDS: usize = 3;
+const SURELY_MAIN: f32 = 0.9;
 
 /// One table to be made.
 pub(super) struct Plan<'a> {
     /// The page's table has the page's slot here.
     pub list: SlotId,
     pub main: bool,
+    /// How likely it is the main one, if it is.
+    pub lead: f32,
     pub candidates: Vec<&'a Candidate<'a>>,
 }
 
@@ -62,7 +65,8 @@ fn measure(sample: &Sample<'_>, candidates: &[&Candidate<'_>]) -> (BTreeMap<Slot
 pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all_columns: bool) -> Vec<Plan<'a>> {
     let own: Vec<&Candidate<'_>> = candidates.iter().filter(|candidate| !candidate.is_extra()).collect();
     let (pattern, (lists, total)) = (sample.pattern, measure(sample, &own));
-    let (main, worthy) = judge::choose(sample, &own, &lists, total);
+    let (best, worthy) = judge::choose(sample, &own, &lists, total);
+    let (main, lead) = (best.map(|(main, _)| main), |slot| best.filter(|(main, _)| *main == slot).map_or(0.0, |best| best.1));
     let groups_main = |slot: SlotId| main.is_some_and(|main| pattern.lists_around(main).any(|outer| outer == slot));
 
     let mut sides: Vec<(&SlotId, &TableEvidence)> =
@@ -71,7 +75,7 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
         sides.retain(|(slot, _)| worthy.contains(slot));
         sides.sort_by(|a, b| b.1.worth.total_cmp(&a.1.worth));
     }
-    let plan = |slot: SlotId| Plan { list: slot, main: Some(slot) == main, candidates: Vec::new() };
+    let plan = |slot: SlotId| Plan { list: slot, main: Some(slot) == main, lead: lead(slot), candidates: Vec::new() };
     let mut plans: Vec<Plan<'a>> =
         [0].into_iter().chain(main).chain(sides.into_iter().map(|(&slot, _)| slot)).map(plan).collect();
 
@@ -99,7 +103,7 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
         let home =
             around.find(|slot| *slot == 0 || Some(*slot) == main || groups_main(*slot) || !lists[slot].is_array());
         let place = match home.unwrap_or(0) {
-            home if is_fact && Some(home) != main => Some(0),
+            home if is_fact && (Some(home) != main || lead(home) < SURELY_MAIN) => Some(0),
             home if groups_main(home) => main
                 .and_then(|main| place_of(&plans, main))
                 .filter(|_| candidate.owner == home && main.is_some_and(|main| is_grouping(sample, home, main))),

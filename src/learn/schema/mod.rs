@@ -12,22 +12,19 @@ mod junk;
 mod lists;
 mod merge;
 mod state_lists;
+mod wanted;
+mod weighed;
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use crate::learn::decide::Origin;
 use crate::page::content::Content;
-
-use crate::wrapper::{Locator, Match, Pattern, Place, SlotId, Table, TableRole, Take};
+use crate::wrapper::{Locator, Match, Pattern, SlotId, Table, TableRole};
 use candidates::Candidate;
-use columns::Column;
 use lists::Plan;
-
-/// A field that this share of the records have tells a record from what only looks like one.
-const CORE_FILL: f32 = 0.6;
-const MAX_CORE: usize = 12;
+pub(super) use wanted::{Answer, Asked, Asking, Taught};
+use weighed::Weighed;
 
 /// The pages that a pattern was learnt from, matched against it.
 struct Sample<'a> {
@@ -44,6 +41,7 @@ pub(crate) struct Layout {
     pub left_out: usize,
     /// See [`crate::wrapper::Design::seen`].
     pub seen: BTreeSet<u32>,
+    pub(super) answer: Answer,
 }
 
 /// Which columns to make.
@@ -55,16 +53,19 @@ pub(crate) enum Keep {
     Candidates,
 }
 
-pub(crate) fn lay_out(pattern: &Pattern, pages: &[&Content], keep: Keep) -> Layout {
+pub(super) fn lay_out(pattern: &Pattern, pages: &[&Content], keep: Keep, asking: Option<Asking<'_>>) -> Layout {
     let sample = Sample { pattern, pages, matches: pages.par_iter().map(|page| Match::new(pattern, page)).collect() };
     let candidates = candidates::find(&sample);
     let plans = lists::plan(&sample, &candidates, keep != Keep::Best);
     let own: Vec<&Candidate<'_>> = candidates.iter().filter(|candidate| !candidate.is_extra()).collect();
     let main = plans.iter().find(|plan| plan.main).map(|plan| plan.list);
     if let Some(joined) = main.and_then(|main| companions::join(&sample, &own, main)) {
-        return lay_out(&joined, pages, keep);
+        return lay_out(&joined, pages, keep, asking);
     }
-    let mut tables: Vec<Table> = plans.par_iter().map(|plan| table(&sample, plan, main.is_some(), keep)).collect();
+    let (mut tables, mut weighed): (Vec<Table>, Vec<_>) =
+        plans.par_iter().map(|plan| table(&sample, plan, main.is_some(), keep, asking.is_some())).unzip();
+    let filled = weighed.iter_mut().zip(&tables).filter(|(_, table)| !table.fields.is_empty());
+    filled.enumerate().for_each(|(place, (weighed, _))| weighed.place = Some(place));
     tables.retain(|table| !table.fields.is_empty());
 
     let locators = || tables.iter().flat_map(|table| &table.fields).flat_map(|field| &field.locators);
@@ -73,7 +74,9 @@ pub(crate) fn lay_out(pattern: &Pattern, pages: &[&Content], keep: Keep) -> Layo
     let varying = candidates.iter().filter(|candidate| !candidate.is_constant || is_used(candidate));
     let mut seen: BTreeSet<u32> = varying.flat_map(|candidate| cues::marks(pattern, candidate)).collect();
     seen.extend(own.iter().filter_map(|candidate| cues::constant(&sample, candidate)));
-    Layout { pattern: prune(pattern, &mut tables), tables, left_out, seen }
+    let (serving, answer) = asking.map(|asking| wanted::answer(&sample, &candidates, weighed, asking)).unwrap_or_default();
+    tables.extend(serving);
+    Layout { pattern: prune(pattern, &mut tables), tables, left_out, seen, answer }
 }
 
 /// Only what it takes to find `tables`, whose slots get their new numbers.
@@ -88,54 +91,28 @@ pub(crate) fn prune(pattern: &Pattern, tables: &mut [Table]) -> Pattern {
     pruned
 }
 
-fn table(sample: &Sample<'_>, plan: &Plan<'_>, has_main_list: bool, keep: Keep) -> Table {
-    let role = if plan.list == 0 { TableRole::Page } else { TableRole::Records };
-    let read = |rows: &[(usize, usize)]| {
-        let columns = plan.candidates.iter().filter_map(|candidate| columns::read(sample, candidate, rows));
-        let mut columns = merge::join_states(columns.collect());
-        let is_template_text =
-            |column: &mut Column<'_>| keep != Keep::All && junk::measure_words(column, role).is_template_text();
-        let constants: Vec<_> = columns.extract_if(.., is_template_text).collect();
-        // Among a few pages, a field may well be constant.
-        let could_be_field = |column: &Column<'_>| {
-            let first = column.first();
-            let is_judged = role == TableRole::Page && first.origin != Origin::Script && !first.hints.is_plumbing();
-            let is_offered = keep == Keep::Candidates && first.origin == Origin::Visible;
-            let is_text = matches!(column.take(), Take::Text | Take::Attribute);
-            sample.pages.len() < 20 && !first.in_frame && (is_offered || (is_judged && is_text))
-        };
-        merge::merge(columns).into_iter().chain(constants.into_iter().filter(could_be_field)).collect::<Vec<_>>()
-    };
-    let mut list = Place { slot: plan.list, ..Place::default() };
-    let mut rows = columns::rows(sample, &list);
-    let mut columns = read(&rows);
-    if role == TableRole::Records {
-        let is_own = |column: &&Column<'_>| {
-            sample.pattern.is_inside(column.first().slot.id, plan.list) && !column.first().is_extra()
-        };
-        let slots = |column: &Column<'_>| {
-            column.sources.iter().filter(|source| !source.is_extra()).map(|source| source.slot.id).collect()
-        };
-        let usual = columns.iter().filter(is_own).filter(|column| column.fill() >= CORE_FILL && !column.is_constant());
-        list.core = usual.take(MAX_CORE).map(slots).collect();
-        let kept = columns::rows(sample, &list);
-        if kept != rows {
-            (columns, rows) = (read(&kept), kept);
-        }
-    }
-    let setting = judge::Setting { sample, rows: &rows, list: plan.list, is_main: plan.main, has_main_list };
-    let facts = judge::choose(&setting, columns, keep);
+/// If there `is_request`, the columns that were weighed stay for it.
+fn table<'a>(sample: &Sample<'a>, plan: &Plan<'a>, has_main_list: bool, keep: Keep, is_request: bool) -> (Table, Weighed<'a>) {
+    let mut weighed = Weighed::of_table(sample, plan.list, &plan.candidates, (plan.main, has_main_list), keep);
+    let judged = if is_request { weighed.judged.clone() } else { std::mem::take(&mut weighed.judged) };
+    let (facts, rows) = (judge::choose(&weighed.setting(sample), judged, keep), &weighed.rows);
     let answers = |&(page, record): &(usize, usize)| {
         sample.pages[page][sample.matches[page].records[record].first].reply_to.is_some()
     };
-    Table {
+    let table = Table {
         name: if plan.list == 0 { String::new() } else { lists::name(sample, plan, &facts) },
-        role,
+        role: if plan.list == 0 { TableRole::Page } else { TableRole::Records },
         main: plan.main,
+        wanted: false,
         replies: rows.iter().any(answers),
-        lists: Vec::from_iter((role == TableRole::Records).then_some(list)),
-        fields: fields::make(sample.pages, &facts, cues::of(sample, &facts, &rows, keep), keep),
+        lists: Vec::from_iter((plan.list != 0).then(|| weighed.list.clone())),
+        fields: fields::make(sample.pages, &facts, cues::of(sample, &facts, rows, keep), keep),
+    };
+    for one in &mut weighed.judged {
+        let kept = facts.iter().position(|fact| std::ptr::eq(fact.column.first(), one.column.first()));
+        one.kept_as = kept.map(|kept| table.fields[kept].name.clone());
     }
+    (table, Weighed { lead: plan.lead, ..weighed })
 }
 
 #[cfg(test)]

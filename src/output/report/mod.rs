@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use crate::error::Error;
 use crate::options::Options;
+use crate::output::summary::Served;
 use crate::output::tables::{PAGES, REPAIRS, Table, Tables};
 pub(crate) use specimen::Specimen;
 
@@ -21,6 +22,7 @@ pub(crate) use specimen::Specimen;
 pub(crate) const SHOWN_TEMPLATES: usize = 100;
 const SHOWN_REASONS: usize = 40;
 const PAGES_A_REASON: usize = 20;
+const SHOWN_WANTED_ROWS: usize = 5;
 const SHOWN_REPAIRS: usize = 500;
 const SCRIPTS: [&str; 5] = [
     include_str!("web/base.js"),
@@ -58,6 +60,7 @@ impl Report<'_> {
             "map": map::distances(self.specimens, self.options),
             "skipped": self.pages_without_rows()?,
             "repairs": shown_repairs.collect::<Result<Vec<_>, _>>()?,
+            "wanted": self.wanted()?,
             "wrappers": wrappers,
         });
         Ok(format!(
@@ -79,6 +82,27 @@ impl Report<'_> {
         Ok(
             json!({ "index": index, "name": template.name, "pages": self.tables.summary.templates[index].pages, "tables": tables }),
         )
+    }
+
+    /// The first rows that each template gives to the request, and the columns that serve it.
+    fn wanted(&self) -> Result<Value, Error> {
+        let Some(table) = self.tables.iter().find(|table| table.is_wanted) else { return Ok(Value::Null) };
+        let served = self.tables.summary.served.chunk_by(|a, b| a.template == b.template).take(SHOWN_TEMPLATES);
+        let mut shown: BTreeMap<&str, (usize, Vec<Value>)> =
+            served.clone().map(|served| (&*served[0].template, Default::default())).collect();
+        for row in table.stored_rows() {
+            let row = row?;
+            if let Some((count, rows)) = row[2].as_str().and_then(|template| shown.get_mut(template)) {
+                *count += 1;
+                rows.extend((*count <= SHOWN_WANTED_ROWS).then(|| row[..1].iter().chain(&row[3..]).map(tables::shortened).collect()));
+            }
+        }
+        let describe = |served: &[Served]| {
+            let (count, rows) = &shown[&*served[0].template];
+            json!({ "name": served[0].template, "served": served, "count": count, "rows": rows })
+        };
+        let names = Vec::from_iter(self.tables.wrappers.request.iter().map(|wish| &wish.name));
+        Ok(json!({ "names": names, "count": table.row_count, "templates": Vec::from_iter(served.map(describe)) }))
     }
 
     /// By reason, the commonest first.

@@ -40,7 +40,7 @@ const EMBEDDED_WRAPPER_BYTES: usize = 4 << 20;
 fn path(format: Format, view: &View<'_>) -> String {
     match format {
         Format::Sqlite | Format::Xlsx => format!("data.{}", format.extension()),
-        _ if view.table.source.is_none() => format!("{}.{}", view.name, format.extension()),
+        _ if view.table.source.is_none() && !view.table.is_wanted => format!("{}.{}", view.name, format.extension()),
         _ => format!("tables/{}.{}", view.name, format.extension()),
     }
 }

@@ -38,6 +38,9 @@ pub(super) fn describe(views: &[View<'_>], format: Format, wrappers: &Wrappers, 
 
 fn field(column: &Column) -> Value {
     let mut field = json!({ "name": column.name, "type": column.kind });
+    if column.item_kind != "string" {
+        field["arrayItem"] = json!({ "type": column.item_kind });
+    }
     if let Some(source) = &column.derived_from {
         field["derivedFrom"] = source.as_str().into();
     }
@@ -82,6 +85,9 @@ fn resource(view: &View<'_>, format: Format, wrappers: &Wrappers) -> Value {
         if view.continues.is_none() && template.tables[table].main {
             described["main"] = true.into();
         }
+    }
+    if view.table.is_wanted && view.continues.is_none() {
+        described["role"] = "wanted".into();
     }
     if let Some(first) = &view.continues {
         described["continues"] = resource_name(first).into();

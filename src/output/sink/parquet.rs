@@ -55,19 +55,19 @@ fn field(column: &Column) -> Result<Type> {
     let group = |name, repetition, inner| {
         Type::group_type_builder(name).with_repetition(repetition).with_fields(vec![Arc::new(inner)])
     };
-    let name = &column.name;
-    match column.kind {
+    let scalar = |name, kind| match kind {
         "integer" => leaf(name, Physical::INT64, None),
         "number" => leaf(name, Physical::DOUBLE, None),
+        "boolean" => leaf(name, Physical::BOOLEAN, None),
         "date" => leaf(name, Physical::INT32, Some(LogicalType::Date)),
         "datetime" => leaf(name, Physical::INT64, Some(LogicalType::timestamp(column.is_utc, TimeUnit::MICROS))),
-        "array" => {
-            let element = leaf("element", Physical::BYTE_ARRAY, Some(LogicalType::String))?;
-            let list = group("list", Repetition::REPEATED, element).build()?;
-            group(name, Repetition::OPTIONAL, list).with_logical_type(Some(LogicalType::List)).build()
-        }
         _ => leaf(name, Physical::BYTE_ARRAY, Some(LogicalType::String)),
+    };
+    if column.kind != "array" {
+        return scalar(column.name.as_str(), column.kind);
     }
+    let list = group("list", Repetition::REPEATED, scalar("element", column.item_kind)?).build()?;
+    group(&column.name, Repetition::OPTIONAL, list).with_logical_type(Some(LogicalType::List)).build()
 }
 
 /// One column of a row group. Only the vector of its type is used.
@@ -77,6 +77,7 @@ struct Chunk {
     integers: Vec<i64>,
     days: Vec<i32>,
     numbers: Vec<f64>,
+    truths: Vec<bool>,
     definitions: Vec<i16>,
     repetitions: Vec<i16>,
 }
@@ -84,19 +85,23 @@ struct Chunk {
 impl Chunk {
     /// Returns about how much memory the cell takes.
     fn add(&mut self, column: &Column, cell: Value) -> usize {
+        if column.kind == "array" { self.add_list(column.item_kind, cell) } else { self.add_value(column.kind, cell, 1) }
+    }
+
+    fn add_value(&mut self, kind: &str, cell: Value, depth: i16) -> usize {
         let micros = || {
             let clock: DateTime = cell.as_str()?.trim_end_matches('Z').parse().ok()?;
             Some(Offset::UTC.to_timestamp(clock).ok()?.as_microsecond())
         };
-        let added = match column.kind {
+        let added = match kind {
+            "boolean" => cell.as_bool().map(|truth| self.truths.push(truth)),
             "integer" => cell.as_i64().map(|integer| self.integers.push(integer)),
             "number" => cell.as_f64().map(|number| self.numbers.push(number)),
             "date" => micros().map(|micros| self.days.push((micros / MICROS_A_DAY) as i32)),
             "datetime" => micros().map(|micros| self.integers.push(micros)),
-            "array" => return self.add_list(cell),
-            _ => return self.add_text(cell, 1),
+            _ => return self.add_text(cell, depth),
         };
-        self.definitions.push(added.is_some().into());
+        self.definitions.push(depth - i16::from(added.is_none()));
         size_of::<i64>()
     }
 
@@ -111,12 +116,12 @@ impl Chunk {
         bytes
     }
 
-    fn add_list(&mut self, cell: Value) -> usize {
+    fn add_list(&mut self, kind: &str, cell: Value) -> usize {
         self.repetitions.push(0);
         match cell {
             Value::Array(items) if !items.is_empty() => {
                 self.repetitions.extend(std::iter::repeat_n(1, items.len() - 1));
-                items.into_iter().map(|item| self.add_text(item, 3)).sum()
+                items.into_iter().map(|item| self.add_value(kind, item, 3)).sum()
             }
             other => {
                 self.definitions.push(other.is_array().into());
@@ -129,9 +134,10 @@ impl Chunk {
         let definitions = Some(&self.definitions[..]);
         let repetitions = Some(&self.repetitions[..]).filter(|levels| !levels.is_empty());
         match writer {
-            ColumnWriter::Int32ColumnWriter(writer) => writer.write_batch(&self.days, definitions, None),
-            ColumnWriter::Int64ColumnWriter(writer) => writer.write_batch(&self.integers, definitions, None),
-            ColumnWriter::DoubleColumnWriter(writer) => writer.write_batch(&self.numbers, definitions, None),
+            ColumnWriter::Int32ColumnWriter(writer) => writer.write_batch(&self.days, definitions, repetitions),
+            ColumnWriter::Int64ColumnWriter(writer) => writer.write_batch(&self.integers, definitions, repetitions),
+            ColumnWriter::BoolColumnWriter(writer) => writer.write_batch(&self.truths, definitions, repetitions),
+            ColumnWriter::DoubleColumnWriter(writer) => writer.write_batch(&self.numbers, definitions, repetitions),
             ColumnWriter::ByteArrayColumnWriter(writer) => writer.write_batch(&self.texts, definitions, repetitions),
             _ => unreachable!("the schema has no other type"),
         }

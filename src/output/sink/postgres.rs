@@ -144,16 +144,17 @@ fn fill(transaction: &mut Transaction<'_>, views: &[View<'_>], notes: &mut Notes
     Ok(())
 }
 
-fn type_of(column: &Column) -> &'static str {
-    match column.kind {
+fn type_of(column: &Column) -> String {
+    let scalar = |kind| match kind {
+        "boolean" => "boolean",
         "integer" => "bigint",
         "number" => "double precision",
         "date" => "date",
         "datetime" if column.is_utc => "timestamptz",
         "datetime" => "timestamp",
-        "array" => "text[]",
         _ => "text",
-    }
+    };
+    if column.kind == "array" { format!("{}[]", scalar(column.item_kind)) } else { scalar(column.kind).to_owned() }
 }
 
 /// A cell in the text format of `COPY`.

@@ -12,7 +12,7 @@ fn quote_all(names: &[String]) -> String {
     names.iter().map(|name| quote(name)).collect::<Vec<_>>().join(", ")
 }
 
-pub(super) fn columns(view: &View<'_>, type_of: fn(&Column) -> &'static str) -> Vec<String> {
+pub(super) fn columns(view: &View<'_>, type_of: fn(&Column) -> String) -> Vec<String> {
     view.columns.iter().map(|column| format!("{} {}", quote(&column.name), type_of(column))).collect()
 }
 

@@ -32,20 +32,23 @@ pub(super) fn write(views: &[View<'_>], path: &Path) -> Result<(), Failure> {
 }
 
 /// SQLite keeps dates as ISO text. The declared type tells other programs what they are.
-fn type_of(column: &Column) -> &'static str {
-    match column.kind {
+fn type_of(column: &Column) -> String {
+    let name = match column.kind {
+        "boolean" => "BOOLEAN",
         "integer" => "INTEGER",
         "number" => "REAL",
         "date" => "DATE",
         "datetime" => "DATETIME",
         "array" => "JSON",
         _ => "TEXT",
-    }
+    };
+    name.to_owned()
 }
 
 fn cell(value: Value) -> Cell {
     match value {
         Value::Null => Cell::Null,
+        Value::Bool(truth) => Cell::Integer(truth.into()),
         Value::String(text) => Cell::Text(text),
         Value::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Cell::Integer),
         list => Cell::Text(list.to_string()),

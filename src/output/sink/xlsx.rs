@@ -86,6 +86,8 @@ fn write_cell(sheet: &mut Worksheet, at: (u32, u16), cell: &Value, style: Option
     let text = as_text(cell);
     if let Some(number) = cell.as_f64().filter(|_| is_exact) {
         sheet.write_number(line, place, number)?;
+    } else if let Some(truth) = cell.as_bool() {
+        sheet.write_boolean(line, place, truth)?;
     } else if let Some((style, Ok(time))) = style.map(|style| (style, ExcelDateTime::parse_from_str(&text))) {
         sheet.write_datetime_with_format(line, place, time, style)?;
     } else if !cell.is_null() {

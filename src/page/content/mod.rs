@@ -311,6 +311,11 @@ impl Content {
         self.origins[..range.start].last().into_iter().chain(self.origins.get(range.end))
     }
 
+    /// All its text, and all its addresses and attributes.
+    pub fn buffers(&self) -> [&str; 2] {
+        [&self.text, &self.strings]
+    }
+
     /// All that is read after `node`.
     pub fn rest_after(&self, node: NodeId) -> &str {
         &self.text[self[node].text.end as usize..]

@@ -27,6 +27,7 @@ use crate::error::Skip;
 pub(crate) use amounts::is_currency_sign;
 use conventions::{Trait, Traits};
 use looks::{Look, Sight};
+pub(crate) use style::Selector;
 
 type Nodes = SmallVec<[NodeId; 8]>;
 

@@ -12,10 +12,9 @@ use crate::learn::fitted::{Features, LIST_WORDS, MAIN, TABLE, features};
 use crate::learn::stats::{ratio, share};
 use crate::wrapper::{SlotId, Take};
 
-/// A list page without its main list is a greater loss than a detail page with one.
-const LEAST_MAIN: f32 = 0.12;
-/// That holds all the more for a page or two, which give little else.
-const LEAST_MAIN_ALONE: f32 = 0.03;
+/// A list page without its main list is a greater loss than a detail page with one. That holds all the more for a page
+/// or two, which give little else: the second is for those, and the third for those that declare no subject.
+const LEAST_MAIN: [f32; 3] = [0.3, 0.12, 0.03];
 const LEAST_TABLE: f32 = 0.3;
 
 pub(super) struct Measured {
@@ -31,7 +30,7 @@ pub fn choose(
     candidates: &[&Candidate<'_>],
     lists: &BTreeMap<SlotId, TableEvidence>,
     total: f32,
-) -> (Option<SlotId>, BTreeSet<SlotId>) {
+) -> (Option<(SlotId, f32)>, BTreeSet<SlotId>) {
     let mut columns: BTreeMap<SlotId, Vec<&Candidate<'_>>> = BTreeMap::new();
     candidates.iter().for_each(|candidate| columns.entry(candidate.owner).or_default().push(candidate));
     let best = lists.values().filter_map(TableEvidence::score).fold(f32::EPSILON, f32::max);
@@ -86,13 +85,13 @@ pub fn choose(
     #[cfg(feature = "fitting")]
     super::record::lists(sample, &measured);
 
-    let least = if sample.pages.len() <= 2 && has_subject == 0.0 { LEAST_MAIN_ALONE } else { LEAST_MAIN };
+    let least = LEAST_MAIN[if sample.pages.len() > 2 { 0 } else { 1 + usize::from(has_subject == 0.0) }];
     let may_lead = |one: &&Measured| lists[&one.slot].score().is_some() && !lists[&one.slot].is_few_words();
     let rated = measured.iter().filter(may_lead).map(|one| (one.slot, MAIN.likelihood(&one.features)));
     let lead = |slot: SlotId| 0.15 * lists[&slot].score().unwrap_or(0.0) / best;
     let main = rated.filter(|one| one.1 >= least).max_by(|a, b| (a.1 + lead(a.0)).total_cmp(&(b.1 + lead(b.0))));
     let first_twin =
-        |(main, _)| lists.iter().find(|(_, list)| list.is_twin_of(&lists[&main])).map_or(main, |twin| *twin.0);
+        |(main, likelihood)| (lists.iter().find(|(_, list)| list.is_twin_of(&lists[&main])).map_or(main, |twin| *twin.0), likelihood);
 
     let is_worthy = |one: &&Measured| {
         let is_headed = |column: &&&Candidate<'_>| column.hints.from(Source::Header).is_some() && !column.in_frame;
@@ -107,5 +106,5 @@ pub fn choose(
 
 /// The columns of tables that the weights would drop are evidence too.
 fn is_recorded(list: &TableEvidence, total: f32) -> bool {
-    cfg!(feature = "fitting") && std::env::var_os("UNRENDER_EVIDENCE").is_some() && list.worth >= 0.01 * total
+    cfg!(feature = "fitting") && std::env::var_os("UNRENDER_EVIDENCE").is_some() && std::env::var_os("UNRENDER_OFFERS").is_none() && list.worth >= 0.01 * total
 }

@@ -5,7 +5,7 @@ mod evidence;
 pub(super) mod lists;
 mod naming;
 #[cfg(feature = "fitting")]
-mod record;
+pub(super) mod record;
 mod sameness;
 mod wording;
 
@@ -16,9 +16,10 @@ use super::columns::Column;
 use super::{Keep, Sample};
 use crate::learn::decide::Source;
 use crate::learn::fitted::{FACT, Features, LEAD, Reading, SAME, WORDS, tuned};
-use crate::wrapper::SlotId;
+use crate::wrapper::{SlotId, Take};
 use naming::Naming;
 use sameness::Said;
+pub(super) use wording::words_of_values;
 
 /// A column stays if it is this likely a fact, or this likely one that people come for.
 const LEAST_FACT: f32 = 0.45;
@@ -28,6 +29,7 @@ const LEAST_SAME: f32 = 0.5;
 const LEAST_COVER: f32 = 0.8;
 /// A record has few columns, so one too many costs less there.
 const IN_RECORDS: f32 = 0.5;
+const WITH_CAPTION: f32 = 0.12;
 /// Two spellings both stay if people are this likely to come for the lesser one.
 const LEAST_SPELLING: f32 = 0.5;
 /// A column of a page that has only another's name must be this likely a fact.
@@ -46,15 +48,17 @@ pub(super) struct Setting<'s, 'a> {
     pub has_main_list: bool,
 }
 
-struct Judged<'a> {
-    column: Column<'a>,
-    #[cfg_attr(not(feature = "fitting"), expect(dead_code))]
-    words: Vec<String>,
-    reading: Reading,
-    #[cfg_attr(not(feature = "fitting"), expect(dead_code))]
-    features: Features,
-    fact: f32,
-    lead: f32,
+#[derive(Clone)]
+pub(super) struct Judged<'a> {
+    pub column: Column<'a>,
+    /// Sorted.
+    pub words: Vec<String>,
+    pub reading: Reading,
+    pub features: Features,
+    pub fact: f32,
+    pub lead: f32,
+    /// Its name in the table, once that is made and has it.
+    pub kept_as: Option<String>,
 }
 
 impl Judged<'_> {
@@ -71,8 +75,14 @@ impl Judged<'_> {
 
     fn is_likely(&self, setting: &Setting<'_, '_>) -> bool {
         let leniency = if setting.list == 0 { 1.0 } else { tuned("RECORD", IN_RECORDS) };
-        self.fact >= leniency * tuned("FACT", LEAST_FACT)
-            || self.lead >= leniency * tuned("LEAD", LEAST_LEAD)
+        let first = self.column.first();
+        // Who captions a value that changes from page to page means it as a fact.
+        let is_captioned = first.hints.from(Source::Caption).is_some() && !matches!(self.column.take(), Take::Href | Take::Src);
+        let is_own = is_captioned && self.column.shown().is_some() && self.column.distinct() > 2 && !first.is_whole && self.column.mean_length() < 80;
+        let is_of_site = setting.list == 0 && setting.rows.len() > 4 && self.column.is_constant() && self.column.fill() > 0.9 && !is_captioned;
+        let leniency = if is_own { tuned("CAPTIONED", WITH_CAPTION).min(leniency) } else { leniency };
+        (self.fact >= leniency * tuned("FACT", LEAST_FACT) && !is_of_site)
+            || self.lead >= leniency.max(IN_RECORDS) * tuned("LEAD", LEAST_LEAD)
             || self.header().is_some()
     }
 }
@@ -84,20 +94,29 @@ pub(super) struct Fact<'a> {
     pub likelihood: f32,
 }
 
-pub(super) fn choose<'a>(setting: &Setting<'_, 'a>, columns: Vec<Column<'a>>, keep: Keep) -> Vec<Fact<'a>> {
+/// The best first.
+pub(super) fn weigh<'a>(setting: &Setting<'_, 'a>, columns: Vec<Column<'a>>) -> Vec<Judged<'a>> {
     let words: Vec<_> = columns.par_iter().map(|column| wording::of_column(setting, column)).collect();
     let readings: Vec<_> = words.par_iter().map(|words| WORDS.read(words)).collect();
     let features = evidence::measure(setting, &columns, &readings);
     let judge = |(((column, words), reading), features)| {
         let (fact, lead) = (FACT.likelihood(&features), LEAD.likelihood(&features));
-        Judged { column, words, reading, features, fact, lead }
+        Judged { column, words, reading, features, fact, lead, kept_as: None }
     };
     let mut judged: Vec<Judged<'_>> =
         columns.into_par_iter().zip(words).zip(readings).zip(features).map(judge).collect();
     judged.sort_by(|a, b| b.rank().total_cmp(&a.rank()).then(a.column.position().cmp(&b.column.position())));
+    judged
+}
+
+/// The most fitting first.
+pub(super) fn names(setting: &Setting<'_, '_>, one: &Judged<'_>) -> Vec<(f32, String)> {
+    naming::weigh(one, naming::measure(setting, std::slice::from_ref(one)).remove(0))
+}
+
+pub(super) fn choose<'a>(setting: &Setting<'_, 'a>, mut judged: Vec<Judged<'a>>, keep: Keep) -> Vec<Fact<'a>> {
     #[cfg(feature = "fitting")]
     record::columns(setting, &judged);
-
     if keep == Keep::Best {
         judged = without_repeats(setting, likely(setting, judged));
     } else {

@@ -133,7 +133,7 @@ fn is_known_word(word: &str) -> bool {
 }
 
 /// A column's names, the most fitting first.
-fn weigh(one: &Judged<'_>, offers: Vec<(String, Features)>) -> Vec<(f32, String)> {
+pub(super) fn weigh(one: &Judged<'_>, offers: Vec<(String, Features)>) -> Vec<(f32, String)> {
     let caption = one
         .column
         .shown()

@@ -15,12 +15,12 @@ const RECORDED_RECORDS: usize = 40;
 /// Only the best columns are compared with one another.
 const COMPARED_COLUMNS: usize = 100;
 
-fn spell(features: &Features) -> Value {
+pub fn spell(features: &Features) -> Value {
     let present = features.0.iter().filter(|(_, value)| *value != 0.0);
     present.map(|(name, value)| ((*name).to_owned(), json!(value))).collect::<Map<_, _>>().into()
 }
 
-fn write(line: impl FnOnce() -> Value) {
+pub fn write(line: impl FnOnce() -> Value) {
     let Some(path) = std::env::var_os("UNRENDER_EVIDENCE") else { return };
     let mut file = std::fs::File::options().create(true).append(true).open(path).expect("the fit made its folder");
     file.write_all(format!("{}\n", line()).as_bytes()).expect("the fit needs all evidence");
@@ -35,9 +35,16 @@ fn records(sample: &Sample<'_>, list: SlotId) -> Value {
     }))
 }
 
+/// A run with a request records only its offers.
+fn write_unasked(line: impl FnOnce() -> Value) {
+    if std::env::var_os("UNRENDER_OFFERS").is_none() {
+        write(line);
+    }
+}
+
 pub(super) fn lists(sample: &Sample<'_>, measured: &[Measured]) {
     let list = |one: &Measured| json!({ "records": records(sample, one.slot), "words": one.words, "features": spell(&one.features) });
-    write(|| json!({ "lists": Vec::from_iter(measured.iter().map(list)), "size": sample.pages.len() }));
+    write_unasked(|| json!({ "lists": Vec::from_iter(measured.iter().map(list)), "size": sample.pages.len() }));
 }
 
 pub(super) fn columns(setting: &Setting<'_, '_>, judged: &[Judged<'_>]) {
@@ -61,7 +68,7 @@ pub(super) fn columns(setting: &Setting<'_, '_>, judged: &[Judged<'_>]) {
         Some(json!([one, better, spell(&features)]))
     };
     let pairs = (0..said.len()).flat_map(|one| (0..one).map(move |better| (one, better)));
-    write(|| {
+    write_unasked(|| {
         json!({
             "pages": pages.iter().map(|page| &page.path).collect::<Vec<_>>(),
             "records": records(setting.sample, setting.list),

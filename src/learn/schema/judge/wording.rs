@@ -122,13 +122,35 @@ pub(super) fn of_column(&Setting { sample, rows, list, .. }: &Setting<'_, '_>, c
     }
 
     let values = spread(column.values().collect(), SAMPLED_VALUES);
-    let shape = |value: &&str| outline(&value[..value.floor_char_boundary(40)]).chars().take(10).collect::<String>();
-    commonest(values.iter().map(shape)).into_iter().for_each(|(shape, ..)| bag.add_whole("shape", &shape));
+    bag.0.extend(words_of_values(&values, column.take()));
     contact_kind(column).into_iter().for_each(|kind| bag.add_whole("means", kind));
     bag.add_whole("length", &column.mean_length().max(1).ilog2().to_string());
+
+    let hit = |&(page, record): &(usize, usize)| {
+        let hits = sample.matches[page].hits_for(sample.pattern, first.slot.id, record);
+        Some((sample.pages[page], *hits.first()?)).filter(|(content, hit)| content[hit.first].texts > 0)
+    };
+    if let Some((content, hit)) = rows.iter().filter(|_| first.origin == Origin::Visible).find_map(hit) {
+        let before = content.text_before(hit.first).map_or("", |leaf| content.text(leaf));
+        let after = content.rest_after(hit.last).trim_start();
+        let after = after[..after.floor_char_boundary(2 * BESIDE_BYTES)].lines().next().unwrap_or_default();
+        for (place, text) in [("before", before), ("after", after)] {
+            bag.add(place, if text.len() <= BESIDE_BYTES { text } else { "" }, 3);
+        }
+    }
+    bag.0.sort_unstable();
+    bag.0.dedup();
+    bag.0
+}
+
+/// The shape and the words that most of `values` have.
+pub fn words_of_values(values: &[&str], take: Take) -> Vec<String> {
+    let mut bag = Bag(Vec::new());
+    let shape = |value: &&str| outline(&value[..value.floor_char_boundary(40)]).chars().take(10).collect::<String>();
+    commonest(values.iter().map(shape)).into_iter().for_each(|(shape, ..)| bag.add_whole("shape", &shape));
     let mut own = Bag(Vec::new());
-    for value in &values {
-        let is_address = matches!(column.take(), Take::Href | Take::Src) || value.starts_with("http");
+    for value in values {
+        let is_address = matches!(take, Take::Href | Take::Src) || value.starts_with("http");
         let mut one = Bag(Vec::new());
         match value.rsplit_once('.').filter(|_| is_address) {
             Some((_, ending)) => {
@@ -149,20 +171,5 @@ pub(super) fn of_column(&Setting { sample, rows, list, .. }: &Setting<'_, '_>, c
     own.0.sort_unstable();
     let shared = own.0.chunk_by(|a, b| a == b).filter(|same| same.len() * 2 > values.len());
     bag.0.extend(shared.map(|same| same[0].clone()));
-
-    let hit = |&(page, record): &(usize, usize)| {
-        let hits = sample.matches[page].hits_for(sample.pattern, first.slot.id, record);
-        Some((sample.pages[page], *hits.first()?)).filter(|(content, hit)| content[hit.first].texts > 0)
-    };
-    if let Some((content, hit)) = rows.iter().filter(|_| first.origin == Origin::Visible).find_map(hit) {
-        let before = content.text_before(hit.first).map_or("", |leaf| content.text(leaf));
-        let after = content.rest_after(hit.last).trim_start();
-        let after = after[..after.floor_char_boundary(2 * BESIDE_BYTES)].lines().next().unwrap_or_default();
-        for (place, text) in [("before", before), ("after", after)] {
-            bag.add(place, if text.len() <= BESIDE_BYTES { text } else { "" }, 3);
-        }
-    }
-    bag.0.sort_unstable();
-    bag.0.dedup();
     bag.0
 }

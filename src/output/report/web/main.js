@@ -57,8 +57,27 @@ function repairsView() {
   ];
 }
 
+function wantedView() {
+  const { names, count: rows, templates } = data.wanted;
+  const source = (served) => (name) => {
+    const found = served.find(({ field }) => field === name);
+    if (!found) return [name, html("span", { class: "bad" }, "not found, and so null"), "", "", ""];
+    const next = found.runner_up ? `${found.runner_up[0]} (${found.runner_up[1].toFixed(2)})` : "none";
+    return [name, found.column, found.by, found.sureness.toFixed(2), next];
+  };
+  const text = (cell) => (Array.isArray(cell) ? cell.join("\n") : String(cell ?? ""));
+  const group = ({ name, served, count: own, rows: first }) => [
+    html("h2", {}, name, " ", html("small", {}, count(own, "row"))),
+    plainTable(`Columns of ${name}`, ["field", "served by", "found by", "sureness", "runner-up"], names.map(source(served))),
+    plainTable(`First rows of ${name}`, ["page", ...names], first.map((row) => row.map(text))),
+  ];
+  const words = templates.length ? "Templates that are not listed give no rows." : "No template has such things.";
+  return [html("h1", {}, `wanted: ${count(rows, "row")}`), faint(words), templates.map(group)];
+}
+
 const sections = [
   { link: "#overview", label: "Overview", view: overview },
+  ...(data.wanted ? [{ link: "#wanted", label: "Wanted", number: data.wanted.count, view: wantedView }] : []),
   { link: "#skipped", label: "Skipped", number: withoutRows, view: skippedView },
   { link: "#repairs", label: "Repairs", number: counts.repairs, view: repairsView },
 ];

@@ -14,6 +14,9 @@ use selectors::{OpaqueElement, SelectorImpl};
 
 use crate::page::dom::{Dom, Element, NodeId};
 
+/// Opens the pseudo-class `:contains`, whose text follows.
+pub(super) const CONTAINS: &str = "contains\0";
+
 #[derive(Clone, Debug)]
 pub(super) struct Css;
 
@@ -181,8 +184,8 @@ impl selectors::Element for Subject<'_> {
         true
     }
 
-    fn match_non_ts_pseudo_class(&self, _: &Name, _: &mut MatchingContext<Css>) -> bool {
-        false
+    fn match_non_ts_pseudo_class(&self, name: &Name, _: &mut MatchingContext<Css>) -> bool {
+        name.0.strip_prefix(CONTAINS).is_some_and(|text| super::selector::text_of(self.tree.dom, self.node).contains(text))
     }
 
     // Selectors of shadow parts and pseudo-elements are not parsed, so the engine never relies on the rest.

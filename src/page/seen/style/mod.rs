@@ -3,6 +3,7 @@
 mod declarations;
 mod element;
 mod media;
+mod selector;
 mod sheet;
 
 use std::cell::{Cell, RefCell};
@@ -19,6 +20,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::page::dom::{Dom, Element, NodeId};
 pub(super) use declarations::{Declared, Display, background, inline};
 use element::{Subject, Tree};
+pub(crate) use selector::Selector;
 use sheet::{Key, Rule};
 
 /// The pages of a site repeat their sheets. Each thread remembers this much of them.
@@ -92,6 +94,11 @@ impl Rules {
     }
 }
 
+fn context(caches: &mut SelectorCaches) -> MatchingContext<'_, element::Css> {
+    let (flags, invalidation) = (NeedsSelectorFlags::No, MatchingForInvalidation::No);
+    MatchingContext::new(MatchingMode::Normal, None, caches, QuirksMode::NoQuirks, flags, invalidation)
+}
+
 /// Matches rules against one page, within a budget of steps.
 pub(super) struct Cascade<'a> {
     tree: Tree<'a>,
@@ -120,14 +127,7 @@ impl<'a> Cascade<'a> {
             if [assumed, own[0]].iter().any(|other| other.is_notable(false))
                 || declared.any(|declared| declared.is_notable(is_inline))
             {
-                let mut context = MatchingContext::new(
-                    MatchingMode::Normal,
-                    None,
-                    &mut self.caches,
-                    QuirksMode::NoQuirks,
-                    NeedsSelectorFlags::No,
-                    MatchingForInvalidation::No,
-                );
+                let mut context = context(&mut self.caches);
                 let subject = Subject { tree: &self.tree, node, element };
                 found.retain(|rule| {
                     matches_selector(&rules.all[*rule as usize].selector, 0, None, subject, &mut context)
