@@ -123,6 +123,14 @@ def test_two_records_choose_their_list_over_the_main_one(tmp_path: Path) -> None
     assert found == {"who": [f"Ann {name(n)}son" for n in TWELVE], "where": [town(n) for n in TWELVE], "shelf": [town(n // 3) for n in TWELVE]}
 
 
+def test_two_examples_cut_running_text_into_records(tmp_path: Path) -> None:
+    entries = "".join(f"<p><b>{name(n)}</b> {sentence(n) * (1 + n % 3)}</p>" + f"<p>{sentence(n + 5)}</p>" * (n % 4 == 1) for n in TWELVE)
+    like = saved(tmp_path, "like.csv", f'piece,story\n{name(0)},"{sentence(0)}"\n{name(3)},"{sentence(3)}"\n')
+    output = extract(tmp_path, [page(f"<article><h1>Our range</h1>{entries}</article>")], "--like", str(like))
+    assert [cell for cell in wanted(output)["piece"] if cell] == [name(n) for n in TWELVE]
+    assert wanted(apply(output.folder / "wrappers.json", tmp_path / "again", tmp_path / "pages")) == wanted(output)
+
+
 def test_an_example_is_found_on_a_page_outside_the_sample(tmp_path: Path) -> None:
     pages = write(tmp_path / "pages", (piece(n % 26).replace("<h1>", f"<h1>No{n}x ") for n in range(4000)))
     like = "".join(json.dumps({"a": f"No{n}x {name(n % 26)}"}) + "\n" for n in (17, 2222, 3999))

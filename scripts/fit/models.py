@@ -28,7 +28,8 @@ FOREST |= {"feature_fraction": 0.5, "lambda_l2": 5, "max_bin": 63, "deterministi
 RISING = {"lead", "share", "own_share", "beside_passage", "words_main", "words_table", "words_fact", "words_lead"}
 RISING |= {"has_caption", "has_header", "fills_cell", "fill", "concept", "equal", "is_meant", "in_vocabulary", "captions_in_box"}
 RISING |= {"like_caption", "like_key", "like_class", "like_kept", "like_best_name", "name_fit", "kin", "is_form", "has_form"}
-RISING |= {"closeness", "form", "support", "fact", "promise", "like_label", "in_before", "concept_of_values"}
+RISING |= {"closeness", "form", "support", "fact", "promise", "like_label", "in_before", "concept_of_values", "by_word"}
+FALLING = {"unexpected", "unmet", "repeats", "behind_closeness"}
 
 
 @dataclass
@@ -144,7 +145,7 @@ def fit_forest(name: str, examples: list[Example], trees: int, work: Path) -> No
     table = np.array([[example.features.get(feature, 0.0) for feature in names] for example in examples])
     targets, weights = np.array([float(e.target) for e in examples]), np.array([e.weight for e in examples])
     own_folds = np.array([str(fold_of(example.site)) for example in examples])
-    settings = FOREST | {"monotone_constraints": [int(feature in RISING) for feature in names]}
+    settings = FOREST | {"monotone_constraints": [(feature in RISING) - (feature in FALLING) for feature in names]}
     for folder in FOLDERS:
         seen = own_folds != folder
         forest = lightgbm.train(settings, lightgbm.Dataset(table[seen], targets[seen], weight=weights[seen]), trees)
@@ -178,9 +179,7 @@ def fit_forests(evidence: Evidence, work: Path) -> None:
 def fit_requests(offers: list[Offer], work: Path) -> None:
     def example(offer: Offer) -> Example:
         pages = offer.features.get("pages", 0)
-        return Example(offer.site, offer.features, offer.fit, offer.weight * (3.0 if pages >= 7 else 1.0))
+        return Example(offer.site, offer.features, offer.fit, offer.weight * (5.0 if pages >= 7 else 1.0))
 
     fit_forest("want", by_site(example(offer) for offer in offers if offer.by_name), 300, work)
-    # On the page of its example, every offer is right.
-    shown = (offer for offer in offers if not offer.by_name and (offer.features.get("pages", 0) > 1 or "of_record" in offer.features))
-    fit_forest("like", by_site(map(example, shown)), 100, work)
+    fit_forest("like", by_site(example(offer) for offer in offers if not offer.by_name), 150, work)

@@ -20,7 +20,9 @@ from output import Table, json_lines
 
 SUITES = ("swde", "details", "recipes", "modern", "few", "forums", "lists", "results")
 # Besides the fields of its truth, a site is asked for so many of its facts, and for so many that only others have.
-OWN_FACTS, FOREIGN_FACTS = 8, 5
+OWN_FACTS, FOREIGN_FACTS = 8, 4
+# Each site is asked for two of these that its pages do not name.
+OF_OTHER_SUBJECTS = "cuisine director engine episodes fuel_economy height bathrooms publisher team employment_type prep_time old_price postal_code voltage population transmission pages warranty capacity tuition".split()
 
 
 @dataclass
@@ -53,6 +55,11 @@ def asked_facts(corpus: Path, site: str, own_fields: list[str]) -> dict[str, Jso
     return asked | dict.fromkeys(chance.sample(foreign, FOREIGN_FACTS))
 
 
+def absent_names(corpus: Path, site: str) -> list[str]:
+    pages = b"".join(path.read_bytes().lower() for path in sorted((corpus / site / "pages").iterdir())[:3])
+    return [name for name in random.Random(site).sample(OF_OTHER_SUBJECTS, 12) if name.split("_")[0][:5].encode() not in pages][:2]
+
+
 def request(corpus: Path, site: str) -> tuple[list[Json], dict[str, str], dict[str, Json | None]]:
     """The labelled pages, the field of the truth behind each name, and the fact behind each other name."""
     truth = truth_of(corpus, site)
@@ -61,7 +68,7 @@ def request(corpus: Path, site: str) -> tuple[list[Json], dict[str, str], dict[s
     named = {} if site.startswith("lists/") else wanted.own_names(truth)
     fields = named | {name: field for field, name in wanted.blank_names(truth).items()}
     lower = {name.lower() for name in fields}
-    return truth, fields, {name: fact for name, fact in asked_facts(corpus, site, list(named)).items() if name.lower() == name and name not in lower and name.isidentifier()}
+    return truth, fields, {name: fact for name, fact in (dict.fromkeys(absent_names(corpus, site)) | asked_facts(corpus, site, list(named))).items() if name.lower() == name and name not in lower and name.isidentifier()}
 
 
 def ask(program: Path, corpus: Path, work: Path, site: str) -> None:
@@ -84,6 +91,8 @@ def ask(program: Path, corpus: Path, work: Path, site: str) -> None:
 
 def field_fit(truth: list[Json], field: str, rows: list[tuple[str, list[str]]]) -> float | None:
     pages = [page for page in truth if page["page"] in {name for name, _ in rows}]
+    if not pages:
+        return None
     if "fields" in truth[0]:
         if not (labels := measures.present_fields(pages).get(field)):
             return None
@@ -114,12 +123,16 @@ def read_site(corpus: Path, work: Path, site: str) -> list[Offer]:
     (truth, fields, others), offers = request(corpus, site), []
     lines = json_lines(work / "offers" / site.replace("/", "+"))
     of_records = bool(truth) and "fields" not in truth[0]
+    # On the page of its example, every offer is right.
+    unseen = wanted.examples(truth, wanted.blank_names(truth))[1] if truth else []
     for line in lines:
         name, is_list = line["wish"], line["list"] != 0
         if line["by_name"] and name in fields and fields[name] != name:
             continue
         if name in fields and is_list == of_records and (not is_list or line["lead"] > 0 or not line["by_name"]):
-            fit, weight = field_fit(truth, fields[name], line["rows"]), 1.0
+            fit, weight = field_fit(truth if line["by_name"] else unseen, fields[name], line["rows"]), 1.0
+        elif name in OF_OTHER_SUBJECTS and name in others and others[name] is None:
+            fit, weight = 0.0, 0.4
         elif name in others and not is_list:
             fit, weight = fact_fit(full_labels(corpus)[site], others[name], line["rows"]), 0.4
         else:

@@ -25,7 +25,9 @@ pub(crate) struct Cell {
     /// A null has none.
     pub values: Vec<String>,
     probes: Vec<String>,
+    /// Whether a row of the table has it, and whether a page has.
     is_found: bool,
+    is_seen: bool,
     /// A text that is like it: how much so, the text, and its page.
     nearest: Option<(f32, String, String)>,
 }
@@ -116,6 +118,7 @@ impl Inquiry {
     /// Lets later templates gain from what one has shown.
     pub(super) fn take_in(&mut self, answer: Answer) {
         answer.found.into_iter().for_each(|(example, wish)| self.examples[example][wish].is_found = true);
+        answer.seen.into_iter().for_each(|(example, wish)| self.examples[example][wish].is_seen = true);
         for (place, taught) in answer.taught {
             let wish = &mut self.wishes[place];
             let new: Vec<String> = taught.names.iter().filter(|name| !wish.known_as.contains(name)).cloned().collect();
@@ -150,7 +153,7 @@ impl Inquiry {
     /// Finds the nearest text among `count` pages for each value that is still missing.
     pub fn note_nearest(&mut self, count: usize, fetch: Fetch<'_>) {
         let cells = self.examples.iter_mut().flatten();
-        let mut missing: Vec<&mut Cell> = cells.filter(|cell| !cell.is_found && !cell.values.is_empty()).collect();
+        let mut missing: Vec<&mut Cell> = cells.filter(|cell| !cell.is_seen && !cell.values.is_empty()).collect();
         let wanted: Vec<_> = missing.iter().map(|cell| (cell.values[0].len(), letter_pairs(&cell.values[0]))).collect();
         let on_page = |number: usize| {
             let page = fetch(number)?;
@@ -181,9 +184,10 @@ impl Inquiry {
             let missing = row.iter().zip(&self.wishes).filter(|(cell, _)| !cell.is_found && !cell.values.is_empty());
             let lines = missing.map(|(cell, wish)| {
                 let nearest = cell.nearest.as_ref().map(|(_, text, page)| format!("; the nearest text is {text:?} in {page}"));
-                format!("{} {:?} was not found{}", wish.name, shortened(&cell.values.join(", ")), nearest.unwrap_or_default())
+                let fate = if cell.is_seen { "is on a page, but not in one row with the other values" } else { "was not found" };
+                format!("{} {:?} {fate}{}", wish.name, shortened(&cell.values.join(", ")), nearest.unwrap_or_default())
             });
-            if !self.is_found(example) {
+            if !row.iter().any(|cell| cell.is_seen) {
                 let detail = lines.fold(String::new(), |detail, line| detail + "\n  " + &line);
                 return Err(Error::ExampleNotFound { number: example + 1, detail });
             }

@@ -94,7 +94,11 @@ impl Lesson {
         let pages = self.contents();
         let (pattern, caps) = induce::induce(&pages);
         let asking = (!inquiry.wishes.is_empty()).then_some(Asking { inquiry, pages: &self.pages, holders: &self.holders });
-        let Layout { tables, pattern, left_out, seen, answer } = schema::lay_out(&pattern, &pages, keep, asking);
+        let mut layout = schema::lay_out(&pattern, &pages, keep, asking);
+        if let Some(hint) = layout.answer.recut {
+            layout.take_better_answer(schema::lay_out(&induce::induce_with(&pages, Some(hint)).0, &pages, keep, asking));
+        }
+        let Layout { tables, pattern, left_out, seen, answer } = layout;
         let mut template = Template { name: String::new(), tables, designs: Vec::new(), clues: self.clues.clone() };
         self.add_design(&mut template, pattern, seen, round);
         // A copy has no spare room, which counts where a crawl has thousands of templates.

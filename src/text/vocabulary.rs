@@ -48,6 +48,11 @@ pub(crate) fn form(name: &str) -> Option<Expression> {
     entry(include_str!("words/forms.txt"), name).map(|form| form.to_owned().try_into().expect("a test compiles each"))
 }
 
+/// Whether the field with this common name is among `words`, `digits`, `addresses` or `shy`.
+pub(crate) fn has_makeup(name: &str, makeup: &str) -> bool {
+    entry(include_str!("words/makeup.txt"), makeup).unwrap_or_default().split(' ').any(|own| own == name)
+}
+
 pub(crate) fn truths() -> Kind {
     let phrases = |name| entry(include_str!("words/truths.txt"), name).unwrap_or_default().split(", ").map(str::to_owned).collect();
     Kind::Boolean { yes: phrases("yes"), no: phrases("no") }

@@ -21,6 +21,8 @@ pub(super) enum Wanted {
     /// Only lists that cannot be the paragraphs of a text.
     Structured,
     Any,
+    /// Only those whose records open with this family, however little they look like lists.
+    OpenedBy(usize),
 }
 
 /// The records of each row of the level.
@@ -33,12 +35,13 @@ pub(super) fn take(level: &mut Level<'_>, family_of: &Families, wanted: Wanted, 
     loop {
         let families: Vec<Vec<usize>> =
             level.rows.iter().map(|row| row.iter().map(|item| family_of[item.kind]).collect()).collect();
-        let cuts = repeating(level, &families).into_iter().filter_map(|opener| cut(level, &families, opener));
+        let openers = if let Wanted::OpenedBy(opener) = wanted { vec![opener] } else { repeating(level, &families) };
+        let cuts = openers.into_iter().filter_map(|opener| cut(level, &families, opener));
         let mut cuts: Vec<Cut> = cuts.collect();
         cuts.sort_by(|a, b| b.score.total_cmp(&a.score));
         let is_wanted = |cut: &Cut| {
             let evidence = measure(level, &cut.records);
-            evidence.is_list() && (wanted == Wanted::Any || evidence.is_structured())
+            matches!(wanted, Wanted::OpenedBy(_)) || (evidence.is_list() && (wanted == Wanted::Any || evidence.is_structured()))
         };
         let Some(best) = cuts.into_iter().find(is_wanted) else { return };
         if runs.len() >= MAX_LISTS {

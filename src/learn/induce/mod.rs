@@ -21,7 +21,7 @@ use smallvec::smallvec;
 use super::caps::Cap;
 use super::decide::prose::Reading;
 use super::stats::spread;
-use crate::page::content::{Content, Kind, Nodes, caption_key};
+use crate::page::content::{Content, Kind, NodeId, Nodes, Span, caption_key};
 use crate::wrapper::{Pattern, Role, Slot, SlotId, fill_slots};
 use level::Level;
 
@@ -42,6 +42,29 @@ struct Instance<'a> {
 struct Context<'a> {
     caption: Option<&'a str>,
     regroupings: usize,
+    /// Until their list is found.
+    records: Option<Records<'a>>,
+}
+
+/// Two records of one list, by their text on one of the pages.
+#[derive(Clone, Copy)]
+pub(crate) struct Hint {
+    pub page: usize,
+    pub records: [Span; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Records<'a>(&'a Content, [Span; 2]);
+
+impl Records<'_> {
+    /// Whether the first record's text opens in `node`, and whether the second's does.
+    fn open_in(&self, content: &Content, node: NodeId) -> [bool; 2] {
+        self.1.map(|record| std::ptr::eq(content, self.0) && (content[node].text.start..content[node].text.end).contains(&record.start))
+    }
+
+    fn are_in(&self, instance: &Instance<'_>) -> bool {
+        [0, 1].into_iter().all(|record| instance.nodes.iter().any(|&node| self.open_in(instance.content, node)[record]))
+    }
 }
 
 struct Branch {
@@ -52,6 +75,11 @@ struct Branch {
 
 /// The pattern, and the caps that it was cut to.
 pub(crate) fn induce(pages: &[&Content]) -> (Pattern, BTreeSet<Cap>) {
+    induce_with(pages, None)
+}
+
+/// The same, with a list whose records open as those of `hint` do.
+pub(crate) fn induce_with(pages: &[&Content], hint: Option<Hint>) -> (Pattern, BTreeSet<Cap>) {
     fn flatten(branch: Branch, parent: Option<SlotId>, found: &mut (Pattern, BTreeSet<Cap>)) {
         let id = found.0.push(parent, branch.slot);
         found.1.extend(branch.caps);
@@ -59,7 +87,8 @@ pub(crate) fn induce(pages: &[&Content]) -> (Pattern, BTreeSet<Cap>) {
     }
     let roots = pages.iter().map(|&content| Instance { content, nodes: smallvec![content.root] }).collect();
     let mut found = Default::default();
-    flatten(grow(Slot { share: 1.0, ..Slot::default() }, roots, Context::default()), None, &mut found);
+    let context = Context { records: hint.map(|hint| Records(pages[hint.page], hint.records)), ..Context::default() };
+    flatten(grow(Slot { share: 1.0, ..Slot::default() }, roots, context), None, &mut found);
     found
 }
 
@@ -67,7 +96,8 @@ fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> B
     let mut instances = spread(instances, MAX_INSTANCES);
     let reading =
         if slot.role == Role::Prose { Reading::Whole } else { node_evidence::measure(&slot, &instances).reading() };
-    if reading == Reading::Whole {
+    let records = context.records.filter(|records| instances.iter().any(|instance| records.are_in(instance)));
+    if reading == Reading::Whole && (records.is_none() || slot.role == Role::Prose) {
         return Branch { slot, children: Vec::new(), caps: Vec::new() };
     }
     if slot.role == Role::One {
@@ -80,6 +110,7 @@ fn grow(mut slot: Slot, instances: Vec<Instance<'_>>, context: Context<'_>) -> B
     let context = Context {
         caption: key.as_deref().or(context.caption),
         regroupings: if slot.role == Role::One { 0 } else { context.regroupings + 1 },
+        records,
     };
     let (slots, caps) = learn_level(&slot, &instances, context);
     if slot.role == Role::One && slots.len() == 1 && slots[0].role == Role::Prose {
@@ -105,13 +136,20 @@ fn learn_level(parent: &Slot, instances: &[Instance<'_>], context: Context<'_>) 
     if is_data && parent.role != Role::One {
         return (level.items_of_key(), Vec::new());
     }
+    // The examples' list is cut before anything else can claim its nodes.
+    let opens = |item: &level::Item<'_>| context.records.is_some_and(|records| records.open_in(item.content, item.id) == [true, false]);
+    let is_hinted = context.regroupings < MAX_REGROUPINGS && level.items().any(opens);
     let mut slots =
-        if parent.role == Role::Captioned { Vec::new() } else { captions::take(&mut level, context.caption) };
+        if parent.role == Role::Captioned || is_hinted { Vec::new() } else { captions::take(&mut level, context.caption) };
     let mut runs = Vec::new();
     if context.regroupings < MAX_REGROUPINGS && level.rows.iter().any(|row| row.len() > 1) {
         let kinds = kinds::sort(&mut level);
+        let opener = level.items().find(|item| opens(item)).map(|item| kinds[item.kind]);
+        opener.into_iter().for_each(|opener| lists::take(&mut level, &kinds, lists::Wanted::OpenedBy(opener), &mut runs));
         lists::take(&mut level, &kinds, lists::Wanted::Structured, &mut runs);
-        prose::take(&mut level, &kinds, context.caption, &mut runs);
+        if context.records.is_none() {
+            prose::take(&mut level, &kinds, context.caption, &mut runs);
+        }
         lists::take(&mut level, &kinds, lists::Wanted::Any, &mut runs);
     }
     let mut caps = std::mem::take(&mut level.caps);

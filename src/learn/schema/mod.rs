@@ -26,6 +26,9 @@ use lists::Plan;
 pub(super) use wanted::{Answer, Asked, Asking, Taught};
 use weighed::Weighed;
 
+/// How much more of the examples a list must hold that is cut anew.
+const BETTER_ANSWER: f32 = 1.1;
+
 /// The pages that a pattern was learnt from, matched against it.
 struct Sample<'a> {
     pattern: &'a Pattern,
@@ -42,6 +45,28 @@ pub(crate) struct Layout {
     /// See [`crate::wrapper::Design::seen`].
     pub seen: BTreeSet<u32>,
     pub(super) answer: Answer,
+}
+
+impl Layout {
+    /// If `other` has more of the examples in its rows, its pattern serves the request as a second view of the page.
+    pub(super) fn take_better_answer(&mut self, mut other: Self) {
+        if other.answer.weight <= BETTER_ANSWER * self.answer.weight {
+            return;
+        }
+        self.tables.retain(|table| !table.wanted);
+        other.tables.retain(|table| table.wanted);
+        let offset = self.pattern.append(&prune(&other.pattern, &mut other.tables));
+        slots_of(&mut other.tables).into_iter().for_each(|slot| *slot += offset);
+        for serving in other.tables.iter_mut().flat_map(|table| &mut table.fields).filter_map(|field| field.serves.as_mut()) {
+            for text in [&mut serving.column].into_iter().chain(serving.runner_up.as_mut().map(|(text, _)| text)) {
+                if let [lead, _, name] = text.split('\0').collect::<Vec<_>>()[..] {
+                    *text = format!("{lead}{}, in rows cut by the examples", &name[1..]);
+                }
+            }
+        }
+        self.tables.append(&mut other.tables);
+        self.answer = other.answer;
+    }
 }
 
 /// Which columns to make.
@@ -79,13 +104,18 @@ pub(super) fn lay_out(pattern: &Pattern, pages: &[&Content], keep: Keep, asking:
     Layout { pattern: prune(pattern, &mut tables), tables, left_out, seen, answer }
 }
 
-/// Only what it takes to find `tables`, whose slots get their new numbers.
-pub(crate) fn prune(pattern: &Pattern, tables: &mut [Table]) -> Pattern {
+fn slots_of(tables: &mut [Table]) -> Vec<&mut SlotId> {
     let mut slots: Vec<&mut SlotId> = Vec::new();
     for Table { lists, fields, .. } in tables {
         slots.extend(lists.iter_mut().flat_map(|place| place.core.iter_mut().flatten().chain([&mut place.slot])));
         slots.extend(fields.iter_mut().flat_map(|field| &mut field.locators).flat_map(Locator::slots_mut));
     }
+    slots
+}
+
+/// Only what it takes to find `tables`, whose slots get their new numbers.
+pub(crate) fn prune(pattern: &Pattern, tables: &mut [Table]) -> Pattern {
+    let slots = slots_of(tables);
     let (pruned, new_ids) = pattern.pruned(slots.iter().map(|slot| **slot));
     slots.into_iter().for_each(|slot| *slot = new_ids[*slot].expect("pruning keeps what is needed"));
     pruned

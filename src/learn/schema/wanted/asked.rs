@@ -5,7 +5,7 @@ use crate::learn::decide::Source;
 use crate::learn::fitted::{Features, features};
 use crate::learn::stats::share;
 use crate::text::things;
-use crate::text::vocabulary::{form, kin, meaning};
+use crate::text::vocabulary::{form, has_makeup, kin, meaning};
 use crate::text::words::words;
 use crate::value::Expression;
 use crate::wrapper::request::Wish;
@@ -33,6 +33,9 @@ pub(crate) struct Asked {
     qualifiers: Vec<String>,
     pub(super) kin: Vec<&'static str>,
     pub(super) form: Option<Expression>,
+    /// Whether a value of its form may well be something else.
+    pub(super) is_shy: bool,
+    makeup: Option<&'static str>,
     pub(super) trust: f32,
 }
 
@@ -84,6 +87,8 @@ impl Asked {
             qualifiers: qualifiers.unwrap_or_default(),
             kin: concept.map(kin).unwrap_or_default(),
             form: concept.and_then(form),
+            is_shy: concept.is_some_and(|concept| has_makeup(concept, "shy")),
+            makeup: ["words", "digits", "addresses"].into_iter().find(|makeup| concept.is_some_and(|concept| has_makeup(concept, makeup))),
             concept,
             trust,
         }
@@ -96,6 +101,18 @@ impl Asked {
     #[cfg(feature = "fitting")]
     pub(super) fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The share of `values` that are not made of what this field is.
+    pub(super) fn unexpected<'a>(&self, values: impl Iterator<Item = &'a str>) -> f32 {
+        let is_address = |value: &str| !value.contains(' ') && (value.contains('/') || value.contains('?') || value.starts_with('#'));
+        let is_odd = |value: &str| match self.makeup {
+            Some("words") => value.starts_with("http") || !value.contains(char::is_alphabetic) || (value.contains('_') && !value.contains(' ')),
+            Some("digits") => value.starts_with("http") || !value.contains(char::is_numeric) || value.len() > 200,
+            Some(_) => value.contains(' ') || !(is_address(value) || value.contains('.')),
+            None => false,
+        };
+        share(values.take(8), is_odd)
     }
 
     fn means(&self, name: &str) -> bool {

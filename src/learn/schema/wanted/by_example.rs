@@ -14,11 +14,12 @@ use crate::learn::decide::Origin;
 use crate::learn::fitted::{LIKE, features};
 use crate::learn::stats::{ratio, share};
 use crate::page::content::Kind;
+use crate::value::{Cut, Derived};
 use crate::wrapper::request::{Ground, Portion};
 use crate::wrapper::{Role, SlotId, Take};
 
 /// Of the ways to cut a column, and of the columns for one value, so many are weighed.
-const WAYS: usize = 3;
+const WAYS: usize = 4;
 const COLUMNS: usize = 12;
 const SEPARATORS: [&str; 7] = ["\n", ",", ";", "|", "·", "•", "/"];
 
@@ -40,7 +41,7 @@ pub(super) struct Shown {
     anchors: Vec<Anchor>,
 }
 
-fn sought(scene: Scene<'_, '_>, example: usize) -> Vec<Option<Sought>> {
+pub(super) fn sought(scene: Scene<'_, '_>, example: usize) -> Vec<Option<Sought>> {
     let cells = scene.asking.inquiry.examples[example].iter();
     cells.map(|cell| (!cell.values.is_empty()).then(|| Sought::new(&cell.values, scene.language))).collect()
 }
@@ -109,13 +110,15 @@ fn sightings(sample: &Sample<'_>, all: &[&Candidate<'_>], page: usize, sought: &
 }
 
 /// The rows that hold the most of the examples: the pages, or the records of one list.
-pub(super) fn find(scene: Scene<'_, '_>, all: &[&Candidate<'_>], weighed: &[Weighed<'_>]) -> Option<Shown> {
+pub(super) fn find(scene: Scene<'_, '_>, all: &[&Candidate<'_>], weighed: &[Weighed<'_>], answer: &mut Answer) -> Option<Shown> {
     let (sample, inquiry) = (scene.sample, scene.asking.inquiry);
     let mut rows: BTreeMap<SlotId, Vec<(f32, Anchor)>> = BTreeMap::new();
     for &(example, page) in scene.asking.holders {
         let (values, matched) = (sought(scene, example), &sample.matches[page]);
         let sightings = sightings(sample, all, page, &values);
-        let mut best: BTreeMap<SlotId, Vec<(f32, usize, Vec<Vec<usize>>)>> = BTreeMap::new();
+        let held = sightings.values().flat_map(|own| own.iter().enumerate().filter(|(_, (weight, _))| *weight > 0.0));
+        answer.seen.extend(held.map(|(wish, _)| (example, wish)).collect::<BTreeSet<_>>());
+        let mut best = BTreeMap::<SlotId, Vec<_>>::new();
         for (&(list, record), own) in &sightings {
             let table = weighed.iter().find(|table| table.list.slot == list);
             let lead = table.map_or(0.0, |table| table.lead);
@@ -136,7 +139,7 @@ pub(super) fn find(scene: Scene<'_, '_>, all: &[&Candidate<'_>], weighed: &[Weig
             best.entry(list).or_default().extend((!is_lone).then_some((weight, record, holding)));
         }
         for (list, mut records) in best {
-            records.sort_by(|a, b| b.0.total_cmp(&a.0));
+            records.sort_by(|a: &(f32, usize, _), b| b.0.total_cmp(&a.0));
             let anchor = |(weight, record, holding)| (weight, Anchor { example, page, record, sought: sought(scene, example), holding });
             rows.entry(list).or_default().extend(records.into_iter().take(inquiry.examples.len()).map(anchor));
         }
@@ -158,10 +161,18 @@ pub(super) fn find(scene: Scene<'_, '_>, all: &[&Candidate<'_>], weighed: &[Weig
         }
         (total, Shown { list, anchors: kept })
     };
-    rows.into_iter().rev().map(settle).filter(|(total, _)| *total > 0.0).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, shown)| shown)
+    let best = rows.into_iter().rev().map(settle).filter(|(total, _)| *total > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
+    answer.weight = best.as_ref().map_or(0.0, |(total, _)| *total);
+    best.map(|(_, shown)| shown)
 }
 
 impl Shown {
+    /// Whether each example is a row that has all its values.
+    pub fn is_whole(&self, asking: super::Asking<'_>) -> bool {
+        let is_whole = |anchor: &&Anchor| anchor.sought.iter().zip(&anchor.holding).all(|(sought, holding)| sought.is_none() || !holding.is_empty());
+        asking.holders.iter().all(|(example, _)| self.anchors.iter().filter(is_whole).any(|anchor| anchor.example == *example))
+    }
+
     /// Gives the tables the columns that hold the examples, where they lack them.
     pub fn complete<'a>(&self, sample: &Sample<'a>, all: &[&'a Candidate<'a>], weighed: &mut Vec<Weighed<'a>>) {
         if weighed.iter().all(|table| table.list.slot != self.list) {
@@ -234,10 +245,13 @@ impl Shown {
     }
 }
 
-fn has_word(part: &crate::value::Derived) -> bool {
-    use crate::value::Cut::{After, AfterLast, Before, BeforeLast, Without};
-    let mark = |cut: &crate::value::Cut| matches!(cut, After(mark) | AfterLast(mark) | Before(mark) | BeforeLast(mark) | Without(mark) if mark.contains(char::is_alphabetic));
-    part.cuts.iter().any(mark)
+/// Whether a word of the page tells where the part is.
+fn has_word(part: &Derived) -> bool {
+    part.cuts.iter().any(|cut| match cut {
+        Cut::After(mark) | Cut::AfterLast(mark) | Cut::Before(mark) | Cut::BeforeLast(mark) | Cut::Without(mark) => mark.contains(char::is_alphabetic),
+        Cut::Matching(expression) => expression.0.as_str().replace(r"\s", "").replace("(?i", "").contains(char::is_alphabetic),
+        _ => false,
+    })
 }
 
 /// The columns and portions that give the values of `cases` in their rows, each with how closely.
@@ -294,7 +308,7 @@ fn portions(scene: Scene<'_, '_>, judged: &Judged<'_>, cell: &[&str], sought: &S
     if let Some(range) = found.range.clone() {
         let own = own_parts(&Vec::from_iter(judged.column.values()), scene.language).into_iter();
         let own = own.filter(|part| gist(part.cut(text)) == gist(&text[range.clone()]));
-        let own = own.map(|part| crate::value::Derived { name: String::new(), ..part });
+        let own = own.map(|part| Derived { name: String::new(), ..part });
         parts = own.chain(cuts::for_range(text, range.clone(), scene.language)).map(Some).collect();
         // If nothing cuts it out, its whole text still shows where it is.
         parts.extend(parts.is_empty().then_some(None));

@@ -13,10 +13,11 @@ use crate::wrapper::Take;
 use crate::wrapper::request::{Ground, Portion, Wish};
 
 /// So many columns of a table are weighed for each name.
-const SHORTLIST: usize = 6;
+const SHORTLIST: usize = 8;
 const LEAST_CLUE: f32 = 0.03;
 /// A column that shares this much of its words with a taught one is the same column in a like template.
 const LEAST_TWIN: f32 = 0.5;
+const BY_FORM: f32 = 0.4;
 const CLUES: [(&str, f32); 13] = [
     ("like_caption", 1.0),
     ("like_key", 0.8),
@@ -30,7 +31,7 @@ const CLUES: [(&str, f32); 13] = [
     ("named_as_kin", 0.2),
     ("concept", 1.0),
     ("kin", 0.4),
-    ("has_form", 0.4),
+    ("has_form", BY_FORM),
 ];
 
 pub(super) fn offers<'t, 'a>(scene: Scene<'_, '_>, table: &'t Weighed<'a>) -> Offers<'t, 'a> {
@@ -50,6 +51,18 @@ pub(super) fn offers<'t, 'a>(scene: Scene<'_, '_>, table: &'t Weighed<'a>) -> Of
         offers
     };
     (0..inquiry.wishes.len()).into_par_iter().map(of_wish).collect()
+}
+
+/// Gives the page, as an array, each column of a side table that is named as a wish is.
+pub(super) fn complete<'a>(scene: Scene<'_, 'a>, weighed: &mut [Weighed<'a>]) {
+    let is_named = |judged: &&Judged<'a>| {
+        let names = || judged.column.first().hints.names.iter().map(|(_, name)| name);
+        let mut asked = scene.asking.inquiry.asked.iter().flatten().filter(|asked| !asked.is_commonplace());
+        judged.kept_as.is_some() && judged.column.take() == Take::Text && asked.any(|asked| names().any(|name| asked.likeness(name) >= 0.6))
+    };
+    let sides = weighed[1..].iter().filter(|table| !table.is_main).flat_map(|table| &table.judged);
+    let named = sides.filter(is_named).map(|judged| judged.column.first()).collect();
+    weighed[0].add(scene.sample, named);
 }
 
 /// The column whose values are the wish's choices, or one of its examples.
@@ -73,6 +86,11 @@ fn twin<'t, 'a>(table: &'t Weighed<'a>, taught: &Taught) -> Option<Offer<'t, 'a>
     has_values.then_some(Offer { sureness: (sureness + 0.25).min(0.95), ..offer })
 }
 
+fn leads_away(judged: &Judged<'_>) -> bool {
+    let mut hosts = judged.column.values().filter_map(|value| value.split('/').nth(2));
+    hosts.next().is_some_and(|first| share(hosts, |host| host != first) > 0.5)
+}
+
 fn clue(features: &Features) -> f32 {
     CLUES.iter().map(|(name, weight)| weight * features.get(name).max(0.0)).sum()
 }
@@ -81,7 +99,9 @@ fn for_name<'t, 'a>(scene: Scene<'_, '_>, table: &'t Weighed<'a>, wish: &Wish, a
     let (own, kin) = (asked.concept.and_then(|concept| WORDS.place(concept)), Vec::from_iter(asked.kin.iter().filter_map(|kin| WORDS.place(kin))));
     let of_column = |judged: &'t Judged<'a>| {
         let has_form = |form: &crate::value::Expression| {
-            share(judged.column.values().take(4), |value| value.len() < 300 && form.0.is_match(value))
+            // The page's own address is no home page of what it is about.
+            let is_own_site = asked.concept == Some("website") && judged.column.values().all(|value| value.contains("://")) && !leads_away(judged);
+            share(judged.column.values().take(6), |value| !is_own_site && value.len() < 300 && form.0.is_match(value))
         };
         let concept = own.map(|own| judged.reading.of(own));
         let features = asked.measure(judged).and(features! {
@@ -91,7 +111,9 @@ fn for_name<'t, 'a>(scene: Scene<'_, '_>, table: &'t Weighed<'a>, wish: &Wish, a
             has_form: asked.form.as_ref().map_or(-1.0, has_form),
         });
         let clue = clue(&features);
-        (clue >= LEAST_CLUE).then(|| (clue * (0.4 + judged.fact + judged.lead), judged, features))
+        let is_by_form = asked.is_shy && clue - BY_FORM * features.get("has_form").max(0.0) < 4.0 * LEAST_CLUE;
+        let promise = || clue * (0.4 + judged.fact + judged.lead) * (1.0 - 0.8 * asked.unexpected(judged.column.values()));
+        (clue >= LEAST_CLUE && !is_by_form).then(|| (promise(), judged, features))
     };
     let mut shortlist: Vec<_> = table.judged.iter().filter_map(of_column).collect();
     shortlist.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -124,8 +146,9 @@ fn for_name<'t, 'a>(scene: Scene<'_, '_>, table: &'t Weighed<'a>, wish: &Wish, a
             let mut features = of_column.clone().and(offer.measure()).and(features! {
                 like_label: asked.likeness(label),
                 concept_of_values: by_values.unwrap_or(-1.0),
-                is_form: if label == FORM { 1.0 } else { asked.form.as_ref().map_or(-1.0, is_form) },
+                is_form: if of_column.get("has_form") == 0.0 { 0.0 } else if label == FORM { 1.0 } else { asked.form.as_ref().map_or(-1.0, is_form) },
                 by_form: label == FORM,
+                unexpected: asked.unexpected(offer.values()),
                 variants: variants.len(),
             });
             features.0.extend(asked.concept.filter(|concept| COMMON.contains(concept)).map(|concept| (concept, 1.0)));

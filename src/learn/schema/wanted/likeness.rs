@@ -84,7 +84,8 @@ impl Sought {
         let is_piece = self.gist.len() > 20 && own.len() > 3 && self.gist.contains(&own[..own.floor_char_boundary(24)]);
         let is_long = self.gist.len() > 40 && own.len() * 2 > self.gist.len() && own.len() < 2 * self.gist.len();
         let has_digits = (!self.numbers.is_empty() || self.date.is_some()) && text.len() < 300 && text.contains(char::is_numeric);
-        is_piece || is_long || has_digits || self.gists.iter().take(3).any(|gist| own.contains(gist))
+        let has_signs = !self.gist.contains(char::is_alphanumeric) && text.contains(&self.values[0]);
+        has_signs || is_piece || is_long || has_digits || self.gists.iter().take(3).any(|gist| own.contains(gist))
     }
 
     pub fn find(&self, cell: &[&str], is_address: bool) -> Option<Found> {
@@ -142,7 +143,9 @@ impl Sought {
     /// The value's letters and digits, from the start of a word to the end of one.
     fn locate(&self, text: &str) -> Option<Range<usize>> {
         if !self.gist.contains(char::is_alphanumeric) {
-            return (gist(text) == self.gist).then_some(0..text.len());
+            let at = text.split_inclusive(char::is_whitespace).scan(0, |at, word| Some((std::mem::replace(at, *at + word.len()), word)));
+            let word = at.into_iter().find(|(_, word)| word.trim() == self.gist).map(|(at, _)| at..at + self.gist.len());
+            return word.or_else(|| (gist(text) == self.gist).then_some(0..text.len()));
         }
         let (mut own, mut places) = (String::new(), Vec::new());
         for (at, c) in text.char_indices().filter(|(_, c)| c.is_alphanumeric()) {
@@ -162,6 +165,9 @@ impl Sought {
     /// With the currency sign, bracket or stop that the example has too.
     fn with_signs(&self, text: &str, range: Range<usize>) -> Range<usize> {
         let (first, last) = (&self.values[0], &self.values[self.values.len() - 1]);
+        if !first.contains(char::is_alphanumeric) {
+            return range;
+        }
         let lead = &first[..first.find(char::is_alphanumeric).unwrap_or(0)];
         let tail = &last[last.trim_end_matches(|c: char| !c.is_alphanumeric()).len()..];
         let start = text[..range.start].trim_end().strip_suffix(lead.trim()).filter(|_| !lead.is_empty()).map_or(range.start, str::len);

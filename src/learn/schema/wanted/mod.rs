@@ -9,6 +9,7 @@ mod likeness;
 mod offer;
 #[cfg(feature = "fitting")]
 mod record;
+mod recut;
 mod types;
 
 use std::sync::Arc;
@@ -17,6 +18,8 @@ use super::candidates::Candidate;
 use super::judge::Fact;
 use super::{Keep, Sample, Weighed, cues, fields};
 use crate::learn::Inquiry;
+use crate::learn::induce::Hint;
+use crate::learn::stats::share;
 use crate::page::Page;
 use crate::value::Language;
 use crate::wrapper::request::{Ground, Portion, Serving, WANTED};
@@ -28,6 +31,8 @@ use offer::Offer;
 const LEAST_SURENESS: f32 = 0.15;
 /// One that is this likely fills the rows where the best has nothing.
 const LEAST_STAND_IN: f32 = 0.3;
+/// It may differ from the best in this share of the rows that both fill.
+const MOST_DISCORD: f32 = 0.15;
 
 /// A request, put to the pages of one template.
 #[derive(Clone, Copy)]
@@ -44,6 +49,12 @@ pub(crate) struct Answer {
     /// By example and wish.
     pub found: Vec<(usize, usize)>,
     pub taught: Vec<(usize, Taught)>,
+    /// How much of the examples its rows hold.
+    pub weight: f32,
+    /// Where two examples stand on one page, if its rows are not those.
+    pub recut: Option<Hint>,
+    /// The values that its pages have, in its rows or not.
+    pub seen: Vec<(usize, usize)>,
 }
 
 /// The column that a wish's example was found in.
@@ -75,14 +86,16 @@ pub(super) fn answer<'a>(
     let selected = by_selector::pick(scene);
     let wholes = by_example::wholes(scene, candidates);
     let all: Vec<&Candidate<'_>> = candidates.iter().chain(&wholes).collect();
-    let (shown, mut weighed) = (by_example::find(scene, &all, &weighed), weighed);
+    let mut answer = Answer::default();
+    let (shown, mut weighed) = (by_example::find(scene, &all, &weighed, &mut answer), weighed);
+    answer.recut = recut::hint(scene, shown.as_ref().is_some_and(|shown| shown.is_whole(asking)));
     if let Some(shown) = &shown {
         shown.complete(sample, &all, &mut weighed);
     }
+    by_name::complete(scene, &mut weighed);
     by_selector::complete(scene, &selected, &all, &mut weighed);
 
     let mut offers: Vec<Offers<'_, '_>> = weighed.iter().map(|table| by_name::offers(scene, table)).collect();
-    let mut answer = Answer::default();
     if let Some(shown) = &shown {
         shown.overrule(scene, &weighed, &mut offers, &mut answer);
     }
@@ -180,7 +193,12 @@ fn field(scene: Scene<'_, '_>, table: &Weighed<'_>, offers: &[Offer<'_, '_>], be
     };
     let stand_ins = offers.iter().filter(|other| other.sureness >= LEAST_STAND_IN && other.portion == offer.portion);
     for other in stand_ins.filter(|other| other.typed == offer.typed).filter_map(|other| other.judged) {
-        if column.digests.iter().zip(&other.column.digests).all(|(own, theirs)| *own == 0 || *theirs == 0) {
+        let pairs = || column.cells.iter().zip(&other.column.cells);
+        let both = || pairs().filter(|(own, theirs)| !own.is_empty() && !theirs.is_empty());
+        let differ = share(both(), |(own, theirs)| likeness::gist(&own.concat()) != likeness::gist(&theirs.concat()));
+        let adds = pairs().any(|(own, theirs)| own.is_empty() && !theirs.is_empty());
+        // A selector's column is empty where it finds nothing.
+        if adds && differ <= MOST_DISCORD && !other.column.is_constant() && offer.by != Ground::Selector {
             column.absorb(other.column.clone());
         }
     }

@@ -49,9 +49,7 @@ pub(super) fn own_parts(values: &[&str], language: Language) -> Vec<Derived> {
     let mut parts = derive("", &values[..values.len().min(TRIED_ROWS)], Writing { language, is_shown: true });
     parts.retain(|part| !part.cuts.is_empty());
     parts.iter_mut().for_each(|part| part.reading = Reading::Text);
-    let mut seen = Vec::new();
-    parts.retain(|part| !seen.contains(&part.cuts) && (seen.push(part.cuts.clone()), true).1);
-    parts
+    (0..parts.len()).filter(|&at| parts[..at].iter().all(|earlier| earlier.cuts != parts[at].cuts)).map(|at| parts[at].clone()).collect()
 }
 
 impl<'t, 'a> Offer<'t, 'a> {
@@ -99,6 +97,9 @@ impl<'t, 'a> Offer<'t, 'a> {
             variety: ratio(self.cells.iter().filter(|cell| !cell.is_empty()).collect::<rustc_hash::FxHashSet<_>>().len(), filled),
             items: ratio(self.values().count(), filled),
             is_item: self.portion.item.is_some(),
+            steady_items: commonest(judged.column.cells.iter().map(Vec::len).filter(|&items| items > 0)).map_or(0.0, |items| items.2),
+            repeats: share(self.cells.iter().filter(|cell| !cell.is_empty()), |cell| cell.len() > 1 && cell[1..].contains(&cell[0])),
+            one_value: commonest(self.cells.iter().filter(|cell| !cell.is_empty())).map_or(0.0, |(_, count, share)| if count > 1 { share } else { 0.0 }),
             is_split: self.portion.split.is_some(),
             cuts: self.portion.part.as_ref().map_or(0, |part| part.cuts.len()),
             bytes: bytes,

@@ -3,7 +3,7 @@
 use super::offer::Offer;
 use crate::learn::derive::{Writing, derive};
 use crate::learn::stats::share;
-use crate::value::{Cut, Derived, Expression, Language, Reading};
+use crate::value::{Cut, Derived, Expression, Language, Numerals, Reading};
 use crate::wrapper::request::{Ground, Kind, Wish};
 
 /// The number in a text that has only one.
@@ -53,11 +53,10 @@ fn readings(kind: &Kind, values: &[&str], writing: Writing) -> Vec<Derived> {
         let mut typed = derive("", values, writing);
         // Neither end of a range is the value.
         typed.retain(|typed| kinds.contains(&typed.kind()) && !typed.name.contains("_max"));
-        let single = |mut numerals: crate::value::Numerals| (numerals.end = None, numerals).1;
         let plain = |typed: Derived| {
             let reading = match typed.reading {
                 Reading::Utc(order) => Reading::Datetime(order),
-                Reading::Integer(numerals) | Reading::Number(numerals) => Reading::Number(single(numerals)),
+                Reading::Integer(numerals) | Reading::Number(numerals) => Reading::Number(Numerals { end: None, ..numerals }),
                 other => other,
             };
             Derived { name: String::new(), reading, ..typed }
@@ -74,7 +73,7 @@ fn readings(kind: &Kind, values: &[&str], writing: Writing) -> Vec<Derived> {
         let whole = typed(&parts).into_iter().filter(|typed| typed.cuts.is_empty());
         readings.extend(whole.map(|typed| Derived { cuts: vec![cut.clone()], ..typed }));
         // Digits that look like a code are a number to whoever asks for one.
-        let digits = crate::value::Numerals { decimal: '.', unit: String::new(), counts: None, brackets: None, end: None };
+        let digits = Numerals { decimal: '.', unit: String::new(), counts: None, brackets: None, end: None };
         let are_digits = kinds[0] == "integer" && parts.iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
         let language = Some(writing.language);
         readings.extend(are_digits.then(|| Derived { name: String::new(), cuts: vec![cut], reading: Reading::Integer(digits), language }));
