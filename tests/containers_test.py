@@ -182,7 +182,7 @@ def test_chromium_har_and_mhtml(site: Site, browser: Browser, tmp_path: Path) ->
     assert not any(b"secret-" in file.read_bytes() for file in output.folder.rglob("*.*"))
 
     saved = run(tmp_path / "mhtml", tmp_path / "saved").data()
-    assert saved["category_records"] == site.data["category_records"]
+    assert saved["category_products"] == site.data["category_products"]
     # Chromium leaves scripts out, and the data in them.
     assert [row["species"] for row in saved["product"]] == [row["species"] for row in site.data["product"]]
 

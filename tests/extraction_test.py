@@ -14,7 +14,7 @@ TEN = range(10)
 def test_the_sample_has_three_templates_and_no_menu_in_its_tables(tmp_path: Path) -> None:
     output = run(tmp_path, SAMPLE)
     assert all(row["page"].startswith(row["template"]) for row in output.rows("pages"))
-    tomato = next(row for row in output.rows("product") if row["name"] == "Ember Tomato")
+    tomato = next(row for row in output.rows("product") if row["title"] == "Ember Tomato")
     assert (tomato["species"], tomato["price_amount"], tomato["tags"]) == ("Solanum lycopersicum", 4.75, ["organic"])
     assert "sells nothing" not in json.dumps(output.data())
 
@@ -72,7 +72,7 @@ def test_replies_share_the_table_of_what_they_answer(tmp_path: Path) -> None:
     thread = post(0, post(1, post(2))) + post(3) + post(4, post(5))
     found = main_rows(extract(tmp_path, [page(f"<h1>Which wood?</h1><section>{thread}</section>")]))
     assert [row["_parent"] for row in found] == [None, 1, 2, None, None, 5]
-    assert [row["body"] for row in found] == [sentence(n) for n in range(6)]
+    assert [row["text"] for row in found] == [sentence(n) for n in range(6)]
 
 
 def test_features_from_a_small_stock_are_one_array(tmp_path: Path) -> None:

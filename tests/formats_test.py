@@ -85,7 +85,7 @@ def test_list_rows_join_their_detail_rows(shop: dict[str, Output]) -> None:
 
 def test_apply_keeps_the_key_column_when_the_links_lead_nowhere(shop: dict[str, Output], tmp_path: Path) -> None:
     output = apply(shop["csv"].folder / "wrappers.json", tmp_path, SAMPLE / "category", "--text", form="csv")
-    assert output.resources["category_records"] == shop["csv"].resources["category_records"]
+    assert output.resources["category_products"] == shop["csv"].resources["category_products"]
     assert frictionless.validate(tmp_path / "datapackage.json").valid
 
 
@@ -94,7 +94,7 @@ def test_links_between_files_without_addresses_join_too(tmp_path: Path) -> None:
         (copy := tmp_path / "in" / file.relative_to(SAMPLE)).parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(file.read_bytes().replace(b'rel="canonical"', b'rel="other"'))
     output = run(tmp_path / "out", tmp_path / "in")
-    targets = [cell for row in output.rows("category_records") for name, cell in row.items() if name == "_url_page"]
+    targets = [cell for row in output.rows("category_products") for name, cell in row.items() if name == "_url_page"]
     assert sorted(targets) == [row["_page"] for row in output.rows("product")]
 
 

@@ -44,7 +44,7 @@ fn many_threads_get_the_rows_of_a_job_page_by_page() {
         threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     });
     let together = wrappers.extract(Pages::new(pages), options).unwrap();
-    for name in ["product", "guide_comments", "category_records"] {
+    for name in ["product", "guide_comments", "category_products"] {
         let mut wanted: Vec<_> = together.get(name).unwrap().records().collect();
         wanted.iter_mut().for_each(|row| drop(row.shift_remove("_url_page")));
         assert!(wanted.len() >= 18);

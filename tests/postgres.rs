@@ -32,7 +32,7 @@ fn a_second_load_replaces_the_first_with_the_same_typed_rows() {
         unrender::run(&SHOP, &out, &options(&server)).unwrap();
     }
     let parse = |line: &str| serde_json::from_str::<Value>(line).unwrap();
-    for table in ["product", "guide", "category_records"] {
+    for table in ["product", "guide", "category_products"] {
         let loaded = texts(&server, &format!("SELECT to_json(t)::text FROM {table} t"));
         let written = fs::read_to_string(out.path().join(format!("tables/{table}.jsonl"))).unwrap();
         assert_eq!(

@@ -43,7 +43,7 @@ def test_the_overview_shows_templates_links_and_clusters(page: Page, shop: Outpu
     visit(page, shop, "Overview")
     expect(page.locator("h1")).to_contain_text("27 pages, 3 templates")
     expect(page.get_by_role("row").nth(1)).to_contain_text("https://seed-shop.example/product/")
-    expect(page.get_by_label("Links between templates").locator(".link title")).to_have_text(["category_records.url"])
+    expect(page.get_by_label("Links between templates").locator(".link title")).to_have_text(["category_products.url"])
     expect(page.get_by_label("Map of the sample pages").locator("circle")).to_have_count(8 + 6 + 3)
     visit(page, shop, "Skipped")
     expect(page.get_by_role("region", name="not HTML")).to_contain_text("logo.png")
@@ -51,8 +51,8 @@ def test_the_overview_shows_templates_links_and_clusters(page: Page, shop: Outpu
 
 def test_a_cell_marks_its_own_place_even_among_equal_values(page: Page, shop: Output) -> None:
     visit(page, shop, "category")
-    rows = page.get_by_role("grid", name="category_records").locator("tbody tr")
-    for number, row in enumerate(shop.rows("category_records")):
+    rows = page.get_by_role("grid", name="category_products").locator("tbody tr")
+    for number, row in enumerate(shop.rows("category_products")):
         rows.nth(number).get_by_text(row["price"], exact=True).click()
         expect(marks(page)).to_have_text([row["price"]])
         expect(page.frame_locator("iframe").locator("li:has(.unrender-mark)")).to_contain_text(row["title"])
@@ -90,7 +90,7 @@ def test_it_works_by_keyboard_in_a_narrow_window(page: Page, shop: Output) -> No
         if page.locator("td:focus").count() == 0:
             page.keyboard.press("Tab")
     page.keyboard.press("ArrowDown")
-    expect(marks(page)).to_have_text([shop.rows("product")[1]["name"]])
+    expect(marks(page)).to_have_text([shop.rows("product")[1]["title"]])
     expect(page.locator("td:focus")).to_be_in_viewport()
     expect(page.locator("iframe")).to_be_in_viewport(ratio=0.9)
     assert page.evaluate("[document.body, document.querySelector('main')].every(n => n.scrollWidth <= innerWidth)")

@@ -53,9 +53,9 @@ def test_names_give_one_table_of_two_unlike_shops_and_leave_the_rest_alone(tmp_p
 
 
 def test_records_carry_the_values_of_their_page(tmp_path: Path) -> None:
-    found = wanted(run(tmp_path, SAMPLE / "guide", "--want", "title,author,text"))
+    found = wanted(run(tmp_path, SAMPLE / "guide", "--want", "title,author,comment"))
     assert (len(found["title"]), len(set(found["title"]))) == (22, 6)
-    assert "muddyboots" in found["author"] and "Thank you. I had been sowing far too deep for years." in found["text"]
+    assert "muddyboots" in found["author"] and "Thank you. I had been sowing far too deep for years." in found["comment"]
 
 
 def test_rows_stand_in_page_order_when_a_template_is_learnt_late(tmp_path: Path) -> None:

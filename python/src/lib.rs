@@ -118,7 +118,8 @@ fn fields(py: Python<'_>, summary: unrender::Summary) -> PyResult<Bound<'_, PyTu
     let (text, not_found) = (summary.to_string(), summary.not_found.clone());
     let served = serde_json::to_string(&summary.served).expect("all keys are strings");
     let unrender::Summary { pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, .. } = summary;
-    (pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, text, not_found, served).into_pyobject(py)
+    (pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, text, not_found, served)
+        .into_pyobject(py)
 }
 
 /// Calls `visit` with each file's id and address, and then its text or the reason why it has none.

@@ -20,7 +20,10 @@ pub fn from(keywords: &Bound<'_, PyDict>) -> PyResult<Options> {
             "want" => options.want = value.extract()?,
             "fields" => options.fields = value.extract::<Vec<[String; 2]>>()?.into_iter().map(Into::into).collect(),
             "schema" => options.schema = Some(from_json(&value)?),
-            "like" => options.like = from_json(&value)?.as_array().into_iter().flatten().filter_map(Value::as_object).cloned().collect(),
+            "like" => {
+                options.like =
+                    from_json(&value)?.as_array().into_iter().flatten().filter_map(Value::as_object).cloned().collect()
+            }
             "schema_file" => options.read_schema(value.extract::<PathBuf>()?).map_err(raise)?,
             "like_file" => options.read_examples(value.extract::<PathBuf>()?).map_err(raise)?,
             "text" => options.text = value.extract()?,

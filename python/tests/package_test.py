@@ -80,7 +80,7 @@ def test_pairs_of_text_or_bytes_give_the_rows_of_files(site: Site) -> None:
     wrappers = pickle.loads(pickle.dumps(unrender.learn(site.pages)))
     as_bytes = ((url, html.replace("utf-8", "latin1").encode("cp1252")) for url, html in site.pages.items())
     for tables in (unrender.extract(site.pages.items()), unrender.apply(wrappers, as_bytes)):
-        assert tables["category_records"].to_pylist() == site.data["category_records"]
+        assert tables["category_products"].to_pylist() == site.data["category_products"]
 
 
 def test_scripts_run_from_the_package_and_from_its_command(tmp_path: Path) -> None:

@@ -82,7 +82,8 @@ pub struct Edit {
 pub fn edit(Edit { wrappers, output, edits }: Edit) -> Result<(), Failure> {
     let json = edits.load(&wrappers)?.to_json();
     let write = || {
-        let draft = tempfile::Builder::new().make_in(output.parent().unwrap_or(&output), |path| std::fs::File::create_new(path));
+        let draft = tempfile::Builder::new()
+            .make_in(output.parent().unwrap_or(&output), |path| std::fs::File::create_new(path));
         let mut draft = draft?;
         draft.write_all(json.as_bytes())?;
         draft.persist(&output).map(drop).map_err(|error| error.error)

@@ -79,7 +79,9 @@ impl<'a> Extractor<'a> {
             sightings: found
                 .zip(boxes)
                 .map_or_else(Vec::new, |((template, reader), boxes)| late::sightings(template, boxes, reader)),
-            wanted: found.map_or_else(Vec::new, |(template, reader)| template.wanted_rows(&wrappers.request, reader, markup, id)),
+            wanted: found.map_or_else(Vec::new, |(template, reader)| {
+                template.wanted_rows(&wrappers.request, reader, markup, id)
+            }),
             cap: cap.clone(),
             sketch: self.options.reposts.then(|| Frame::of(markup)).and_then(sketch),
             relevance: self.topic.as_ref().map(|topic| topic.relevance(&read.0, &read.1)),

@@ -44,7 +44,9 @@ impl Feed<'_> {
         let mut total = None;
         if job.learns_first && pages.can_be_read_twice()? {
             let (mut sample, bar) = (Sample::new(self), progress::counter(self.shows_progress, "sampling"));
-            pages.read(self.reading, self.output, self.pool, |file| sample.offer(&file, &job.inquiry).map(|()| bar.inc(1)))?;
+            pages.read(self.reading, self.output, self.pool, |file| {
+                sample.offer(&file, &job.inquiry).map(|()| bar.inc(1))
+            })?;
             drop(bar);
             total = Some(sample.offered);
             self.pool.install(|| sample.teach(job, true));
@@ -130,7 +132,9 @@ impl Sample {
         let hash = xxh3_64(&(self.offered as u64).to_le_bytes());
         if self.chosen.len() < ROUND_PAGES || self.chosen.last_key_value().is_some_and(|(&last, _)| hash < last) {
             self.chosen.insert(hash, (self.offered, file.clone().set_aside(&self.store)?));
-            if let Some((_, (number, file))) = (self.chosen.len() > ROUND_PAGES).then(|| self.chosen.pop_last()).flatten() {
+            if let Some((_, (number, file))) =
+                (self.chosen.len() > ROUND_PAGES).then(|| self.chosen.pop_last()).flatten()
+            {
                 self.look_for_examples(number, &file, inquiry)?;
             }
         } else {
@@ -141,7 +145,9 @@ impl Sample {
     }
 
     fn look_for_examples(&mut self, number: usize, file: &PageFile, inquiry: &Inquiry) -> Result<(), Error> {
-        let is_held = |example| self.holders.get(&example).is_some_and(|best| best.len() == HOLDERS && best[HOLDERS - 1].0 >= 1.0);
+        let is_held = |example| {
+            self.holders.get(&example).is_some_and(|best| best.len() == HOLDERS && best[HOLDERS - 1].0 >= 1.0)
+        };
         let raw = (!(0..inquiry.examples.len()).all(is_held)).then(|| file.read(self.reading).ok()).flatten();
         let shares = raw.map(|raw| inquiry.shares_in(&[&decode(&raw)])).unwrap_or_default();
         for (example, share) in shares.into_iter().enumerate().filter(|(_, share)| *share > 0.0) {

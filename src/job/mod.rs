@@ -109,7 +109,9 @@ fn execute_with(
     let inquiry = match (request::of(options)?, wrappers) {
         (asked, None) => asked,
         (asked, Some(wrappers)) if asked.wishes.is_empty() => Inquiry::new(wrappers.request.clone(), Vec::new()),
-        _ => return Err(Error::BadOption("a request is made when wrappers are learnt, and is saved in them".to_owned())),
+        _ => {
+            return Err(Error::BadOption("a request is made when wrappers are learnt, and is saved in them".to_owned()));
+        }
     };
     pages.can_be_read_twice()?;
     let output = if let Goal::Folder(folder) = goal { Some(folder) } else { None };

@@ -185,7 +185,8 @@ impl<'a> Job<'a> {
         let (fetch, round) = (self.shelf.sample(files), self.found.wrappers.next_round());
         let groups = learn::groups(files.len(), &fetch, self.options, &self.inquiry, how_many);
         let mut learnt = learn::templates(groups, &fetch, self.options, round, &mut self.inquiry, &mut self.names);
-        self.inquiry.keep_to_subject(&self.found.wrappers.templates, learnt.iter_mut().map(|(template, _)| template).collect());
+        self.inquiry
+            .keep_to_subject(&self.found.wrappers.templates, learnt.iter_mut().map(|(template, _)| template).collect());
         self.inquiry.note_nearest(files.len(), &fetch);
         self.found.wrappers.request.clone_from(&self.inquiry.wishes);
         for (template, omitted) in learnt {
@@ -266,7 +267,9 @@ impl<'a> Job<'a> {
                     entry.is_off_topic() || (self.options.drop_duplicates && entry.duplicate_of.is_some());
                 self.found.summary.off_topic += usize::from(entry.is_off_topic());
                 match entry.template {
-                    Some(template) if !is_left_out => self.add_rows(template, self.ledger.next_number(), file, &extracted)?,
+                    Some(template) if !is_left_out => {
+                        self.add_rows(template, self.ledger.next_number(), file, &extracted)?
+                    }
                     None if !is_left_out && (self.learns_first || self.options.learn_new) => {
                         self.wait(self.ledger.next_number(), file)?
                     }

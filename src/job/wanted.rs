@@ -36,7 +36,8 @@ impl Wanted {
         });
         let mut runs: Vec<_> = numbered.collect();
         let next = || {
-            let (_, first) = runs.iter_mut().filter_map(|run| Some((run.peek()?.0, run))).min_by_key(|(page, _)| *page)?;
+            let (_, first) =
+                runs.iter_mut().filter_map(|run| Some((run.peek()?.0, run))).min_by_key(|(page, _)| *page)?;
             first.next().map(|(_, row)| row)
         };
         tables.wanted(&tables.wrappers, std::iter::from_fn(next))

@@ -118,7 +118,8 @@ fn holding(template: &Template) -> Option<String> {
     };
     let by_clue =
         template.clues.iter().find_map(named).map(|thing| if thing == "blog" { "post".to_owned() } else { thing });
-    let fields = template.own_tables().iter().filter(|table| table.role == TableRole::Page).flat_map(|table| &table.fields);
+    let fields =
+        template.own_tables().iter().filter(|table| table.role == TableRole::Page).flat_map(|table| &table.fields);
     let by_fields =
         || things::with_fields(fields.clone().map(|field| field.name.as_str())).filter(|&thing| thing != "result");
     match template.own_tables().iter().find(|table| table.main) {

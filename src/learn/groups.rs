@@ -82,7 +82,10 @@ pub(crate) fn groups(
     let most = |example: usize| pages.iter().map(|page| page.held[example]).fold(f32::EPSILON, f32::max);
     let most: Vec<f32> = (0..inquiry.examples.len()).map(most).collect();
     let holders = |members: &[usize], example: usize| {
-        let mut own: Vec<_> = members.iter().map(|&page| (example, pages[page].number, pages[page].held[example] / most[example])).collect();
+        let mut own: Vec<_> = members
+            .iter()
+            .map(|&page| (example, pages[page].number, pages[page].held[example] / most[example]))
+            .collect();
         own.sort_by(|a, b| b.2.total_cmp(&a.2));
         let least = own.first().map_or(0.0, |best| 0.9 * best.2).max(LEAST_HELD);
         own.into_iter().take(HOLDERS).filter(move |holder| holder.2 >= least)
@@ -125,7 +128,8 @@ mod tests {
         let folded: Vec<Folded> = pages.iter().map(|page| page.folded(options.structure)).collect();
         assert_eq!(cluster(&Vec::from_iter(&folded), &Weights::new(&options, folded.iter())).len(), 2);
 
-        let found = groups(pages.len(), &|number| Some(Arc::clone(&pages[number])), &options, &Inquiry::default(), <[_]>::len);
+        let found =
+            groups(pages.len(), &|number| Some(Arc::clone(&pages[number])), &options, &Inquiry::default(), <[_]>::len);
         let mut recogniser = Recogniser::default();
         found.iter().enumerate().for_each(|(place, group)| recogniser.add((place, 0), 0, &group.signature));
         for (place, group) in found.iter().enumerate() {

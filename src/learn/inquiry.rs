@@ -70,7 +70,8 @@ impl Inquiry {
         for (wish, (values, is_list)) in rows.iter().flat_map(|row| row.iter().enumerate()) {
             let wish = &mut wishes[wish];
             wish.multiple = wish.multiple.or((*is_list && !values.is_empty()).then_some(true));
-            wish.examples.extend(values.first().filter(|_| wish.examples.len() < SAVED_EXAMPLES).map(|value| shortened(value)));
+            wish.examples
+                .extend(values.first().filter(|_| wish.examples.len() < SAVED_EXAMPLES).map(|value| shortened(value)));
         }
         let cell = |(values, _): (Vec<String>, bool)| Cell { probes: probes(&values), values, ..Cell::default() };
         Self {
@@ -89,7 +90,8 @@ impl Inquiry {
         let is_ascii = self.examples.iter().flatten().flat_map(|cell| &cell.probes).all(|probe| probe.is_ascii());
         let lower = |text: &&str| if is_ascii { text.to_ascii_lowercase() } else { text.to_lowercase() };
         let texts: Vec<String> = texts.iter().map(lower).collect();
-        let stands = |probe: &&String| texts.iter().any(|text| memmem::find(text.as_bytes(), probe.as_bytes()).is_some());
+        let stands =
+            |probe: &&String| texts.iter().any(|text| memmem::find(text.as_bytes(), probe.as_bytes()).is_some());
         let share = |row: &Vec<Cell>| {
             let probes = row.iter().flat_map(|cell| &cell.probes);
             let weight = |probe: &String| probe.len().min(8) as f32;
@@ -103,7 +105,8 @@ impl Inquiry {
         let more = |(share, row): (f32, &Vec<Cell>)| {
             let values = || row.iter().filter_map(|cell| cell.values.first());
             let is_text_of = |value: &str, node| content.text(node).eq_ignore_ascii_case(value);
-            let alone = values().filter(|value| share > 0.3 && content.ids().any(|node| is_text_of(value, node))).count();
+            let alone =
+                values().filter(|value| share > 0.3 && content.ids().any(|node| is_text_of(value, node))).count();
             let heading = (alone > 0).then(|| content.first_heading()).flatten();
             let is_heading = heading.is_some_and(|heading| values().any(|value| is_text_of(value, heading)));
             share + 0.5 * alone as f32 / values().count() as f32 + 0.1 * f32::from(is_heading)
@@ -140,7 +143,8 @@ impl Inquiry {
             (is_common.len() as f32, is_common.contains(&false), is_shown.contains(&true))
         };
         let all = known.iter().chain(new.iter().map(|template| &**template)).map(served);
-        let (most, any_tells) = all.fold((0.0f32, false), |(most, any), (count, tells, _)| (most.max(count), any || tells));
+        let (most, any_tells) =
+            all.fold((0.0f32, false), |(most, any), (count, tells, _)| (most.max(count), any || tells));
         for template in new {
             let (count, tells, is_shown) = served(template);
             let is_enough = if tells { count >= LEAST_SERVED * most } else { !any_tells && count > most / 2.0 };
@@ -157,19 +161,28 @@ impl Inquiry {
         let wanted: Vec<_> = missing.iter().map(|cell| (cell.values[0].len(), letter_pairs(&cell.values[0]))).collect();
         let on_page = |number: usize| {
             let page = fetch(number)?;
-            let leaves = page.content.ids().filter(|&node| page.content[node].texts == 1 && page.content[node].children.is_empty());
+            let leaves = page
+                .content
+                .ids()
+                .filter(|&node| page.content[node].texts == 1 && page.content[node].children.is_empty());
             let mut best = vec![(0.0, ""); wanted.len()];
             for text in leaves.map(|node| page.content.text(node)) {
                 let own = std::cell::LazyCell::new(|| letter_pairs(text));
-                let near = wanted.iter().zip(&mut best).filter(|((bytes, _), _)| text.len() <= 3 * bytes + 8 && 3 * text.len() >= *bytes);
+                let near = wanted
+                    .iter()
+                    .zip(&mut best)
+                    .filter(|((bytes, _), _)| text.len() <= 3 * bytes + 8 && 3 * text.len() >= *bytes);
                 for ((_, pairs), best) in near {
                     let likeness = 2.0 * pairs.intersection(&own).count() as f32 / (pairs.len() + own.len()) as f32;
                     *best = if likeness > best.0 { (likeness, text) } else { *best };
                 }
             }
-            Some(Vec::from_iter(best.into_iter().map(|(likeness, text)| (likeness, shortened(text), page.path.clone()))))
+            Some(Vec::from_iter(
+                best.into_iter().map(|(likeness, text)| (likeness, shortened(text), page.path.clone())),
+            ))
         };
-        let pages: Vec<_> = (0..if wanted.is_empty() { 0 } else { count }).into_par_iter().filter_map(on_page).collect();
+        let pages: Vec<_> =
+            (0..if wanted.is_empty() { 0 } else { count }).into_par_iter().filter_map(on_page).collect();
         for (place, found) in pages.into_iter().flat_map(|page| page.into_iter().enumerate()) {
             if found.0 > missing[place].nearest.as_ref().map_or(0.0, |nearest| nearest.0) {
                 missing[place].nearest = Some(found);
@@ -183,8 +196,13 @@ impl Inquiry {
         for (example, row) in self.examples.iter().enumerate() {
             let missing = row.iter().zip(&self.wishes).filter(|(cell, _)| !cell.is_found && !cell.values.is_empty());
             let lines = missing.map(|(cell, wish)| {
-                let nearest = cell.nearest.as_ref().map(|(_, text, page)| format!("; the nearest text is {text:?} in {page}"));
-                let fate = if cell.is_seen { "is on a page, but not in one row with the other values" } else { "was not found" };
+                let nearest =
+                    cell.nearest.as_ref().map(|(_, text, page)| format!("; the nearest text is {text:?} in {page}"));
+                let fate = if cell.is_seen {
+                    "is on a page, but not in one row with the other values"
+                } else {
+                    "was not found"
+                };
                 format!("{} {:?} {fate}{}", wish.name, shortened(&cell.values.join(", ")), nearest.unwrap_or_default())
             });
             if !row.iter().any(|cell| cell.is_seen) {

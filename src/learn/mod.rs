@@ -61,9 +61,19 @@ impl Lesson {
         numbers.extend(group.holders.iter().map(|&(_, page, _)| page));
         numbers.sort_unstable();
         numbers.dedup();
-        let (numbers, pages): (Vec<usize>, Vec<_>) = numbers.into_par_iter().filter_map(|number| Some((number, fetch(number)?))).unzip();
-        let holders = group.holders.iter().filter_map(|(example, page, _)| Some((*example, numbers.binary_search(page).ok()?))).collect();
-        (!pages.is_empty()).then(|| Self { clues: clues::shared_clues(&pages), pages, signature: group.signature, holders })
+        let (numbers, pages): (Vec<usize>, Vec<_>) =
+            numbers.into_par_iter().filter_map(|number| Some((number, fetch(number)?))).unzip();
+        let holders = group
+            .holders
+            .iter()
+            .filter_map(|(example, page, _)| Some((*example, numbers.binary_search(page).ok()?)))
+            .collect();
+        (!pages.is_empty()).then(|| Self {
+            clues: clues::shared_clues(&pages),
+            pages,
+            signature: group.signature,
+            holders,
+        })
     }
 
     fn contents(&self) -> Vec<&Content> {
@@ -93,10 +103,16 @@ impl Lesson {
     fn template(&self, keep: Keep, round: usize, inquiry: &Inquiry) -> ((Template, Omissions), Answer) {
         let pages = self.contents();
         let (pattern, caps) = induce::induce(&pages);
-        let asking = (!inquiry.wishes.is_empty()).then_some(Asking { inquiry, pages: &self.pages, holders: &self.holders });
+        let asking =
+            (!inquiry.wishes.is_empty()).then_some(Asking { inquiry, pages: &self.pages, holders: &self.holders });
         let mut layout = schema::lay_out(&pattern, &pages, keep, asking);
         if let Some(hint) = layout.answer.recut {
-            layout.take_better_answer(schema::lay_out(&induce::induce_with(&pages, Some(hint)).0, &pages, keep, asking));
+            layout.take_better_answer(schema::lay_out(
+                &induce::induce_with(&pages, Some(hint)).0,
+                &pages,
+                keep,
+                asking,
+            ));
         }
         let Layout { tables, pattern, left_out, seen, answer } = layout;
         let mut template = Template { name: String::new(), tables, designs: Vec::new(), clues: self.clues.clone() };
@@ -119,10 +135,12 @@ pub(crate) fn templates(
     let keep = if options.all_columns { Keep::All } else { Keep::Best };
     let teach = |(place, group): (usize, Group), inquiry: &Inquiry| {
         let size = group.size as u64;
-        Some((place, Lesson::new(group, fetch, groups::TEACHING_PAGES)?.template(keep, round, inquiry))).inspect(|_| bar.inc(size))
+        Some((place, Lesson::new(group, fetch, groups::TEACHING_PAGES)?.template(keep, round, inquiry)))
+            .inspect(|_| bar.inc(size))
     };
     // Those that hold the examples go first, so that the others gain from them.
-    let (mut holding, mut groups): (Vec<_>, Vec<_>) = groups.into_iter().enumerate().partition(|(_, group)| !group.holders.is_empty());
+    let (mut holding, mut groups): (Vec<_>, Vec<_>) =
+        groups.into_iter().enumerate().partition(|(_, group)| !group.holders.is_empty());
     let held = |(_, group): &(usize, Group)| group.holders.iter().map(|holder| holder.2).fold(0.0, f32::max);
     holding.sort_by(|a, b| held(b).total_cmp(&held(a)));
     let mut taught = Vec::new();
@@ -133,7 +151,9 @@ pub(crate) fn templates(
         inquiry.take_in(answer);
         taught.push((place, learnt));
     }
-    taught.par_extend(small.into_par_iter().filter_map(|group| teach(group, inquiry)).map(|(place, (learnt, _))| (place, learnt)));
+    taught.par_extend(
+        small.into_par_iter().filter_map(|group| teach(group, inquiry)).map(|(place, (learnt, _))| (place, learnt)),
+    );
     taught.sort_by_key(|(place, _)| *place);
     let mut taught: Vec<_> = taught.into_iter().map(|(_, learnt)| learnt).collect();
 

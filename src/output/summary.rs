@@ -116,7 +116,9 @@ impl Summary {
         if !self.not_found.is_empty() {
             self.note(format!("not found on any page, and so null in {WANTED}: {}", self.not_found.join(", ")));
         }
-        for (template, (column, _)) in templates.iter().flat_map(|template| fields().map(move |field| (template, field))) {
+        for (template, (column, _)) in
+            templates.iter().flat_map(|template| fields().map(move |field| (template, field)))
+        {
             let serving = template.servings().find(|(_, field)| field.name == column.name);
             self.served.extend(serving.and_then(|(_, field)| field.serves.as_ref()).map(|serving| Served {
                 field: column.name.clone(),
@@ -138,7 +140,8 @@ impl Summary {
             for name in names {
                 match served.iter().find(|served| served.field == *name) {
                     Some(Served { column, by, sureness, runner_up, .. }) => {
-                        let next = runner_up.as_ref().map(|(column, sureness)| format!("; next: {column}, {sureness:.2}"));
+                        let next =
+                            runner_up.as_ref().map(|(column, sureness)| format!("; next: {column}, {sureness:.2}"));
                         writeln!(out, "    {name} = {column} (by {by}, {sureness:.2}{})", next.unwrap_or_default())?;
                     }
                     None => writeln!(out, "    {name} is not found there, and so null")?,

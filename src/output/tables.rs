@@ -212,7 +212,11 @@ impl Tables {
     }
 
     /// The table that answers the request of `wrappers`, from the rows that the templates gave.
-    pub(crate) fn wanted(&self, wrappers: &Wrappers, rows: impl Iterator<Item = Result<Row, Error>>) -> Result<Table, Error> {
+    pub(crate) fn wanted(
+        &self,
+        wrappers: &Wrappers,
+        rows: impl Iterator<Item = Result<Row, Error>>,
+    ) -> Result<Table, Error> {
         let mut table = self.new_table(WANTED, wrappers.wanted_columns());
         table.foreign_keys.push(ForeignKey { columns: vec!["_page".to_owned()], table: PAGES.to_owned() });
         (table.is_wanted, table.key_columns) = (true, 2);

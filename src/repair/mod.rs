@@ -83,8 +83,10 @@ pub(crate) fn mend(wrappers: &mut Wrappers, suspects: &Suspects<'_>, add_fields:
 fn newcomers(template: &Template, pairing: &Pairing, layout: &Layout) -> Vec<(usize, Field)> {
     let seen = template.seen();
     let mut found = Vec::new();
-    for (table, paired) in
-        pairing.tables[..template.own_tables().len()].iter().enumerate().filter_map(|(table, paired)| Some((table, paired.as_ref()?)))
+    for (table, paired) in pairing.tables[..template.own_tables().len()]
+        .iter()
+        .enumerate()
+        .filter_map(|(table, paired)| Some((table, paired.as_ref()?)))
     {
         let mut names = Names::taken(template.columns(&template.tables[table]).iter().map(|column| &*column.name));
         for (column, field) in layout.tables[paired.table].fields.iter().enumerate() {

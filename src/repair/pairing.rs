@@ -63,7 +63,8 @@ impl Pairing {
         let mut tables: Vec<Option<TablePairing>> = template.tables.iter().map(|_| None).collect();
         for (_, old, pairing) in options {
             // A table that serves the request reads the same records as another.
-            let rivals = tables.iter().zip(&template.tables).filter(|(_, rival)| rival.wanted == template.tables[old].wanted);
+            let rivals =
+                tables.iter().zip(&template.tables).filter(|(_, rival)| rival.wanted == template.tables[old].wanted);
             if tables[old].is_none() && rivals.flat_map(|(taken, _)| taken).all(|taken| taken.table != pairing.table) {
                 tables[old] = Some(pairing);
             }
@@ -195,8 +196,10 @@ fn share_known_columns(evidence: &[Vec<Evidence>], fields: &mut [Option<Pair>]) 
 /// Two wishes may each take a part of one column.
 fn share_sources(old: &Table, fields: &mut [Option<Pair>]) {
     for (place, field) in old.fields.iter().enumerate().filter(|_| old.wanted) {
-        let twins = old.fields.iter().zip(&*fields).filter(|(other, _)| other.locators.first() == field.locators.first());
-        let found = twins.filter_map(|(_, pair)| pair.clone()).max_by(|a, b| a.evidence.score.total_cmp(&b.evidence.score));
+        let twins =
+            old.fields.iter().zip(&*fields).filter(|(other, _)| other.locators.first() == field.locators.first());
+        let found =
+            twins.filter_map(|(_, pair)| pair.clone()).max_by(|a, b| a.evidence.score.total_cmp(&b.evidence.score));
         fields[place] = found.filter(|_| !field.locators.is_empty());
     }
 }

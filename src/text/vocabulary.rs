@@ -54,7 +54,9 @@ pub(crate) fn has_makeup(name: &str, makeup: &str) -> bool {
 }
 
 pub(crate) fn truths() -> Kind {
-    let phrases = |name| entry(include_str!("words/truths.txt"), name).unwrap_or_default().split(", ").map(str::to_owned).collect();
+    let phrases = |name| {
+        entry(include_str!("words/truths.txt"), name).unwrap_or_default().split(", ").map(str::to_owned).collect()
+    };
     Kind::Boolean { yes: phrases("yes"), no: phrases("no") }
 }
 
@@ -65,7 +67,10 @@ mod tests {
     #[test]
     fn each_form_compiles_for_a_common_name() {
         for (names, _) in include_str!("words/forms.txt").lines().skip(1).filter_map(|line| line.split_once(':')) {
-            assert!(names.split(' ').all(|name| form(name).is_some() && meaning(name).unwrap().name == name), "{names}");
+            assert!(
+                names.split(' ').all(|name| form(name).is_some() && meaning(name).unwrap().name == name),
+                "{names}"
+            );
         }
     }
 

@@ -48,7 +48,9 @@ impl Wrappers {
     /// As for [`Wrappers::select`].
     pub fn remove(&mut self, names: &[impl AsRef<str>]) -> Result<(), Error> {
         let names = self.known(names)?;
-        self.arrange(|table, column| (!names.iter().any(|name| *name == table || means(name, table, column))).then_some(0));
+        self.arrange(|table, column| {
+            (!names.iter().any(|name| *name == table || means(name, table, column))).then_some(0)
+        });
         Ok(())
     }
 
@@ -79,8 +81,13 @@ impl Wrappers {
                 let is_meant = table == old;
                 rename(table, is_meant);
                 for field in fields {
-                    field.leads_to.iter_mut().filter(|name| is_template && *name == old).for_each(|name| rename(name, true));
-                    let names = [&mut field.name].into_iter().chain(field.derived.iter_mut().map(|derived| &mut derived.name));
+                    field
+                        .leads_to
+                        .iter_mut()
+                        .filter(|name| is_template && *name == old)
+                        .for_each(|name| rename(name, true));
+                    let names =
+                        [&mut field.name].into_iter().chain(field.derived.iter_mut().map(|derived| &mut derived.name));
                     names.filter(|name| !is_table && means(old, table, name)).for_each(|name| rename(name, true));
                 }
             }

@@ -67,7 +67,8 @@ impl Wrappers {
             }
             _ => return Err(format!("not a wrapper file: it needs \"format\": \"{FORMAT}\" and a \"version\"")),
         }
-        let File { templates, page_model, request, .. } = serde_json::from_str(json).map_err(|error| error.to_string())?;
+        let File { templates, page_model, request, .. } =
+            serde_json::from_str(json).map_err(|error| error.to_string())?;
         let page_model = match (header.version, page_model) {
             (Some(1), None) | (_, Some(1)) => Model::AsParsed,
             (_, Some(2)) => Model::AsSeen,
@@ -84,7 +85,9 @@ impl Wrappers {
         for Wish { name, .. } in &self.request {
             match () {
                 () if name.trim().is_empty() => return Err("a name in the request is empty".to_owned()),
-                () if name.starts_with('_') => return Err(format!("\"{name}\" starts with _, as only bookkeeping does")),
+                () if name.starts_with('_') => {
+                    return Err(format!("\"{name}\" starts with _, as only bookkeeping does"));
+                }
                 () if !names.insert(name.to_lowercase()) => return Err(format!("\"{name}\" is asked for twice")),
                 () => {}
             }
@@ -118,7 +121,8 @@ impl Wrappers {
             Model::AsParsed if !has_later_keys && self.request.is_empty() => "1".to_owned(),
             model => format!("{VERSION},\n  \"page_model\": {}", model as u8),
         };
-        let request = (!self.request.is_empty()).then(|| format!("\n  \"request\": {},", printed(&self.request, "request", 1)));
+        let request =
+            (!self.request.is_empty()).then(|| format!("\n  \"request\": {},", printed(&self.request, "request", 1)));
         let request = request.unwrap_or_default();
         let head = format!("{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},{request}\n  \"templates\": [");
         [head].into_iter().chain(self.templates.iter().enumerate().map(piece)).chain(["\n  ]\n}\n".to_owned()])
@@ -192,7 +196,16 @@ fn print(value: &Value, key: &str, depth: usize, json: &mut String) {
         Value::Object(entries)
             if !matches!(
                 key,
-                "request" | "serves" | "locators" | "derived" | "pattern" | "data" | "frame" | "cues" | "baseline" | "repeated_lines"
+                "request"
+                    | "serves"
+                    | "locators"
+                    | "derived"
+                    | "pattern"
+                    | "data"
+                    | "frame"
+                    | "cues"
+                    | "baseline"
+                    | "repeated_lines"
             ) =>
         {
             (['{', '}'], entries.iter().map(|(key, value)| (Some(key), value)).collect())

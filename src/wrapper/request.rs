@@ -113,7 +113,8 @@ pub(crate) struct Portion {
 
 impl Portion {
     pub fn of<'a>(&self, cell: &[&'a str]) -> Vec<&'a str> {
-        let place = |item: isize| if item < 0 { cell.len().checked_add_signed(item) } else { Some(item.unsigned_abs()) };
+        let place =
+            |item: isize| if item < 0 { cell.len().checked_add_signed(item) } else { Some(item.unsigned_abs()) };
         let items = self.item.map_or(cell, |item| place(item).and_then(|at| cell.get(at..=at)).unwrap_or_default());
         let mut values: Vec<&str> =
             items.iter().map(|&text| self.part.as_ref().map_or(text, |part| part.cut(text))).collect();

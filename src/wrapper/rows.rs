@@ -50,7 +50,9 @@ impl Template {
         columns.extend(self.table_around(table).map(|_| Column::new("_owner", "integer")));
         for field in &table.fields {
             let kind = if field.multiple { "array" } else { "string" };
-            columns.extend((!field.hidden).then(|| Column { likelihood: field.likelihood, ..Column::new(&field.name, kind) }));
+            columns.extend(
+                (!field.hidden).then(|| Column { likelihood: field.likelihood, ..Column::new(&field.name, kind) }),
+            );
             columns.extend(field.derived.iter().map(|derived| Column {
                 derived_from: (!field.hidden).then(|| field.name.clone()),
                 is_utc: derived.is_utc(),

@@ -22,7 +22,9 @@ impl Template {
 
     /// The fields that serve the request, each with its table.
     pub fn servings(&self) -> impl Iterator<Item = (&Table, &Field)> + Clone {
-        self.tables[self.own_tables().len()..].iter().flat_map(|table| table.fields.iter().map(move |field| (table, field)))
+        self.tables[self.own_tables().len()..]
+            .iter()
+            .flat_map(|table| table.fields.iter().map(move |field| (table, field)))
     }
 
     /// Each cell is a list of values, until [`Column::fit`] knows its column.
@@ -46,7 +48,8 @@ impl Template {
             }
         }
         let rows = rows.into_iter().filter(|(is_filled, _)| *is_filled).zip(1..);
-        rows.map(|((_, cells), number)| [vec![page.into(), number.into(), self.name.as_str().into()], cells].concat()).collect()
+        rows.map(|((_, cells), number)| [vec![page.into(), number.into(), self.name.as_str().into()], cells].concat())
+            .collect()
     }
 }
 
@@ -65,7 +68,8 @@ impl Reader<'_> {
             }
         }
         let read = |texts: Vec<String>| {
-            (!texts.is_empty()).then(|| texts.iter().filter_map(|text| wish.read(text, serving.typed.as_ref())).collect())
+            (!texts.is_empty())
+                .then(|| texts.iter().filter_map(|text| wish.read(text, serving.typed.as_ref())).collect())
         };
         cells.into_iter().map(read).collect()
     }
@@ -153,9 +157,9 @@ impl Wish {
             }
             Kind::Number => value()?.as_f64().map(Value::from),
             Kind::Date => value()?.as_str()?.get(..10).map(Value::from),
-            Kind::Datetime => {
-                value()?.as_str().map(|time| if time.len() == 10 { format!("{time}T00:00:00").into() } else { time.into() })
-            }
+            Kind::Datetime => value()?
+                .as_str()
+                .map(|time| if time.len() == 10 { format!("{time}T00:00:00").into() } else { time.into() }),
         }
     }
 }
@@ -169,7 +173,8 @@ impl Wrappers {
                 let portion = field.serves.as_ref().map(|serving| &serving.portion);
                 portion.is_some_and(|portion| portion.split.is_some() || (field.multiple && portion.item.is_none()))
             };
-            let is_array = wish.multiple.unwrap_or_else(|| fields.any(|field| field.name == wish.name && is_list(field)));
+            let is_array =
+                wish.multiple.unwrap_or_else(|| fields.any(|field| field.name == wish.name && is_list(field)));
             match is_array {
                 true => Column { item_kind: wish.kind.name(), ..Column::new(&wish.name, "array") },
                 false => Column::new(&wish.name, wish.kind.name()),
@@ -208,7 +213,8 @@ mod tests {
         let wish = Wish { choices: vec!["new".into(), "like_new".into()], ..Wish::default() };
         assert_eq!(["Like new!", "Renewed"].map(|text| wish.read(text, None)), [Some(json!("like_new")), None]);
         let kind = Kind::Boolean { yes: vec!["in stock".into()], no: vec!["not".into(), "0".into()] };
-        let read = |text| Wish { kind: kind.clone(), ..Wish::default() }.read(text, None).and_then(|cell| cell.as_bool());
+        let read =
+            |text| Wish { kind: kind.clone(), ..Wish::default() }.read(text, None).and_then(|cell| cell.as_bool());
         let texts = ["https://schema.org/InStock", "Not in stock", "0 in stock", "10 in stock", "Note"];
         assert_eq!(texts.map(read), [Some(true), Some(false), Some(false), Some(true), None]);
     }
@@ -216,6 +222,9 @@ mod tests {
     #[test]
     fn several_values_in_a_column_for_one_are_joined_or_null() {
         assert_eq!(Column::new("a", "string").fit(json!(["Ann", "Bo"])), "Ann, Bo");
-        assert_eq!([json!([2, 3]), json!([2, 2])].map(|cell| Column::new("a", "integer").fit(cell)), [Value::Null, json!(2)]);
+        assert_eq!(
+            [json!([2, 3]), json!([2, 2])].map(|cell| Column::new("a", "integer").fit(cell)),
+            [Value::Null, json!(2)]
+        );
     }
 }

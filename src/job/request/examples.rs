@@ -9,7 +9,11 @@ const DELIMITERS: [u8; 3] = *b",;\t";
 pub(super) fn parse(text: &str) -> Result<Rows, String> {
     let mut rows = if text.trim_start().starts_with(['{', '[']) { from_json(text) } else { from_csv(text) }?;
     rows.retain(|row| row.values().any(|cell| values(cell, "").map_or(true, |values| !values.is_empty())));
-    if rows.is_empty() { Err("no example in it; it needs a line of names, and a row of values".to_owned()) } else { Ok(rows) }
+    if rows.is_empty() {
+        Err("no example in it; it needs a line of names, and a row of values".to_owned())
+    } else {
+        Ok(rows)
+    }
 }
 
 fn from_json(text: &str) -> Result<Rows, String> {
@@ -20,14 +24,17 @@ fn from_json(text: &str) -> Result<Rows, String> {
             row => rows.push(row),
         }
     }
-    let object = |row| if let Value::Object(row) = row { Ok(row) } else { Err(format!("{row} is no object of names and values")) };
+    let object = |row| {
+        if let Value::Object(row) = row { Ok(row) } else { Err(format!("{row} is no object of names and values")) }
+    };
     rows.into_iter().map(object).collect()
 }
 
 fn from_csv(text: &str) -> Result<Rows, String> {
     let read = |delimiter: u8| {
         let mut reader = csv::ReaderBuilder::new();
-        let records = reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes()).into_records();
+        let records =
+            reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes()).into_records();
         let mut lines: Vec<Vec<String>> = records.flatten().map(|line| line.iter().map(unspaced).collect()).collect();
         lines.retain(|cells| width(cells) > 0 && !cells[0].starts_with("sep="));
         // A title has one cell, and the header that follows has more.
@@ -46,7 +53,9 @@ fn from_csv(text: &str) -> Result<Rows, String> {
     }
     let row = |(number, cells): (usize, &Vec<String>)| {
         if width(cells) > header.len() {
-            return Err(format!("example {number} has more cells than there are names; put a value with a comma in quotes"));
+            return Err(format!(
+                "example {number} has more cells than there are names; put a value with a comma in quotes"
+            ));
         }
         let cell = |text: &String| match serde_json::from_str(text) {
             Ok(Value::Array(items)) if items.iter().all(Value::is_string) => items.into(),
@@ -100,7 +109,9 @@ mod tests {
 
     #[test]
     fn what_is_unclear_is_refused_with_its_cause() {
-        for (text, cause) in [("a,b\n1,2,3", "more cells"), ("a,a\n1,2", "twice"), ("a,b\n", "no example"), ("{\"a\":", "JSON")] {
+        for (text, cause) in
+            [("a,b\n1,2,3", "more cells"), ("a,a\n1,2", "twice"), ("a,b\n", "no example"), ("{\"a\":", "JSON")]
+        {
             assert!(parse(text).unwrap_err().contains(cause), "{text}");
         }
     }

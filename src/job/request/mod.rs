@@ -21,7 +21,8 @@ const MAX_WISHES: usize = 500;
 
 fn read(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
-    let mut file = std::io::Read::take(std::fs::File::open(path).map_err(|error| error.to_string())?, MAX_FILE_BYTES + 1);
+    let mut file =
+        std::io::Read::take(std::fs::File::open(path).map_err(|error| error.to_string())?, MAX_FILE_BYTES + 1);
     match std::io::Read::read_to_end(&mut file, &mut bytes).map_err(|error| error.to_string())? as u64 {
         ..=MAX_FILE_BYTES => Ok(decode(&Raw { bytes: bytes.into(), forced: None, declared: None })),
         _ => Err(format!("larger than {MAX_FILE_BYTES} bytes")),
@@ -39,7 +40,8 @@ impl Options {
     /// [`Error::BadOption`], which names the file and the cause.
     pub fn read_schema(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
         let parse = |text: String| serde_json::from_str(&text).map_err(|error| format!("not JSON: {error}"));
-        let checked = read(path.as_ref()).and_then(parse).and_then(|found: Value| schema::wishes(&found).map(|_| found));
+        let checked =
+            read(path.as_ref()).and_then(parse).and_then(|found: Value| schema::wishes(&found).map(|_| found));
         self.schema = Some(checked.map_err(fault_in(path.as_ref()))?);
         Ok(())
     }
@@ -66,7 +68,13 @@ fn gather(options: &Options) -> Result<Inquiry, String> {
         Ok::<_, String>(Wish { selector: Some(selector), ..named(name) })
     };
     let mut exemplified: Vec<Wish> = Vec::new();
-    for name in options.like.iter().flat_map(|row| row.keys()).filter(|name| !is_bookkeeping(name)).take(MAX_WISHES * MAX_EXAMPLES) {
+    for name in options
+        .like
+        .iter()
+        .flat_map(|row| row.keys())
+        .filter(|name| !is_bookkeeping(name))
+        .take(MAX_WISHES * MAX_EXAMPLES)
+    {
         exemplified.extend(exemplified.iter().all(|wish| wish.name != name.trim()).then(|| named(name)));
     }
     let parts = [
@@ -92,10 +100,16 @@ fn gather(options: &Options) -> Result<Inquiry, String> {
     }
     let wishes = Wrappers::asking(wishes)?.request;
     let values = |(number, row): (usize, &serde_json::Map<String, Value>)| {
-        let cell = |wish: &Wish| row.iter().find(|(name, _)| name.trim() == wish.name).map_or(&Value::Null, |(_, cell)| cell);
+        let cell =
+            |wish: &Wish| row.iter().find(|(name, _)| name.trim() == wish.name).map_or(&Value::Null, |(_, cell)| cell);
         let cells = wishes.iter().map(|wish| Ok((examples::values(cell(wish), &wish.name)?, cell(wish).is_array())));
-        let cells = cells.collect::<Result<Vec<_>, String>>().map_err(|problem| format!("example {number}: {problem}"))?;
-        if cells.iter().all(|(values, _)| values.is_empty()) { Err(format!("example {number} has no value")) } else { Ok(cells) }
+        let cells =
+            cells.collect::<Result<Vec<_>, String>>().map_err(|problem| format!("example {number}: {problem}"))?;
+        if cells.iter().all(|(values, _)| values.is_empty()) {
+            Err(format!("example {number} has no value"))
+        } else {
+            Ok(cells)
+        }
     };
     let rows = (1..).zip(&options.like).map(values).collect::<Result<_, _>>()?;
     Ok(Inquiry::new(wishes, rows))

@@ -15,7 +15,9 @@ pub(super) fn wishes(root: &Value) -> Result<Vec<Wish>, String> {
     }
     let properties = row.get("properties").and_then(Value::as_object).filter(|properties| !properties.is_empty());
     let properties = properties.ok_or("the schema needs \"properties\", with an entry for each field")?;
-    let wish = |(name, schema): (&String, _)| wish(root, name, schema).map_err(|problem| format!("property \"{name}\": {problem}"));
+    let wish = |(name, schema): (&String, _)| {
+        wish(root, name, schema).map_err(|problem| format!("property \"{name}\": {problem}"))
+    };
     properties.iter().map(wish).collect()
 }
 
@@ -32,7 +34,8 @@ fn resolve(root: &Value, schema: &Value, depth: usize) -> Result<Map<String, Val
         found.ok_or_else(|| format!("the reference {path} leads to nothing in this schema"))
     };
     let choices = ["anyOf", "oneOf", "allOf"].iter().filter_map(|key| schema.get(key)?.as_array()).flatten();
-    let inner = schema.get("$ref").map(target).transpose()?.or(choices.into_iter().find(|choice| choice["type"] != "null"));
+    let inner =
+        schema.get("$ref").map(target).transpose()?.or(choices.into_iter().find(|choice| choice["type"] != "null"));
     for (key, value) in inner.map(|inner| resolve(root, inner, depth + 1)).transpose()?.unwrap_or_default() {
         own.entry(key).or_insert(value);
     }
@@ -45,7 +48,8 @@ fn type_of(schema: &Map<String, Value>) -> Result<&str, String> {
         None => Ok("string"),
         Some(Value::String(name)) => Ok(name),
         Some(names) => {
-            let first = names.as_array().and_then(|names| names.iter().filter_map(Value::as_str).find(|name| *name != "null"));
+            let first =
+                names.as_array().and_then(|names| names.iter().filter_map(Value::as_str).find(|name| *name != "null"));
             first.ok_or_else(|| format!("{names} is no type"))
         }
     }
@@ -54,8 +58,10 @@ fn type_of(schema: &Map<String, Value>) -> Result<&str, String> {
 fn wish(root: &Value, name: &str, schema: &Value) -> Result<Wish, String> {
     let outer = resolve(root, schema, 0)?;
     let is_list = type_of(&outer)? == "array";
-    let item = if is_list { resolve(root, outer.get("items").unwrap_or(&Value::Bool(true)), 0)? } else { outer.clone() };
-    let text = |schema: &Map<String, Value>, key: &str| schema.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
+    let item =
+        if is_list { resolve(root, outer.get("items").unwrap_or(&Value::Bool(true)), 0)? } else { outer.clone() };
+    let text =
+        |schema: &Map<String, Value>, key: &str| schema.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
     let format = text(&item, "format");
     let kind = match (type_of(&item)?, &*format) {
         ("string", "date") => Kind::Date,
@@ -64,7 +70,9 @@ fn wish(root: &Value, name: &str, schema: &Value) -> Result<Wish, String> {
         ("integer", _) => Kind::Integer,
         ("number", _) => Kind::Number,
         ("boolean", _) => truths(),
-        ("object" | "array", _) => return Err("a cell holds a value or a list of values; give each part a property".to_owned()),
+        ("object" | "array", _) => {
+            return Err("a cell holds a value or a list of values; give each part a property".to_owned());
+        }
         (other, _) => return Err(format!("\"{other}\" is no type; try string, number, integer, boolean or array")),
     };
     let texts = |schema: &Map<String, Value>, key: &str| -> Vec<String> {
@@ -107,7 +115,9 @@ mod tests {
 
     #[test]
     fn a_broken_schema_names_its_property() {
-        for property in [json!({ "type": "text" }), json!({ "$ref": "#/properties/a" }), json!({ "$ref": "#/b" }), json!("string")] {
+        for property in
+            [json!({ "type": "text" }), json!({ "$ref": "#/properties/a" }), json!({ "$ref": "#/b" }), json!("string")]
+        {
             assert!(wishes(&json!({ "properties": { "a": property } })).unwrap_err().starts_with("property \"a\""));
         }
     }

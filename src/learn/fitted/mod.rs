@@ -2,6 +2,8 @@
 
 mod forest;
 mod lexicon;
+#[cfg(feature = "fitting")]
+pub(super) mod record;
 
 use std::sync::LazyLock;
 

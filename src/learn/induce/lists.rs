@@ -41,7 +41,8 @@ pub(super) fn take(level: &mut Level<'_>, family_of: &Families, wanted: Wanted, 
         cuts.sort_by(|a, b| b.score.total_cmp(&a.score));
         let is_wanted = |cut: &Cut| {
             let evidence = measure(level, &cut.records);
-            matches!(wanted, Wanted::OpenedBy(_)) || (evidence.is_list() && (wanted == Wanted::Any || evidence.is_structured()))
+            matches!(wanted, Wanted::OpenedBy(_))
+                || (evidence.is_list() && (wanted == Wanted::Any || evidence.is_structured()))
         };
         let Some(best) = cuts.into_iter().find(is_wanted) else { return };
         if runs.len() >= MAX_LISTS {

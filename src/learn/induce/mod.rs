@@ -59,7 +59,9 @@ struct Records<'a>(&'a Content, [Span; 2]);
 impl Records<'_> {
     /// Whether the first record's text opens in `node`, and whether the second's does.
     fn open_in(&self, content: &Content, node: NodeId) -> [bool; 2] {
-        self.1.map(|record| std::ptr::eq(content, self.0) && (content[node].text.start..content[node].text.end).contains(&record.start))
+        self.1.map(|record| {
+            std::ptr::eq(content, self.0) && (content[node].text.start..content[node].text.end).contains(&record.start)
+        })
     }
 
     fn are_in(&self, instance: &Instance<'_>) -> bool {
@@ -137,15 +139,22 @@ fn learn_level(parent: &Slot, instances: &[Instance<'_>], context: Context<'_>) 
         return (level.items_of_key(), Vec::new());
     }
     // The examples' list is cut before anything else can claim its nodes.
-    let opens = |item: &level::Item<'_>| context.records.is_some_and(|records| records.open_in(item.content, item.id) == [true, false]);
+    let opens = |item: &level::Item<'_>| {
+        context.records.is_some_and(|records| records.open_in(item.content, item.id) == [true, false])
+    };
     let is_hinted = context.regroupings < MAX_REGROUPINGS && level.items().any(opens);
-    let mut slots =
-        if parent.role == Role::Captioned || is_hinted { Vec::new() } else { captions::take(&mut level, context.caption) };
+    let mut slots = if parent.role == Role::Captioned || is_hinted {
+        Vec::new()
+    } else {
+        captions::take(&mut level, context.caption)
+    };
     let mut runs = Vec::new();
     if context.regroupings < MAX_REGROUPINGS && level.rows.iter().any(|row| row.len() > 1) {
         let kinds = kinds::sort(&mut level);
         let opener = level.items().find(|item| opens(item)).map(|item| kinds[item.kind]);
-        opener.into_iter().for_each(|opener| lists::take(&mut level, &kinds, lists::Wanted::OpenedBy(opener), &mut runs));
+        opener
+            .into_iter()
+            .for_each(|opener| lists::take(&mut level, &kinds, lists::Wanted::OpenedBy(opener), &mut runs));
         lists::take(&mut level, &kinds, lists::Wanted::Structured, &mut runs);
         if context.records.is_none() {
             prose::take(&mut level, &kinds, context.caption, &mut runs);

@@ -66,7 +66,8 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
     let own: Vec<&Candidate<'_>> = candidates.iter().filter(|candidate| !candidate.is_extra()).collect();
     let (pattern, (lists, total)) = (sample.pattern, measure(sample, &own));
     let (best, worthy) = judge::choose(sample, &own, &lists, total);
-    let (main, lead) = (best.map(|(main, _)| main), |slot| best.filter(|(main, _)| *main == slot).map_or(0.0, |best| best.1));
+    let (main, lead) =
+        (best.map(|(main, _)| main), |slot| best.filter(|(main, _)| *main == slot).map_or(0.0, |best| best.1));
     let groups_main = |slot: SlotId| main.is_some_and(|main| pattern.lists_around(main).any(|outer| outer == slot));
 
     let mut sides: Vec<(&SlotId, &TableEvidence)> =

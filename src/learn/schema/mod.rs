@@ -57,7 +57,9 @@ impl Layout {
         other.tables.retain(|table| table.wanted);
         let offset = self.pattern.append(&prune(&other.pattern, &mut other.tables));
         slots_of(&mut other.tables).into_iter().for_each(|slot| *slot += offset);
-        for serving in other.tables.iter_mut().flat_map(|table| &mut table.fields).filter_map(|field| field.serves.as_mut()) {
+        for serving in
+            other.tables.iter_mut().flat_map(|table| &mut table.fields).filter_map(|field| field.serves.as_mut())
+        {
             for text in [&mut serving.column].into_iter().chain(serving.runner_up.as_mut().map(|(text, _)| text)) {
                 if let [lead, _, name] = text.split('\0').collect::<Vec<_>>()[..] {
                     *text = format!("{lead}{}, in rows cut by the examples", &name[1..]);
@@ -99,7 +101,8 @@ pub(super) fn lay_out(pattern: &Pattern, pages: &[&Content], keep: Keep, asking:
     let varying = candidates.iter().filter(|candidate| !candidate.is_constant || is_used(candidate));
     let mut seen: BTreeSet<u32> = varying.flat_map(|candidate| cues::marks(pattern, candidate)).collect();
     seen.extend(own.iter().filter_map(|candidate| cues::constant(&sample, candidate)));
-    let (serving, answer) = asking.map(|asking| wanted::answer(&sample, &candidates, weighed, asking)).unwrap_or_default();
+    let (serving, answer) =
+        asking.map(|asking| wanted::answer(&sample, &candidates, weighed, asking)).unwrap_or_default();
     tables.extend(serving);
     Layout { pattern: prune(pattern, &mut tables), tables, left_out, seen, answer }
 }
@@ -122,7 +125,13 @@ pub(crate) fn prune(pattern: &Pattern, tables: &mut [Table]) -> Pattern {
 }
 
 /// If there `is_request`, the columns that were weighed stay for it.
-fn table<'a>(sample: &Sample<'a>, plan: &Plan<'a>, has_main_list: bool, keep: Keep, is_request: bool) -> (Table, Weighed<'a>) {
+fn table<'a>(
+    sample: &Sample<'a>,
+    plan: &Plan<'a>,
+    has_main_list: bool,
+    keep: Keep,
+    is_request: bool,
+) -> (Table, Weighed<'a>) {
     let mut weighed = Weighed::of_table(sample, plan.list, &plan.candidates, (plan.main, has_main_list), keep);
     let judged = if is_request { weighed.judged.clone() } else { std::mem::take(&mut weighed.judged) };
     let (facts, rows) = (judge::choose(&weighed.setting(sample), judged, keep), &weighed.rows);

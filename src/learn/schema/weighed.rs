@@ -26,11 +26,18 @@ pub(super) struct Weighed<'a> {
     pub place: Option<usize>,
 }
 
-fn read<'a>(sample: &Sample<'a>, list: SlotId, candidates: &[&'a Candidate<'a>], rows: &[(usize, usize)], keep: Keep) -> Vec<Column<'a>> {
+fn read<'a>(
+    sample: &Sample<'a>,
+    list: SlotId,
+    candidates: &[&'a Candidate<'a>],
+    rows: &[(usize, usize)],
+    keep: Keep,
+) -> Vec<Column<'a>> {
     let role = if list == 0 { TableRole::Page } else { TableRole::Records };
     let columns = candidates.iter().filter_map(|candidate| columns::read(sample, candidate, rows));
     let mut columns = merge::join_states(columns.collect());
-    let is_template_text = |column: &mut Column<'_>| keep != Keep::All && junk::measure_words(column, role).is_template_text();
+    let is_template_text =
+        |column: &mut Column<'_>| keep != Keep::All && junk::measure_words(column, role).is_template_text();
     let constants: Vec<_> = columns.extract_if(.., is_template_text).collect();
     // Among a few pages, a field may well be constant.
     let could_be_field = |column: &Column<'_>| {
@@ -60,9 +67,14 @@ impl<'a> Weighed<'a> {
         let mut rows = columns::rows(sample, &list);
         let mut columns = read(sample, slot, candidates, &rows, keep);
         if slot != 0 {
-            let is_own = |column: &&Column<'_>| sample.pattern.is_inside(column.first().slot.id, slot) && !column.first().is_extra();
-            let slots = |column: &Column<'_>| column.sources.iter().filter(|source| !source.is_extra()).map(|source| source.slot.id).collect();
-            let usual = columns.iter().filter(is_own).filter(|column| column.fill() >= CORE_FILL && !column.is_constant());
+            let is_own = |column: &&Column<'_>| {
+                sample.pattern.is_inside(column.first().slot.id, slot) && !column.first().is_extra()
+            };
+            let slots = |column: &Column<'_>| {
+                column.sources.iter().filter(|source| !source.is_extra()).map(|source| source.slot.id).collect()
+            };
+            let usual =
+                columns.iter().filter(is_own).filter(|column| column.fill() >= CORE_FILL && !column.is_constant());
             list.core = usual.take(MAX_CORE).map(slots).collect();
             let kept = columns::rows(sample, &list);
             if kept != rows {
@@ -74,13 +86,25 @@ impl<'a> Weighed<'a> {
     }
 
     pub fn setting<'s, 'b>(&'s self, sample: &'s Sample<'b>) -> Setting<'s, 'b> {
-        Setting { sample, rows: &self.rows, list: self.list.slot, is_main: self.is_main, has_main_list: self.has_main_list }
+        Setting {
+            sample,
+            rows: &self.rows,
+            list: self.list.slot,
+            is_main: self.is_main,
+            has_main_list: self.has_main_list,
+        }
     }
 
     /// Gives a column to each of `candidates` that leads none.
     pub fn add(&mut self, sample: &Sample<'a>, candidates: Vec<&'a Candidate<'a>>) {
-        let is_new = |candidate: &&Candidate<'_>| self.judged.iter().all(|one| one.column.sources.iter().all(|source| source.locator != candidate.locator));
-        let columns: Vec<_> = candidates.into_iter().filter(is_new).filter_map(|candidate| columns::read(sample, candidate, &self.rows)).collect();
+        let is_new = |candidate: &&Candidate<'_>| {
+            self.judged.iter().all(|one| one.column.sources.iter().all(|source| source.locator != candidate.locator))
+        };
+        let columns: Vec<_> = candidates
+            .into_iter()
+            .filter(is_new)
+            .filter_map(|candidate| columns::read(sample, candidate, &self.rows))
+            .collect();
         if !columns.is_empty() {
             let more = judge::weigh(&self.setting(sample), merge::merge(columns));
             self.judged.extend(more);

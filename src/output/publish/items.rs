@@ -110,7 +110,9 @@ pub(super) fn read(package: &Package) -> Result<(Vec<Item>, PublishSummary), Err
         });
         places.insert(page, items.len() - 1);
     }
-    for resource in package.resources.iter().filter(|resource| package.role(resource).is_some_and(|role| role != "wanted")) {
+    for resource in
+        package.resources.iter().filter(|resource| package.role(resource).is_some_and(|role| role != "wanted"))
+    {
         add_table(package, resource, &mut items, &places)?;
     }
     find_reposts(&mut items)?;

@@ -94,7 +94,10 @@ impl Report<'_> {
             let row = row?;
             if let Some((count, rows)) = row[2].as_str().and_then(|template| shown.get_mut(template)) {
                 *count += 1;
-                rows.extend((*count <= SHOWN_WANTED_ROWS).then(|| row[..1].iter().chain(&row[3..]).map(tables::shortened).collect()));
+                rows.extend(
+                    (*count <= SHOWN_WANTED_ROWS)
+                        .then(|| row[..1].iter().chain(&row[3..]).map(tables::shortened).collect()),
+                );
             }
         }
         let describe = |served: &[Served]| {

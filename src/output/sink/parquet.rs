@@ -85,7 +85,11 @@ struct Chunk {
 impl Chunk {
     /// Returns about how much memory the cell takes.
     fn add(&mut self, column: &Column, cell: Value) -> usize {
-        if column.kind == "array" { self.add_list(column.item_kind, cell) } else { self.add_value(column.kind, cell, 1) }
+        if column.kind == "array" {
+            self.add_list(column.item_kind, cell)
+        } else {
+            self.add_value(column.kind, cell, 1)
+        }
     }
 
     fn add_value(&mut self, kind: &str, cell: Value, depth: i16) -> usize {

@@ -15,6 +15,8 @@ use crate::wrapper::{SlotId, Take};
 /// A list page without its main list is a greater loss than a detail page with one. That holds all the more for a page
 /// or two, which give little else: the second is for those, and the third for those that declare no subject.
 const LEAST_MAIN: [f32; 3] = [0.3, 0.12, 0.03];
+/// A list with this share of the worth of all values leaves its pages little else to be about.
+const MOST_OF_PAGE: f32 = 0.6;
 const LEAST_TABLE: f32 = 0.3;
 
 pub(super) struct Measured {
@@ -87,11 +89,16 @@ pub fn choose(
 
     let least = LEAST_MAIN[if sample.pages.len() > 2 { 0 } else { 1 + usize::from(has_subject == 0.0) }];
     let may_lead = |one: &&Measured| lists[&one.slot].score().is_some() && !lists[&one.slot].is_few_words();
-    let rated = measured.iter().filter(may_lead).map(|one| (one.slot, MAIN.likelihood(&one.features)));
+    let is_all = |one: &Measured| one.features.get("own_share") >= MOST_OF_PAGE && has_subject == 0.0 && own_facts == 0;
+    let rated = measured.iter().filter(may_lead).map(|one| {
+        let likelihood = MAIN.likelihood(&one.features);
+        (one.slot, if is_all(one) && likelihood >= LEAST_MAIN[2] / 3.0 { likelihood.max(least) } else { likelihood })
+    });
     let lead = |slot: SlotId| 0.15 * lists[&slot].score().unwrap_or(0.0) / best;
     let main = rated.filter(|one| one.1 >= least).max_by(|a, b| (a.1 + lead(a.0)).total_cmp(&(b.1 + lead(b.0))));
-    let first_twin =
-        |(main, likelihood)| (lists.iter().find(|(_, list)| list.is_twin_of(&lists[&main])).map_or(main, |twin| *twin.0), likelihood);
+    let first_twin = |(main, likelihood)| {
+        (lists.iter().find(|(_, list)| list.is_twin_of(&lists[&main])).map_or(main, |twin| *twin.0), likelihood)
+    };
 
     let is_worthy = |one: &&Measured| {
         let is_headed = |column: &&&Candidate<'_>| column.hints.from(Source::Header).is_some() && !column.in_frame;
@@ -106,5 +113,8 @@ pub fn choose(
 
 /// The columns of tables that the weights would drop are evidence too.
 fn is_recorded(list: &TableEvidence, total: f32) -> bool {
-    cfg!(feature = "fitting") && std::env::var_os("UNRENDER_EVIDENCE").is_some() && std::env::var_os("UNRENDER_OFFERS").is_none() && list.worth >= 0.01 * total
+    cfg!(feature = "fitting")
+        && std::env::var_os("UNRENDER_EVIDENCE").is_some()
+        && std::env::var_os("UNRENDER_OFFERS").is_none()
+        && list.worth >= 0.01 * total
 }

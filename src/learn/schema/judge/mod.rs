@@ -5,7 +5,7 @@ mod evidence;
 pub(super) mod lists;
 mod naming;
 #[cfg(feature = "fitting")]
-pub(super) mod record;
+mod record;
 mod sameness;
 mod wording;
 
@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::columns::Column;
 use super::{Keep, Sample};
-use crate::learn::decide::Source;
+use crate::learn::decide::{Origin, Source};
 use crate::learn::fitted::{FACT, Features, LEAD, Reading, SAME, WORDS, tuned};
 use crate::wrapper::{SlotId, Take};
 use naming::Naming;
@@ -29,7 +29,13 @@ const LEAST_SAME: f32 = 0.5;
 const LEAST_COVER: f32 = 0.8;
 /// A record has few columns, so one too many costs less there.
 const IN_RECORDS: f32 = 0.5;
+/// Who captions a value that changes from page to page means it as a fact.
 const WITH_CAPTION: f32 = 0.12;
+/// The models learnt on crowded pages. Where fewer columns than this vary, fewer of them are junk.
+const CROWD: f32 = 40.0;
+const SENTENCE_WORDS: f32 = 3.0;
+/// A longer text that is shown says more than the value that is embedded.
+const SHOWN_VALUE_BYTES: usize = 40;
 /// Two spellings both stay if people are this likely to come for the lesser one.
 const LEAST_SPELLING: f32 = 0.5;
 /// A column of a page that has only another's name must be this likely a fact.
@@ -73,17 +79,46 @@ impl Judged<'_> {
         first.hints.from(Source::Header).filter(|_| first.hints.fills_cell && !first.in_frame)
     }
 
-    fn is_likely(&self, setting: &Setting<'_, '_>) -> bool {
-        let leniency = if setting.list == 0 { 1.0 } else { tuned("RECORD", IN_RECORDS) };
+    /// Whether it is the site's own words: a constant, a command, or a sentence around other columns.
+    fn is_of_template(&self, setting: &Setting<'_, '_>) -> bool {
+        let is_constant =
+            setting.list == 0 && setting.rows.len() > 2 && self.column.is_constant() && self.column.fill() > 0.9;
+        let is_site = || {
+            self.column.first().in_frame
+                || WORDS.names(&self.reading).first().is_some_and(|(name, _)| *name == "site_name")
+        };
+        let is_sentence =
+            self.features.get("fixed_words") >= SENTENCE_WORDS && self.features.get("holds_heading") > 0.5;
+        !self.is_captioned()
+            && (is_sentence
+                || (is_constant && (self.lead < LEAST_LEAD || self.features.get("commands") > 0.5 || is_site())))
+    }
+
+    fn is_captioned(&self) -> bool {
+        self.column.first().hints.from(Source::Caption).is_some()
+            && !matches!(self.column.take(), Take::Href | Take::Src)
+    }
+
+    /// `crowd` is how many columns of its table vary.
+    fn is_likely(&self, setting: &Setting<'_, '_>, crowd: usize) -> bool {
         let first = self.column.first();
-        // Who captions a value that changes from page to page means it as a fact.
-        let is_captioned = first.hints.from(Source::Caption).is_some() && !matches!(self.column.take(), Take::Href | Take::Src);
-        let is_own = is_captioned && self.column.shown().is_some() && self.column.distinct() > 2 && !first.is_whole && self.column.mean_length() < 80;
-        let is_of_site = setting.list == 0 && setting.rows.len() > 4 && self.column.is_constant() && self.column.fill() > 0.9 && !is_captioned;
-        let leniency = if is_own { tuned("CAPTIONED", WITH_CAPTION).min(leniency) } else { leniency };
-        (self.fact >= leniency * tuned("FACT", LEAST_FACT) && !is_of_site)
-            || self.lead >= leniency.max(IN_RECORDS) * tuned("LEAD", LEAST_LEAD)
-            || self.header().is_some()
+        let varies = self.column.distinct() > 1 && !first.is_whole && !first.in_frame;
+        let leniencies = [
+            (setting.list != 0, IN_RECORDS),
+            (
+                varies && self.is_captioned() && self.column.distinct() > 2 && self.column.mean_length() < 80,
+                WITH_CAPTION,
+            ),
+            (
+                varies && first.origin != Origin::Meta && self.column.take() != Take::Href,
+                (crowd as f32 / CROWD).powi(2),
+            ),
+        ];
+        let leniency =
+            leniencies.into_iter().filter(|(applies, _)| *applies).fold(1.0f32, |least, (_, own)| least.min(own));
+        let is_fact =
+            self.fact >= leniency * tuned("FACT", LEAST_FACT) || self.lead >= leniency.max(IN_RECORDS) * LEAST_LEAD;
+        (is_fact && !self.is_of_template(setting)) || self.header().is_some()
     }
 }
 
@@ -117,18 +152,20 @@ pub(super) fn names(setting: &Setting<'_, '_>, one: &Judged<'_>) -> Vec<(f32, St
 pub(super) fn choose<'a>(setting: &Setting<'_, 'a>, mut judged: Vec<Judged<'a>>, keep: Keep) -> Vec<Fact<'a>> {
     #[cfg(feature = "fitting")]
     record::columns(setting, &judged);
+    let crowd = judged.iter().filter(|one| one.column.distinct() > 1 && !one.column.first().is_whole).count();
+    // On a page or two, what varies cannot be told.
+    let crowd = if setting.rows.len() > 2 { crowd } else { judged.len() };
     if keep == Keep::Best {
-        judged = without_repeats(setting, likely(setting, judged));
+        judged = without_repeats(setting, likely(setting, judged, crowd));
     } else {
-        judged.retain(|one| !one.column.first().is_whole || one.is_likely(setting));
+        judged.retain(|one| !one.column.first().is_whole || one.is_likely(setting, crowd));
     }
     let names = naming::assign(setting, &judged);
     let mut named: Vec<_> = judged.into_iter().zip(names).collect();
     named.retain(|(one, naming)| {
         let is_told_apart =
             naming.namesakes == 0 || one.column.captioned(setting.sample.pattern).is_some() || one.header().is_some();
-        let is_sure =
-            naming.namesakes <= 2 && (one.fact >= tuned("NAMESAKE", LEAST_NAMESAKE) || one.lead >= 2.0 * LEAST_LEAD);
+        let is_sure = naming.namesakes <= 2 && (one.fact >= LEAST_NAMESAKE || one.lead >= 2.0 * LEAST_LEAD);
         keep != Keep::Best || setting.list != 0 || is_told_apart || is_sure
     });
     let leads = |one: &Judged<'_>| setting.list != 0 && (one.rank() >= LEADS_RECORD || one.header().is_some());
@@ -144,21 +181,30 @@ pub(super) fn choose<'a>(setting: &Setting<'_, 'a>, mut judged: Vec<Judged<'a>>,
 }
 
 /// `judged` stand best first. The best stays in any case, so that each page and record has its row.
-fn likely<'a>(setting: &Setting<'_, 'a>, mut judged: Vec<Judged<'a>>) -> Vec<Judged<'a>> {
+fn likely<'a>(setting: &Setting<'_, 'a>, mut judged: Vec<Judged<'a>>, crowd: usize) -> Vec<Judged<'a>> {
     let captioned = |one: &Judged<'a>| one.column.captioned(setting.sample.pattern);
     let mut boxes: FxHashMap<Option<SlotId>, FxHashSet<SlotId>> = FxHashMap::default();
-    for slot in judged.iter().filter(|one| one.is_likely(setting)).filter_map(captioned) {
+    for slot in judged.iter().filter(|one| one.is_likely(setting, crowd)).filter_map(captioned) {
         boxes.entry(slot.parent).or_default().insert(slot.id);
     }
     // Few labelled pages show a rare fact, or one of a rare subject, so it is known by the facts beside it.
     let mut is_among_facts = |one: &Judged<'a>| {
         let facts = captioned(one).and_then(|slot| Some((slot.id, boxes.get_mut(&slot.parent)?)));
-        let is_possible = one.fact >= tuned("BOX", 0.1) || one.column.fill() < 0.1;
+        let is_possible = one.fact >= 0.1 || one.column.fill() < 0.1;
         facts.is_some_and(|(slot, facts)| is_possible && facts.len() >= 2 && facts.insert(slot))
     };
     let mut place = 0..;
-    judged.retain(|one| place.next() == Some(0) || one.is_likely(setting) || is_among_facts(one));
+    judged.retain(|one| place.next() == Some(0) || one.is_likely(setting, crowd) || is_among_facts(one));
     judged
+}
+
+/// Whether it is an amount or a date as the page shows it, which `better` has only as embedded data.
+fn is_shown_spelling(one: &Judged<'_>, better: &Judged<'_>) -> bool {
+    let is_value = one.features.get("money") > 0.7 || one.features.get("dates") > 0.7;
+    let is_shown =
+        one.column.first().origin == Origin::Visible && one.column.take() == Take::Text && !one.column.is_multiple();
+    let is_as_full = one.column.filled() >= better.column.filled() && one.column.mean_length() <= SHOWN_VALUE_BYTES;
+    is_value && is_shown && is_as_full && better.column.shown().is_none() && one.fact >= LEAST_FACT
 }
 
 fn without_repeats<'a>(setting: &Setting<'_, '_>, judged: Vec<Judged<'a>>) -> Vec<Judged<'a>> {
@@ -173,15 +219,22 @@ fn without_repeats<'a>(setting: &Setting<'_, '_>, judged: Vec<Judged<'a>>) -> Ve
             let features = (!is_headed).then(|| sameness::measure(setting, (&one, &own), (better, theirs))).flatten();
             features.is_some_and(|features| {
                 let differs = features.get("equal") < 1.0;
-                let is_wanted = one.lead >= tuned("SPELLING", LEAST_SPELLING) && features.get("is_nested") == 0.0;
+                let is_wanted = one.lead >= LEAST_SPELLING
+                    && features.get("is_nested") == 0.0
+                    && !(features.get("in_meta") > 0.0 && features.get("around") > 0.8)
+                    && !is_shown_spelling(&one, better);
                 let stays = differs && (are_titled_apart || is_wanted);
                 !stays
-                    && SAME.likelihood(&features) >= tuned("SAME", LEAST_SAME)
+                    && SAME.likelihood(&features) >= LEAST_SAME
                     && sameness::cover(&one.column, &better.column) >= LEAST_COVER
             })
         };
-        if !kept.iter().any(repeats) {
-            kept.push((one, own));
+        match kept.iter().position(repeats) {
+            Some(better) if is_shown_spelling(&one, &kept[better].0) => {
+                (kept[better].0.column, kept[better].1) = (one.column, own)
+            }
+            Some(_) => {}
+            None => kept.push((one, own)),
         }
     }
     kept.into_iter().map(|(one, _)| one).collect()

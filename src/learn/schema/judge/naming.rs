@@ -9,7 +9,7 @@ use crate::learn::decide::{Origin, Source};
 use crate::learn::fitted::{Features, NAME, WORDS, features};
 use crate::learn::stats::share;
 use crate::text::vocabulary::meaning;
-use crate::text::words::{identifier, is_field_word};
+use crate::text::words::{identifier, is_field_word, is_vague};
 use crate::wrapper::Take;
 
 const SOURCES: usize = 6;
@@ -202,8 +202,16 @@ pub(super) fn assign(setting: &Setting<'_, '_>, judged: &[Judged<'_>]) -> Vec<Na
         let rivals = wanted.entry(best).or_default();
         let namesakes = if free.is_some() { 0 } else { (*rivals).max(1) };
         *rivals += 1;
+        let hints = &judged[column].column.first().hints;
+        let is_word = |name: &&String| name.len() >= 4 && name.chars().all(char::is_alphabetic) && !is_vague(name);
+        let own = hints
+            .names
+            .first()
+            .map(|(_, name)| name)
+            .filter(is_word)
+            .filter(|_| judged[column].column.take() == Take::Text);
         let name =
-            free.or_else(|| qualified(&judged[column].column.first().hints, best).find(|name| !taken.contains(name)));
+            free.or_else(|| own.cloned().into_iter().chain(qualified(hints, best)).find(|name| !taken.contains(name)));
         let name = name.unwrap_or_else(|| best.clone());
         taken.insert(name.clone());
         names.insert(column, Naming { name, namesakes });

@@ -1,30 +1,18 @@
-//! Appends evidence to the file that `UNRENDER_EVIDENCE` names, as lines of JSON for `scripts/fit`.
+//! Records each list and column for `scripts/fit`.
 
-use std::io::Write;
-
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::super::Sample;
 use super::lists::Measured;
 use super::{Judged, Setting, naming, sameness};
 use crate::learn::fitted::Features;
+use crate::learn::fitted::record::{spell, write_unasked};
 use crate::wrapper::SlotId;
 
 const RECORDED_PAGES: usize = 16;
 const RECORDED_RECORDS: usize = 40;
 /// Only the best columns are compared with one another.
 const COMPARED_COLUMNS: usize = 100;
-
-pub fn spell(features: &Features) -> Value {
-    let present = features.0.iter().filter(|(_, value)| *value != 0.0);
-    present.map(|(name, value)| ((*name).to_owned(), json!(value))).collect::<Map<_, _>>().into()
-}
-
-pub fn write(line: impl FnOnce() -> Value) {
-    let Some(path) = std::env::var_os("UNRENDER_EVIDENCE") else { return };
-    let mut file = std::fs::File::options().create(true).append(true).open(path).expect("the fit made its folder");
-    file.write_all(format!("{}\n", line()).as_bytes()).expect("the fit needs all evidence");
-}
 
 /// The first page that has the list, and the text of each record there.
 fn records(sample: &Sample<'_>, list: SlotId) -> Value {
@@ -33,13 +21,6 @@ fn records(sample: &Sample<'_>, list: SlotId) -> Value {
     json!(first.map(|(page, matched)| {
         (&page.path, Vec::from_iter(matched.hits[list].iter().map(|hit| page.text_between(hit.first, hit.last))))
     }))
-}
-
-/// A run with a request records only its offers.
-fn write_unasked(line: impl FnOnce() -> Value) {
-    if std::env::var_os("UNRENDER_OFFERS").is_none() {
-        write(line);
-    }
 }
 
 pub(super) fn lists(sample: &Sample<'_>, measured: &[Measured]) {

@@ -12,12 +12,24 @@ use crate::wrapper::request::Wish;
 
 /// Fields that pages of any subject have.
 const COMMONPLACE: [&str; 14] = [
-    "title", "description", "url", "image", "images", "category", "tags", "text", "date_published", "date_modified", "type", "id",
-    "site_name", "language",
+    "title",
+    "description",
+    "url",
+    "image",
+    "images",
+    "category",
+    "tags",
+    "text",
+    "date_published",
+    "date_modified",
+    "type",
+    "id",
+    "site_name",
+    "language",
 ];
 const FILLERS: [&str; 22] = [
-    "the", "a", "an", "of", "is", "has", "its", "this", "list", "num", "number", "no", "main", "full", "value", "current", "item",
-    "page", "info", "and", "or", "for",
+    "the", "a", "an", "of", "is", "has", "its", "this", "list", "num", "number", "no", "main", "full", "value",
+    "current", "item", "page", "info", "and", "or", "for",
 ];
 /// How far a name that only the description gives is believed.
 const DESCRIBED: f32 = 0.8;
@@ -52,17 +64,20 @@ fn is_same_word(a: &str, b: &str) -> bool {
 
 impl Asked {
     pub fn all(wish: &Wish) -> Vec<Self> {
-        let mut all: Vec<Self> = [&wish.name].into_iter().chain(&wish.known_as).map(|name| Self::new(name, 1.0)).collect();
+        let mut all: Vec<Self> =
+            [&wish.name].into_iter().chain(&wish.known_as).map(|name| Self::new(name, 1.0)).collect();
         // What a description is about stands in its first words.
         let sentence = wish.description.split(['.', ',', ';', '(', ':']).next().unwrap_or_default();
-        let told: Vec<String> = words(sentence).into_iter().filter(|word| !FILLERS.contains(&&**word)).take(8).collect();
+        let told: Vec<String> =
+            words(sentence).into_iter().filter(|word| !FILLERS.contains(&&**word)).take(8).collect();
         let known = (0..told.len()).find_map(|at| {
             let spans = [3, 2, 1].into_iter().filter_map(|length| told.get(at..at + length));
             spans.filter(|span| span.len() > 1 || span[0].len() > 2).find_map(concept_of)
         });
         let trust = if all[0].concept.is_some() { DESCRIBED / 2.0 } else { DESCRIBED };
         all.extend(known.filter(|known| all[0].concept != Some(known)).map(|known| Self::new(known, trust)));
-        let others = told.iter().filter(|word| word.len() > 3 && things::named(word).is_none() && meaning(word).is_none());
+        let others =
+            told.iter().filter(|word| word.len() > 3 && things::named(word).is_none() && meaning(word).is_none());
         all.extend(others.take(3).map(|word| Self::new(word, trust)));
         all
     }
@@ -72,7 +87,10 @@ impl Asked {
         let is_telling = |word: &&String| !FILLERS.contains(&word.as_str()) && word.contains(char::is_alphabetic);
         let mut own: Vec<String> = all.iter().filter(is_telling).cloned().collect();
         // `job_title` asks for no more than `title`, where `company_name` asks for the company.
-        if own.len() > 1 && things::named(&own[0]).is_some() && concept_of(&own[..1]).is_none_or(|concept| concept == "article_body") {
+        if own.len() > 1
+            && things::named(&own[0]).is_some()
+            && concept_of(&own[..1]).is_none_or(|concept| concept == "article_body")
+        {
             own.remove(0);
         }
         if own.len() > 1 && own.last().is_some_and(|last| last == "name") && concept_of(&own).is_none() {
@@ -80,7 +98,8 @@ impl Asked {
         }
         let head = (0..own.len()).find_map(|from| Some((concept_of(&own[from..])?, own[..from].to_vec())));
         let opening = || (1..own.len()).rev().find_map(|to| Some((concept_of(&own[..to])?, own[to..].to_vec())));
-        let (concept, qualifiers) = concept_of(&all).map(|concept| (concept, Vec::new())).or(head).or_else(opening).unzip();
+        let (concept, qualifiers) =
+            concept_of(&all).map(|concept| (concept, Vec::new())).or(head).or_else(opening).unzip();
         Self {
             name: all.join("_"),
             words: if own.is_empty() { all } else { own },
@@ -88,7 +107,9 @@ impl Asked {
             kin: concept.map(kin).unwrap_or_default(),
             form: concept.and_then(form),
             is_shy: concept.is_some_and(|concept| has_makeup(concept, "shy")),
-            makeup: ["words", "digits", "addresses"].into_iter().find(|makeup| concept.is_some_and(|concept| has_makeup(concept, makeup))),
+            makeup: ["words", "digits", "addresses"]
+                .into_iter()
+                .find(|makeup| concept.is_some_and(|concept| has_makeup(concept, makeup))),
             concept,
             trust,
         }
@@ -105,9 +126,15 @@ impl Asked {
 
     /// The share of `values` that are not made of what this field is.
     pub(super) fn unexpected<'a>(&self, values: impl Iterator<Item = &'a str>) -> f32 {
-        let is_address = |value: &str| !value.contains(' ') && (value.contains('/') || value.contains('?') || value.starts_with('#'));
+        let is_address = |value: &str| {
+            !value.contains(' ') && (value.contains('/') || value.contains('?') || value.starts_with('#'))
+        };
         let is_odd = |value: &str| match self.makeup {
-            Some("words") => value.starts_with("http") || !value.contains(char::is_alphabetic) || (value.contains('_') && !value.contains(' ')),
+            Some("words") => {
+                value.starts_with("http")
+                    || !value.contains(char::is_alphabetic)
+                    || (value.contains('_') && !value.contains(' '))
+            }
             Some("digits") => value.starts_with("http") || !value.contains(char::is_numeric) || value.len() > 200,
             Some(_) => value.contains(' ') || !(is_address(value) || value.contains('.')),
             None => false,
@@ -123,7 +150,8 @@ impl Asked {
     pub(super) fn likeness(&self, name: &str) -> f32 {
         let is_own = |word: &&str| self.words.iter().any(|own| is_same_word(own, word));
         let theirs = || name.split('_').filter(|word| !FILLERS.contains(word) && word.contains(char::is_alphabetic));
-        let by_words = 2.0 * theirs().filter(is_own).count().min(self.words.len()) as f32 / (theirs().count() + self.words.len()).max(1) as f32;
+        let by_words = 2.0 * theirs().filter(is_own).count().min(self.words.len()) as f32
+            / (theirs().count() + self.words.len()).max(1) as f32;
         match () {
             () if name == self.name || name.replace('_', "") == self.words.concat() => 1.0,
             () if self.means(name) && self.qualifiers.is_empty() => (0.95 * by_words).max(0.8),
@@ -151,7 +179,10 @@ impl Asked {
             if self.words.iter().any(|own| is_same_word(own, word)) || self.means(word) {
                 near[group] = (near[group] + 1.0 / self.words.len() as f32).min(1.0);
             }
-            let narrows = |own: &String| is_same_word(own, word) || meaning(own).is_some_and(|own| meaning(word).is_some_and(|it| it.name == own.name));
+            let narrows = |own: &String| {
+                is_same_word(own, word)
+                    || meaning(own).is_some_and(|own| meaning(word).is_some_and(|it| it.name == own.name))
+            };
             met.iter_mut().zip(&self.qualifiers).for_each(|(met, own)| *met |= narrows(own));
         }
         let title = judged.column.shown().and_then(|shown| shown.hints.best(Source::Caption));
@@ -184,8 +215,10 @@ mod tests {
 
     #[test]
     fn a_name_means_its_head_in_any_spelling() {
-        let names = ["Cost", "restaurantName", "seller name", "shipping_weight", "num_pages", "goalkeeper_name", "Preis"];
-        let concepts = [Some("price"), Some("title"), Some("seller"), Some("weight"), Some("pages"), None, Some("price")];
+        let names =
+            ["Cost", "restaurantName", "seller name", "shipping_weight", "num_pages", "goalkeeper_name", "Preis"];
+        let concepts =
+            [Some("price"), Some("title"), Some("seller"), Some("weight"), Some("pages"), None, Some("price")];
         assert_eq!(names.map(|name| Asked::new(name, 1.0).concept), concepts);
         assert_eq!(Asked::new("shipping_weight", 1.0).qualifiers, ["shipping"]);
     }

@@ -42,7 +42,9 @@ pub(super) fn offers<'t, 'a>(scene: Scene<'_, '_>, table: &'t Weighed<'a>) -> Of
         let mut offers: Vec<_> = names.flat_map(|asked| for_name(scene, table, wish, asked)).collect();
         offers.extend(inquiry.taught[place].iter().filter_map(|taught| twin(table, taught)));
         for offer in offers.iter_mut().filter(|_| !wish.examples.is_empty()) {
-            let is_example = |value: &str| wish.examples.iter().any(|example| example.len() > 3 && example.eq_ignore_ascii_case(value));
+            let is_example = |value: &str| {
+                wish.examples.iter().any(|example| example.len() > 3 && example.eq_ignore_ascii_case(value))
+            };
             offer.sureness *= (0.3 + likeness::of_form(offer.values(), &wish.examples)).min(1.0);
             let has_example = offer.values().any(is_example);
             offer.sureness = offer.sureness.max(0.5 * f32::from(has_example));
@@ -58,7 +60,9 @@ pub(super) fn complete<'a>(scene: Scene<'_, 'a>, weighed: &mut [Weighed<'a>]) {
     let is_named = |judged: &&Judged<'a>| {
         let names = || judged.column.first().hints.names.iter().map(|(_, name)| name);
         let mut asked = scene.asking.inquiry.asked.iter().flatten().filter(|asked| !asked.is_commonplace());
-        judged.kept_as.is_some() && judged.column.take() == Take::Text && asked.any(|asked| names().any(|name| asked.likeness(name) >= 0.6))
+        judged.kept_as.is_some()
+            && judged.column.take() == Take::Text
+            && asked.any(|asked| names().any(|name| asked.likeness(name) >= 0.6))
     };
     let sides = weighed[1..].iter().filter(|table| !table.is_main).flat_map(|table| &table.judged);
     let named = sides.filter(is_named).map(|judged| judged.column.first()).collect();
@@ -67,11 +71,14 @@ pub(super) fn complete<'a>(scene: Scene<'_, 'a>, weighed: &mut [Weighed<'a>]) {
 
 /// The column whose values are the wish's choices, or one of its examples.
 fn with_choices<'t, 'a>(wish: &Wish, judged: &'t Judged<'a>) -> Option<Offer<'t, 'a>> {
-    let is_among = |texts: &[String], value: &str| texts.iter().any(|text| text.len() > 3 && text.eq_ignore_ascii_case(value));
+    let is_among =
+        |texts: &[String], value: &str| texts.iter().any(|text| text.len() > 3 && text.eq_ignore_ascii_case(value));
     let values = || judged.column.values().take(200);
-    let is_possible = wish.selector.is_none() && judged.fact > 0.3 && !judged.column.is_constant() && !judged.column.is_multiple();
+    let is_possible =
+        wish.selector.is_none() && judged.fact > 0.3 && !judged.column.is_constant() && !judged.column.is_multiple();
     let fits = is_possible
-        && (share(values(), |value| is_among(&wish.choices, value)) > 0.7 || values().any(|value| is_among(&wish.examples, value)));
+        && (share(values(), |value| is_among(&wish.choices, value)) > 0.7
+            || values().any(|value| is_among(&wish.examples, value)));
     fits.then(|| Offer { sureness: 0.45 * judged.fact + 0.1, ..Offer::new(judged, Portion::default(), Ground::Name) })
 }
 
@@ -80,7 +87,8 @@ fn twin<'t, 'a>(table: &'t Weighed<'a>, taught: &Taught) -> Option<Offer<'t, 'a>
         let shared = judged.words.iter().filter(|word| taught.words.binary_search(word).is_ok()).count();
         shared as f32 / (judged.words.len() + taught.words.len() - shared) as f32
     };
-    let (sureness, judged) = table.judged.iter().rev().map(|judged| (likeness(judged), judged)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (sureness, judged) =
+        table.judged.iter().rev().map(|judged| (likeness(judged), judged)).max_by(|a, b| a.0.total_cmp(&b.0))?;
     let offer = (sureness >= LEAST_TWIN).then(|| Offer::new(judged, taught.portion.clone(), Ground::Name))?;
     let has_values = offer.values().next().is_some();
     has_values.then_some(Offer { sureness: (sureness + 0.25).min(0.95), ..offer })
@@ -96,11 +104,16 @@ fn clue(features: &Features) -> f32 {
 }
 
 fn for_name<'t, 'a>(scene: Scene<'_, '_>, table: &'t Weighed<'a>, wish: &Wish, asked: &Asked) -> Vec<Offer<'t, 'a>> {
-    let (own, kin) = (asked.concept.and_then(|concept| WORDS.place(concept)), Vec::from_iter(asked.kin.iter().filter_map(|kin| WORDS.place(kin))));
+    let (own, kin) = (
+        asked.concept.and_then(|concept| WORDS.place(concept)),
+        Vec::from_iter(asked.kin.iter().filter_map(|kin| WORDS.place(kin))),
+    );
     let of_column = |judged: &'t Judged<'a>| {
         let has_form = |form: &crate::value::Expression| {
             // The page's own address is no home page of what it is about.
-            let is_own_site = asked.concept == Some("website") && judged.column.values().all(|value| value.contains("://")) && !leads_away(judged);
+            let is_own_site = asked.concept == Some("website")
+                && judged.column.values().all(|value| value.contains("://"))
+                && !leads_away(judged);
             share(judged.column.values().take(6), |value| !is_own_site && value.len() < 300 && form.0.is_match(value))
         };
         let concept = own.map(|own| judged.reading.of(own));
@@ -112,8 +125,13 @@ fn for_name<'t, 'a>(scene: Scene<'_, '_>, table: &'t Weighed<'a>, wish: &Wish, a
         });
         let clue = clue(&features);
         let is_by_form = asked.is_shy && clue - BY_FORM * features.get("has_form").max(0.0) < 4.0 * LEAST_CLUE;
-        let promise = || clue * (0.4 + judged.fact + judged.lead) * (1.0 - 0.8 * asked.unexpected(judged.column.values()));
-        (clue >= LEAST_CLUE && !is_by_form).then(|| (promise(), judged, features))
+        let promise =
+            || clue * (0.4 + judged.fact + judged.lead) * (1.0 - 0.8 * asked.unexpected(judged.column.values()));
+        let first = judged.column.first();
+        let is_site = judged.column.is_constant()
+            && (first.hints.in_masthead || first.in_frame)
+            && !matches!(asked.concept, Some("site_name" | "author"));
+        (clue >= LEAST_CLUE && !is_by_form && !is_site).then(|| (promise(), judged, features))
     };
     let mut shortlist: Vec<_> = table.judged.iter().filter_map(of_column).collect();
     shortlist.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -163,11 +181,26 @@ fn for_name<'t, 'a>(scene: Scene<'_, '_>, table: &'t Weighed<'a>, wish: &Wish, a
 /// The label of the part that has the form of what is asked for.
 const FORM: &str = "-";
 /// Names that so many sites have that the model may learn what is particular to each.
-const COMMON: [&str; 10] =
-    ["title", "author", "date_published", "price", "description", "text", "url", "author_url", "ingredients", "instructions"];
+const COMMON: [&str; 10] = [
+    "title",
+    "author",
+    "date_published",
+    "price",
+    "description",
+    "text",
+    "url",
+    "author_url",
+    "ingredients",
+    "instructions",
+];
 
 /// The whole column and its parts, each with a label.
-fn variants<'t, 'a>(scene: Scene<'_, '_>, judged: &'t Judged<'a>, wish: &Wish, asked: &Asked) -> Vec<(Offer<'t, 'a>, String)> {
+fn variants<'t, 'a>(
+    scene: Scene<'_, '_>,
+    judged: &'t Judged<'a>,
+    wish: &Wish,
+    asked: &Asked,
+) -> Vec<(Offer<'t, 'a>, String)> {
     let column = &judged.column;
     let mut portions = vec![(Portion::default(), String::new())];
     if matches!(column.take(), Take::Text | Take::Alt) && column.mean_length() < 300 {

@@ -26,7 +26,10 @@ pub(super) fn pick(scene: Scene<'_, '_>) -> Selected {
     let wishes = scene.asking.inquiry.wishes.iter().enumerate();
     let pick = |(place, wish): (usize, &crate::wrapper::request::Wish)| {
         let selector = wish.selector.as_ref()?;
-        Some((place, scene.asking.pages.par_iter().map(|page| selector.pick(&page.markup, page.content.base.as_ref())).collect()))
+        Some((
+            place,
+            scene.asking.pages.par_iter().map(|page| selector.pick(&page.markup, page.content.base.as_ref())).collect(),
+        ))
     };
     wishes.filter_map(pick).collect()
 }
@@ -36,10 +39,15 @@ fn cells(scene: Scene<'_, '_>, table: &Weighed<'_>, picked: &[Vec<(NodeId, Strin
     let (mut cells, mut owned, mut all) = (Vec::new(), 0, 0);
     for rows in table.rows.chunk_by(|a, b| a.0 == b.0) {
         let (place, page) = (rows[0].0, &scene.asking.pages[rows[0].0]);
-        let records = scene.sample.matches[place].rows(scene.sample.pattern, &page.content, table.list.slot, &table.list.core);
-        let own = by_record(picked[place].clone(), (&page.markup, &page.content, &scene.sample.matches[place]), &records);
+        let records =
+            scene.sample.matches[place].rows(scene.sample.pattern, &page.content, table.list.slot, &table.list.core);
+        let own =
+            by_record(picked[place].clone(), (&page.markup, &page.content, &scene.sample.matches[place]), &records);
         (owned, all) = (owned + own.iter().map(Vec::len).sum::<usize>(), all + picked[place].len());
-        cells.extend(rows.iter().map(|(_, record)| records.binary_search(record).map_or_else(|_| Vec::new(), |at| own[at].clone())));
+        cells.extend(
+            rows.iter()
+                .map(|(_, record)| records.binary_search(record).map_or_else(|_| Vec::new(), |at| own[at].clone())),
+        );
     }
     (ratio(owned, all) >= LEAST_OWNED).then_some(cells)
 }
@@ -50,12 +58,19 @@ fn cases(scene: Scene<'_, '_>, table: &Weighed<'_>, cells: &[Vec<String>]) -> Ve
 }
 
 /// Gives the tables the columns that hold what the selectors find, where they lack them.
-pub(super) fn complete<'a>(scene: Scene<'_, 'a>, selected: &Selected, all: &[&'a Candidate<'a>], weighed: &mut [Weighed<'a>]) {
+pub(super) fn complete<'a>(
+    scene: Scene<'_, 'a>,
+    selected: &Selected,
+    all: &[&'a Candidate<'a>],
+    weighed: &mut [Weighed<'a>],
+) {
     for (_, picked) in selected {
         for table in weighed.iter_mut() {
             let cases = cells(scene, table, picked).map(|cells| cases(scene, table, &cells)).unwrap_or_default();
             let holds = |candidate: &&Candidate<'_>| {
-                let holds = |(row, sought): &(_, Sought)| sought.find(&columns::cell(scene.sample, candidate, *row), false).is_some();
+                let holds = |(row, sought): &(_, Sought)| {
+                    sought.find(&columns::cell(scene.sample, candidate, *row), false).is_some()
+                };
                 !cases.is_empty() && cases.iter().all(holds)
             };
             table.add(scene.sample, all.iter().copied().filter(holds).collect());
@@ -63,7 +78,12 @@ pub(super) fn complete<'a>(scene: Scene<'_, 'a>, selected: &Selected, all: &[&'a
     }
 }
 
-pub(super) fn overrule<'t, 'a>(scene: Scene<'_, '_>, selected: &Selected, weighed: &'t [Weighed<'a>], offers: &mut [Offers<'t, 'a>]) {
+pub(super) fn overrule<'t, 'a>(
+    scene: Scene<'_, '_>,
+    selected: &Selected,
+    weighed: &'t [Weighed<'a>],
+    offers: &mut [Offers<'t, 'a>],
+) {
     for (wish, picked) in selected {
         let are_several = share(picked.iter().filter(|own| !own.is_empty()), |own| own.len() > 1) > 0.5;
         for (table, offers) in weighed.iter().zip(offers.iter_mut()) {

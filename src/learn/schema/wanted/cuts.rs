@@ -14,13 +14,20 @@ const MAX_SHAPE_BYTES: usize = 40;
 
 /// The signs and the word next to a value, as marks: from the least to the most particular.
 fn marks(side: &str, is_before: bool) -> Vec<String> {
-    let mut chars: Vec<char> = if is_before { side.chars().rev().take(MAX_LEAD_BYTES).collect() } else { side.chars().take(MAX_LEAD_BYTES).collect() };
+    let mut chars: Vec<char> = if is_before {
+        side.chars().rev().take(MAX_LEAD_BYTES).collect()
+    } else {
+        side.chars().take(MAX_LEAD_BYTES).collect()
+    };
     let signs = chars.iter().take_while(|c| !c.is_alphanumeric()).count();
     let word = signs + chars[signs..].iter().take_while(|c| c.is_alphabetic()).count();
     let first_sign = chars.iter().position(|c| *c != ' ').filter(|&at| at < signs).map_or(0, |at| at + 1);
     chars.truncate(word);
-    let spell = |length: usize| -> String { if is_before { chars[..length].iter().rev().collect() } else { chars[..length].iter().collect() } };
-    let mut marks: Vec<String> = [signs, first_sign, word].into_iter().filter(|&length| length > 0).map(spell).collect();
+    let spell = |length: usize| -> String {
+        if is_before { chars[..length].iter().rev().collect() } else { chars[..length].iter().collect() }
+    };
+    let mut marks: Vec<String> =
+        [signs, first_sign, word].into_iter().filter(|&length| length > 0).map(spell).collect();
     marks.dedup();
     marks
 }
@@ -32,7 +39,8 @@ fn shape(value: &str) -> Option<String> {
     while let Some(at) = rest.find(is_numeral) {
         shape += &regex::escape(&rest[..at]).replace(' ', r"\s*");
         shape += r"[0-9]+(?:[.,][0-9]+)*";
-        let numeral = rest[at..].split(|c: char| !is_numeral(c) && c != '.' && c != ',').next()?.trim_end_matches(['.', ',']);
+        let numeral =
+            rest[at..].split(|c: char| !is_numeral(c) && c != '.' && c != ',').next()?.trim_end_matches(['.', ',']);
         rest = &rest[at + numeral.len()..];
     }
     (!shape.is_empty() && value.len() <= MAX_SHAPE_BYTES).then(|| shape + &regex::escape(rest).replace(' ', r"\s*"))
@@ -48,7 +56,10 @@ pub(super) fn for_range(text: &str, range: Range<usize>, language: Language) -> 
     let (opening, closing) = (marks(before, true), marks(after, false));
     let mut lefts = vec![Vec::new(), vec![Cut::AfterDate]];
     for mark in opening.iter().filter(|_| before.contains(char::is_alphanumeric)) {
-        lefts.extend([vec![Cut::After(mark.clone()); before.matches(mark).count().min(MOST_MARKS)], vec![Cut::AfterLast(mark.clone())]]);
+        lefts.extend([
+            vec![Cut::After(mark.clone()); before.matches(mark).count().min(MOST_MARKS)],
+            vec![Cut::AfterLast(mark.clone())],
+        ]);
     }
     if (1..=MAX_LEAD_BYTES).contains(&before.len()) {
         lefts.push(vec![Cut::Without(before.to_owned())]);
@@ -61,7 +72,8 @@ pub(super) fn for_range(text: &str, range: Range<usize>, language: Language) -> 
     let mut ways: Vec<Vec<Cut>> = Vec::new();
     if let Some(shape) = shape(value) {
         // A unit may be in the singular elsewhere.
-        let unit = closing.last().map(|mark| regex::escape(mark.trim().trim_end_matches('s'))).filter(|unit| !unit.is_empty());
+        let unit =
+            closing.last().map(|mark| regex::escape(mark.trim().trim_end_matches('s'))).filter(|unit| !unit.is_empty());
         ways.extend(unit.and_then(|unit| matching(format!(r"({shape})\s*(?i:{unit})"))));
         rights.extend(matching(shape));
     }
@@ -93,7 +105,10 @@ mod tests {
         ] {
             let start = text.find(value).unwrap();
             let ways = for_range(text, start..start + value.len(), Language::unknown());
-            assert!(ways.iter().all(|way| way.cut(text) == value) && ways.iter().any(|way| way.cut(other) == wanted), "{text}");
+            assert!(
+                ways.iter().all(|way| way.cut(text) == value) && ways.iter().any(|way| way.cut(other) == wanted),
+                "{text}"
+            );
         }
     }
 }

@@ -15,8 +15,9 @@ const LONG_WORDS: usize = 8;
 const LEAST_OVERLAP: f32 = 0.7;
 const ORDERS: [Order; 2] = [Order::DayFirst, Order::MonthFirst];
 
-static NUMERAL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[0-9]{1,3}(?:[ \x{a0}\x{202f}'’][0-9]{3})+(?:[.,][0-9]+)?|[0-9]+(?:[.,][0-9]+)*").expect("it is fixed"));
+static NUMERAL: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[0-9]{1,3}(?:[ \x{a0}\x{202f}'’][0-9]{3})+(?:[.,][0-9]+)?|[0-9]+(?:[.,][0-9]+)*").expect("it is fixed")
+});
 
 /// One cell of an example, ready to be looked for.
 pub(super) struct Sought {
@@ -56,7 +57,8 @@ fn readings(numeral: &str) -> Vec<f64> {
     let read = |decimal: char| {
         let (whole, fraction) = numeral.split_once(decimal).unwrap_or((numeral, "0"));
         let groups: Vec<&str> = whole.split(|c: char| !c.is_ascii_digit()).collect();
-        let is_grouped = groups.len() == 1 || (groups.last()?.len() == 3 && groups[1..].iter().all(|group| group.len() > 1));
+        let is_grouped =
+            groups.len() == 1 || (groups.last()?.len() == 3 && groups[1..].iter().all(|group| group.len() > 1));
         format!("{}.{fraction}", groups.concat()).parse().ok().filter(|_| is_grouped)
     };
     ['.', ','].into_iter().filter_map(read).collect()
@@ -67,7 +69,10 @@ impl Sought {
         let whole = values.join(" ");
         let date = (whole.len() <= 60).then(|| SpeltDate::whole(&whole, language)).flatten();
         let bare = whole.trim_matches(|c: char| !c.is_alphanumeric());
-        let is_number = values.len() == 1 && date.is_none() && bare.len() < 16 && NUMERAL.find(bare).is_some_and(|found| found.len() == bare.len());
+        let is_number = values.len() == 1
+            && date.is_none()
+            && bare.len() < 16
+            && NUMERAL.find(bare).is_some_and(|found| found.len() == bare.len());
         Self {
             values: values.to_vec(),
             gist: gist(&whole),
@@ -83,7 +88,8 @@ impl Sought {
     pub fn may_be_in(&self, text: &str, own: &str) -> bool {
         let is_piece = self.gist.len() > 20 && own.len() > 3 && self.gist.contains(&own[..own.floor_char_boundary(24)]);
         let is_long = self.gist.len() > 40 && own.len() * 2 > self.gist.len() && own.len() < 2 * self.gist.len();
-        let has_digits = (!self.numbers.is_empty() || self.date.is_some()) && text.len() < 300 && text.contains(char::is_numeric);
+        let has_digits =
+            (!self.numbers.is_empty() || self.date.is_some()) && text.len() < 300 && text.contains(char::is_numeric);
         let has_signs = !self.gist.contains(char::is_alphanumeric) && text.contains(&self.values[0]);
         has_signs || is_piece || is_long || has_digits || self.gists.iter().take(3).any(|gist| own.contains(gist))
     }
@@ -91,9 +97,11 @@ impl Sought {
     pub fn find(&self, cell: &[&str], is_address: bool) -> Option<Found> {
         let whole = |closeness| Found { closeness, ..Found::default() };
         if let ([address], true) = (cell, is_address) {
-            let [own, theirs] = [address, &*self.values[0]].map(|text| gist(&percent_decode_str(text).decode_utf8_lossy()));
+            let [own, theirs] =
+                [address, &*self.values[0]].map(|text| gist(&percent_decode_str(text).decode_utf8_lossy()));
             let is_path = |text: &str| text.contains(['/', '?', '.', '#']) && !text.contains(' ');
-            let is_end = (is_path(&self.values[0]) && own.ends_with(&theirs)) || (self.values[0].contains("://") && own.len() > 4 && theirs.ends_with(&own));
+            let is_end = (is_path(&self.values[0]) && own.ends_with(&theirs))
+                || (self.values[0].contains("://") && own.len() > 4 && theirs.ends_with(&own));
             let is_contact = ["tel:", "mailto:"].iter().any(|scheme| address.starts_with(scheme));
             if own == theirs || is_end || !is_contact {
                 return (own == theirs || is_end).then(|| whole(if own == theirs { 1.0 } else { 0.95 }));
@@ -102,7 +110,9 @@ impl Sought {
         if cell.len() > 1 && self.numbers.is_empty() && gist(&cell.concat()) == self.gist {
             return Some(whole(1.0));
         }
-        let in_item = |(item, text): (usize, &&str)| Some(Found { item: (cell.len() > 1).then_some(item), ..self.find_in(text, is_address)? });
+        let in_item = |(item, text): (usize, &&str)| {
+            Some(Found { item: (cell.len() > 1).then_some(item), ..self.find_in(text, is_address)? })
+        };
         let items = cell.iter().take(400).enumerate().rev().filter(|_| self.values.len() == 1 || cell.len() == 1);
         let best = items.filter_map(in_item).max_by(|a, b| a.weight().total_cmp(&b.weight()));
         let rough = self.overlap(cell).filter(|_| !is_address).map(whole);
@@ -115,36 +125,50 @@ impl Sought {
             return None;
         }
         let theirs = word_counts(cell.iter().copied());
-        let shared = theirs.iter().map(|(word, count)| self.words.get(word).map_or(0, |own| *own.min(count))).sum::<usize>();
-        Some(ratio(2 * shared, own + theirs.values().sum::<usize>())).filter(|overlap| *overlap >= LEAST_OVERLAP).map(|overlap| 0.97 * overlap * overlap)
+        let shared =
+            theirs.iter().map(|(word, count)| self.words.get(word).map_or(0, |own| *own.min(count))).sum::<usize>();
+        Some(ratio(2 * shared, own + theirs.values().sum::<usize>()))
+            .filter(|overlap| *overlap >= LEAST_OVERLAP)
+            .map(|overlap| 0.97 * overlap * overlap)
     }
 
     fn find_in(&self, text: &str, is_address: bool) -> Option<Found> {
         let found = |closeness: f32, range: Range<usize>| {
-            let is_all = !text[..range.start].contains(char::is_alphanumeric) && !text[range.end..].contains(char::is_alphanumeric);
+            let is_all = !text[..range.start].contains(char::is_alphanumeric)
+                && !text[range.end..].contains(char::is_alphanumeric);
             Found { closeness, item: None, range: (!is_all).then_some(range) }
         };
         if !self.numbers.is_empty() {
-            let is_equal = |numeral: &regex::Match<'_>| readings(numeral.as_str()).iter().any(|number| self.numbers.contains(number));
+            let is_equal = |numeral: &regex::Match<'_>| {
+                readings(numeral.as_str()).iter().any(|number| self.numbers.contains(number))
+            };
             let numerals = NUMERAL.find_iter(text).filter(|_| text.len() < 300).find(is_equal);
             let closeness = |numeral: &str| if self.values[0].contains(numeral) { 1.0 } else { 0.95 };
             if numerals.is_some() || self.gist.len() < 7 {
-                return numerals.map(|numeral| found(closeness(numeral.as_str()), self.with_signs(text, numeral.range())));
+                return numerals
+                    .map(|numeral| found(closeness(numeral.as_str()), self.with_signs(text, numeral.range())));
             }
         }
         let by_day = || {
             let (own, theirs) = (self.date.as_ref()?, SpeltDate::find(text, self.language).filter(|_| !is_address)?);
-            let is_same = ORDERS.iter().any(|&order| own.day(order).is_some() && ORDERS.iter().any(|&other| own.day(order) == theirs.day(other)));
+            let is_same = ORDERS.iter().any(|&order| {
+                own.day(order).is_some() && ORDERS.iter().any(|&other| own.day(order) == theirs.day(other))
+            });
             is_same.then(|| found(0.85, theirs.range))
         };
-        self.locate(text).map(|range| found(1.0, self.with_signs(text, range))).or_else(|| (text.len() < 300).then(by_day)?)
+        self.locate(text)
+            .map(|range| found(1.0, self.with_signs(text, range)))
+            .or_else(|| (text.len() < 300).then(by_day)?)
     }
 
     /// The value's letters and digits, from the start of a word to the end of one.
     fn locate(&self, text: &str) -> Option<Range<usize>> {
         if !self.gist.contains(char::is_alphanumeric) {
-            let at = text.split_inclusive(char::is_whitespace).scan(0, |at, word| Some((std::mem::replace(at, *at + word.len()), word)));
-            let word = at.into_iter().find(|(_, word)| word.trim() == self.gist).map(|(at, _)| at..at + self.gist.len());
+            let at = text
+                .split_inclusive(char::is_whitespace)
+                .scan(0, |at, word| Some((std::mem::replace(at, *at + word.len()), word)));
+            let word =
+                at.into_iter().find(|(_, word)| word.trim() == self.gist).map(|(at, _)| at..at + self.gist.len());
             return word.or_else(|| (gist(text) == self.gist).then_some(0..text.len()));
         }
         let (mut own, mut places) = (String::new(), Vec::new());
@@ -154,7 +178,11 @@ impl Sought {
         }
         let is_glued = |at: usize| match (text[..at].chars().next_back(), text[at..].chars().next()) {
             (Some(a), Some(b)) => {
-                (a.is_numeric() && b.is_numeric()) || (a.is_alphabetic() && b.is_alphabetic() && a.max(b) < '\u{e00}' && !(a.is_lowercase() && b.is_uppercase()))
+                (a.is_numeric() && b.is_numeric())
+                    || (a.is_alphabetic()
+                        && b.is_alphabetic()
+                        && a.max(b) < '\u{e00}'
+                        && !(a.is_lowercase() && b.is_uppercase()))
             }
             _ => false,
         };
@@ -170,7 +198,11 @@ impl Sought {
         }
         let lead = &first[..first.find(char::is_alphanumeric).unwrap_or(0)];
         let tail = &last[last.trim_end_matches(|c: char| !c.is_alphanumeric()).len()..];
-        let start = text[..range.start].trim_end().strip_suffix(lead.trim()).filter(|_| !lead.is_empty()).map_or(range.start, str::len);
+        let start = text[..range.start]
+            .trim_end()
+            .strip_suffix(lead.trim())
+            .filter(|_| !lead.is_empty())
+            .map_or(range.start, str::len);
         let rest = text[range.end..].trim_start().strip_prefix(tail.trim()).filter(|_| !tail.is_empty());
         start..rest.map_or(range.end, |rest| text.len() - rest.len())
     }
@@ -192,7 +224,8 @@ pub(super) fn of_form<'a>(values: impl Iterator<Item = &'a str>, examples: &[Str
     let examples: Vec<_> = examples.iter().map(|example| form(example)).collect();
     let likeness = |value: &str| {
         let (digits, letters, length) = form(value);
-        let gap = |own: &(f32, f32, f32)| (own.0 - digits).abs() + (own.1 - letters).abs() + 0.5 * (own.2 - length).abs();
+        let gap =
+            |own: &(f32, f32, f32)| (own.0 - digits).abs() + (own.1 - letters).abs() + 0.5 * (own.2 - length).abs();
         (-examples.iter().map(gap).fold(f32::MAX, f32::min)).exp()
     };
     let (sum, count) = values.take(40).fold((0.0, 0), |(sum, count), value| (sum + likeness(value), count + 1));

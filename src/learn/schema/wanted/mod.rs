@@ -105,7 +105,8 @@ pub(super) fn answer<'a>(
         offers.sort_by(|a, b| b.sureness.total_cmp(&a.sureness));
     }
     let chosen: Vec<Vec<Option<usize>>> = offers.iter().map(|offers| share_out(offers)).collect();
-    let sureness = |table: usize, wish: usize| chosen[table][wish].map_or(0.0, |offer| offers[table][wish][offer].sureness);
+    let sureness =
+        |table: usize, wish: usize| chosen[table][wish].map_or(0.0, |offer| offers[table][wish][offer].sureness);
     let list = match &shown {
         Some(shown) => weighed.iter().position(|table| table.list.slot == shown.list).unwrap_or(0),
         None => choose_rows(&weighed, asking.inquiry.wishes.len(), &sureness),
@@ -119,7 +120,12 @@ pub(super) fn answer<'a>(
         let field = field(scene, &weighed[from], &offers[from][place], best);
         tables[table].fields.push(Field { name: wish.name.clone(), ..field });
         let offer = &offers[from][place][best];
-        answer.taught.extend((offer.by != Ground::Name).then(|| offer.taught(sample, &weighed[from])).flatten().map(|taught| (place, taught)));
+        answer.taught.extend(
+            (offer.by != Ground::Name)
+                .then(|| offer.taught(sample, &weighed[from]))
+                .flatten()
+                .map(|taught| (place, taught)),
+        );
     }
     tables.retain(|table| !table.fields.is_empty());
     (tables, answer)
@@ -148,7 +154,10 @@ fn choose_rows(weighed: &[Weighed<'_>], wishes: usize, sureness: &dyn Fn(usize, 
 
 /// Gives each wish one of its offers or none. The surest chooses first, and no value serves two names.
 fn share_out(offers: &Offers<'_, '_>) -> Vec<Option<usize>> {
-    let all = offers.iter().enumerate().flat_map(|(wish, own)| own.iter().enumerate().map(move |(place, offer)| (wish, place, offer)));
+    let all = offers
+        .iter()
+        .enumerate()
+        .flat_map(|(wish, own)| own.iter().enumerate().map(move |(place, offer)| (wish, place, offer)));
     let least = crate::learn::fitted::tuned("WANT", LEAST_SURENESS);
     let mut turns: Vec<_> = all.filter(|(_, _, offer)| offer.by != Ground::Name || offer.sureness >= least).collect();
     turns.sort_by(|a, b| b.2.sureness.total_cmp(&a.2.sureness));
@@ -204,5 +213,11 @@ fn field(scene: Scene<'_, '_>, table: &Weighed<'_>, offers: &[Offer<'_, '_>], be
     }
     let locators = column.sources.iter().map(|source| source.locator.clone()).collect();
     let (multiple, fact) = (column.is_multiple(), Fact { column, name: String::new(), likelihood: 0.0 });
-    Field { serves, multiple, locators, cues: cues::of(scene.sample, &[fact], &table.rows, Keep::Best), ..Field::default() }
+    Field {
+        serves,
+        multiple,
+        locators,
+        cues: cues::of(scene.sample, &[fact], &table.rows, Keep::Best),
+        ..Field::default()
+    }
 }

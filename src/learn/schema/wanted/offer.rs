@@ -49,7 +49,10 @@ pub(super) fn own_parts(values: &[&str], language: Language) -> Vec<Derived> {
     let mut parts = derive("", &values[..values.len().min(TRIED_ROWS)], Writing { language, is_shown: true });
     parts.retain(|part| !part.cuts.is_empty());
     parts.iter_mut().for_each(|part| part.reading = Reading::Text);
-    (0..parts.len()).filter(|&at| parts[..at].iter().all(|earlier| earlier.cuts != parts[at].cuts)).map(|at| parts[at].clone()).collect()
+    (0..parts.len())
+        .filter(|&at| parts[..at].iter().all(|earlier| earlier.cuts != parts[at].cuts))
+        .map(|at| parts[at].clone())
+        .collect()
 }
 
 impl<'t, 'a> Offer<'t, 'a> {
@@ -61,7 +64,14 @@ impl<'t, 'a> Offer<'t, 'a> {
             rows[0] = cells.iter().position(|cell| !cell.is_empty()).unwrap_or(0);
         }
         let cell = |row: usize| portion.of(&cells[row]).into_iter().map(str::to_owned).collect();
-        Self { judged: Some(judged), cells: rows.into_iter().map(cell).collect(), portion, by, sureness: 0.0, typed: None }
+        Self {
+            judged: Some(judged),
+            cells: rows.into_iter().map(cell).collect(),
+            portion,
+            by,
+            sureness: 0.0,
+            typed: None,
+        }
     }
 
     pub fn values(&self) -> impl Iterator<Item = &str> + Clone {
@@ -121,7 +131,10 @@ impl<'t, 'a> Offer<'t, 'a> {
         let Some(judged) = self.judged else { return "the selector alone".to_owned() };
         let column = match judged.kept_as.as_ref().zip(table.place) {
             Some((name, place)) => format!("\0{place}\0.{name}"),
-            None => format!("{}, which no table has", table.names(scene.sample, judged).first().map_or("text", |(_, name)| name)),
+            None => format!(
+                "{}, which no table has",
+                table.names(scene.sample, judged).first().map_or("text", |(_, name)| name)
+            ),
         };
         match self.portion {
             Portion { part: Some(_), .. } => format!("a part of {column}"),
@@ -135,7 +148,8 @@ impl<'t, 'a> Offer<'t, 'a> {
         let caption = judged.column.shown().and_then(|shown| shown.hints.best(Source::Caption));
         let best = table.names(sample, judged).into_iter().next().filter(|(fit, _)| *fit > 0.2).map(|(_, name)| name);
         let own = best.into_iter().chain(caption.filter(|_| judged.column.take() == Take::Text).map(str::to_owned));
-        let kind = kind_of_values(&Vec::from_iter(self.values()), Language::unknown()).filter(|_| self.portion.part.is_some());
+        let kind =
+            kind_of_values(&Vec::from_iter(self.values()), Language::unknown()).filter(|_| self.portion.part.is_some());
         let mut names: Vec<String> = kind.map_or_else(|| own.collect(), |kind| vec![kind.to_owned()]);
         names.dedup();
         Some(Taught { names, words: judged.words.clone(), portion: self.portion.clone() })

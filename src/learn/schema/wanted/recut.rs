@@ -25,15 +25,22 @@ fn span_of(content: &Content, example: &[Option<Sought>]) -> Option<Span> {
     let places = |sought: &Sought| {
         let shown = content.ids().filter(|&node| content[node].kind != Kind::Data && !content[node].text.is_empty());
         let bytes: usize = sought.values.iter().map(String::len).sum();
-        let holds = |&node: &u32| content[node].text.len() <= 2 * bytes + 80 && sought.find(&[content.text(node)], false).is_some();
+        let holds = |&node: &u32| {
+            content[node].text.len() <= 2 * bytes + 80 && sought.find(&[content.text(node)], false).is_some()
+        };
         let holding: Vec<u32> = shown.filter(holds).collect();
-        let least = holding.iter().filter(|&&node| !content[node].children.iter().any(|child| holding.binary_search(child).is_ok()));
+        let least = holding
+            .iter()
+            .filter(|&&node| !content[node].children.iter().any(|child| holding.binary_search(child).is_ok()));
         Vec::from_iter(least.map(|&node| content[node].text))
     };
     let mut places: Vec<Vec<Span>> = example.iter().flatten().map(places).filter(|places| !places.is_empty()).collect();
     places.sort_by_key(|places| (places.len(), std::cmp::Reverse(places[0].len())));
     let anchor = places.first()?[0];
     let gap = |span: &Span| span.start.saturating_sub(anchor.end).max(anchor.start.saturating_sub(span.end));
-    let near = places.iter().filter_map(|places| places.iter().copied().min_by_key(gap)).filter(|span| gap(span) <= RECORD_BYTES);
+    let near = places
+        .iter()
+        .filter_map(|places| places.iter().copied().min_by_key(gap))
+        .filter(|span| gap(span) <= RECORD_BYTES);
     Some(near.fold(anchor, |all, span| Span { start: all.start.min(span.start), end: all.end.max(span.end) }))
 }

@@ -32,7 +32,8 @@ pub(super) fn weigh(wish: &Wish, offers: &mut [Offer<'_, '_>], language: Languag
 /// A list that is asked for may be written as one text.
 fn split(offer: &mut Offer<'_, '_>) {
     let parts_items = |mark: &&str| {
-        let is_short = *mark == "\n" || offer.values().flat_map(|value| value.split(mark)).all(|item| item.split(' ').count() <= 6);
+        let is_short = *mark == "\n"
+            || offer.values().flat_map(|value| value.split(mark)).all(|item| item.split(' ').count() <= 6);
         is_short && share(offer.values(), |value| value.contains(mark)) >= 0.2
     };
     let Some(mark) = SEPARATORS.into_iter().find(parts_items) else { return };
@@ -45,7 +46,9 @@ fn split(offer: &mut Offer<'_, '_>) {
 /// The likeliest first.
 fn readings(kind: &Kind, values: &[&str], writing: Writing) -> Vec<Derived> {
     let (kinds, cut) = match kind {
-        Kind::Integer | Kind::Number => (["integer", "number"], Expression::try_from(ONLY_NUMBER.to_owned()).ok().map(Cut::Matching)),
+        Kind::Integer | Kind::Number => {
+            (["integer", "number"], Expression::try_from(ONLY_NUMBER.to_owned()).ok().map(Cut::Matching))
+        }
         Kind::Date | Kind::Datetime => (["date", "datetime"], Some(Cut::Date)),
         Kind::String | Kind::Boolean { .. } => return Vec::new(),
     };
@@ -56,7 +59,9 @@ fn readings(kind: &Kind, values: &[&str], writing: Writing) -> Vec<Derived> {
         let plain = |typed: Derived| {
             let reading = match typed.reading {
                 Reading::Utc(order) => Reading::Datetime(order),
-                Reading::Integer(numerals) | Reading::Number(numerals) => Reading::Number(Numerals { end: None, ..numerals }),
+                Reading::Integer(numerals) | Reading::Number(numerals) => {
+                    Reading::Number(Numerals { end: None, ..numerals })
+                }
                 other => other,
             };
             Derived { name: String::new(), reading, ..typed }
@@ -69,14 +74,21 @@ fn readings(kind: &Kind, values: &[&str], writing: Writing) -> Vec<Derived> {
         readings.retain(|typed| typed.cuts.is_empty());
     }
     if let Some(cut) = cut {
-        let parts: Vec<&str> = values.iter().map(|value| cut.of(value, writing.language)).filter(|part| !part.is_empty()).collect();
+        let parts: Vec<&str> =
+            values.iter().map(|value| cut.of(value, writing.language)).filter(|part| !part.is_empty()).collect();
         let whole = typed(&parts).into_iter().filter(|typed| typed.cuts.is_empty());
         readings.extend(whole.map(|typed| Derived { cuts: vec![cut.clone()], ..typed }));
         // Digits that look like a code are a number to whoever asks for one.
         let digits = Numerals { decimal: '.', unit: String::new(), counts: None, brackets: None, end: None };
-        let are_digits = kinds[0] == "integer" && parts.iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
+        let are_digits =
+            kinds[0] == "integer" && parts.iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
         let language = Some(writing.language);
-        readings.extend(are_digits.then(|| Derived { name: String::new(), cuts: vec![cut], reading: Reading::Integer(digits), language }));
+        readings.extend(are_digits.then(|| Derived {
+            name: String::new(),
+            cuts: vec![cut],
+            reading: Reading::Integer(digits),
+            language,
+        }));
     }
     readings
 }

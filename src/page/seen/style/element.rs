@@ -185,7 +185,9 @@ impl selectors::Element for Subject<'_> {
     }
 
     fn match_non_ts_pseudo_class(&self, name: &Name, _: &mut MatchingContext<Css>) -> bool {
-        name.0.strip_prefix(CONTAINS).is_some_and(|text| super::selector::text_of(self.tree.dom, self.node).contains(text))
+        name.0
+            .strip_prefix(CONTAINS)
+            .is_some_and(|text| super::selector::text_of(self.tree.dom, self.node).contains(text))
     }
 
     // Selectors of shadow parts and pseudo-elements are not parsed, so the engine never relies on the rest.

@@ -119,7 +119,9 @@ fn choice(text: &str) -> Result<(Parsed<Css>, Part), String> {
     let is_closed = Parser::new(&format!("{css},a")).parse_comma_separated(|input| Parsed::parse(&Strict, input));
     match is_closed {
         Ok(mut parsed) if parsed.len() == 2 => Ok((parsed.swap_remove(0), part)),
-        _ => Err(format!("\"{text}\" is no CSS selector; after one may stand ::text or ::attr(NAME), then ::re(REGEX)")),
+        _ => {
+            Err(format!("\"{text}\" is no CSS selector; after one may stand ::text or ::attr(NAME), then ::re(REGEX)"))
+        }
     }
 }
 
@@ -130,8 +132,10 @@ impl Selector {
         let mut context = super::context(&mut caches);
         let value = |node: NodeId| {
             let subject = Subject { tree: &tree, node, element: dom.element(node)? };
-            let mut fitting = self.choices.iter().filter(|(css, _)| matches_selector(css, 0, None, subject, &mut context));
-            let whole = fitting.find_map(|(_, part)| Some(part.of(dom, node, base)).filter(|value| !value.is_empty()))?;
+            let mut fitting =
+                self.choices.iter().filter(|(css, _)| matches_selector(css, 0, None, subject, &mut context));
+            let whole =
+                fitting.find_map(|(_, part)| Some(part.of(dom, node, base)).filter(|value| !value.is_empty()))?;
             let value = match &self.expression {
                 Some(expression) => {
                     let found = expression.captures(&whole)?;
