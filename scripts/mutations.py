@@ -143,3 +143,35 @@ def mutate(page: Page, names: list[str], fields: list[str], seed: str) -> set[st
             if field in page.holders:
                 MUTATIONS[name](page, field, random.Random(seed + name + field))
     return removed
+
+
+def restyle_items(items: list[Element]) -> None:
+    """Gives the items other tags and classes, inside and out."""
+    for item in items:
+        rename_classes(Page(item, {}, {}, {}), "", random.Random(0))
+        for element in item.iter(*OTHER_TAG):
+            element.tag = OTHER_TAG[element.tag]
+
+
+def restyle_some_items(items: list[Element]) -> None:
+    restyle_items(items[1::3])
+
+
+def wrap_items(items: list[Element]) -> None:
+    for item in items:
+        holder = item if item.tag != "tr" else max(item, key=lambda cell: len(cell.text_content()))
+        wrapper = item.makeelement("div", {"class": "new-card"})
+        wrapper.text, holder.text = holder.text, None
+        wrapper.extend(list(holder))
+        holder.append(wrapper)
+
+
+def wrap_list(items: list[Element]) -> None:
+    box = next(items[0].iterancestors("table")) if items[0].tag == "tr" else items[0].getparent()
+    wrap(Page(box, {"": box}, {}, {}), "", random.Random(1))
+
+
+LIST_MUTATIONS: dict[str, Callable[[list[Element]], None]] = {
+    mutation.__name__.replace("_", " "): mutation
+    for mutation in [restyle_items, restyle_some_items, wrap_items, wrap_list]
+}

@@ -2,7 +2,7 @@
 """Measures how many values survive seeded changes to a site's template, beside a fixed XPath and Scrapling.
 
 A SITE is a folder with `pages/` and `truth.jsonl`, whose lines have a `page` and its `fields`. Wrappers are learnt from
-the first 60% of up to 50 pages, and applied to the last 60%. The peers are given the labelled element on one page.
+the first half of up to 50 pages, and applied to the other half. The peers are given the labelled element on one page.
 A value counts for a tool if the tool finds it on the unchanged page. Needs `pip install lxml scrapling`.
 """
 
@@ -42,14 +42,16 @@ def showing(root: Element, value: str) -> list[Element]:
     return [element for element in inner if len(spaced(element)) <= len(value) + 30]
 
 
+def parse(file: Path) -> Element:
+    text = file.read_bytes().decode(errors="replace").encode()
+    return lxml.html.document_fromstring(text, lxml.html.HTMLParser(encoding="utf-8"))
+
+
 def read_site(site: Path) -> dict[str, Page]:
     pages: dict[str, Page] = {}
     shown: dict[tuple[str, str], list[Element]] = {}
     for truth in [json.loads(line) for line in (site / "truth.jsonl").read_bytes().splitlines()][:50]:
-        root = lxml.html.document_fromstring(
-            (site / "pages" / truth["page"]).read_bytes().decode(errors="replace").encode(),
-            lxml.html.HTMLParser(encoding="utf-8"),
-        )
+        root = parse(site / "pages" / truth["page"])
         values = {field: " ".join(labels[0].split()) for field, labels in truth["fields"].items() if len(labels) == 1}
         pages[truth["page"]] = Page(root, {}, values, {})
         shown |= {(truth["page"], field): showing(root, value) for field, value in values.items()}
@@ -118,18 +120,18 @@ def scrapling(example: Page, work: Path) -> Tool:
     """Its own selector for the element, and its search for a like element where that finds nothing."""
     from scrapling.parser import Selector
 
-    def parse(html: str) -> Any:
+    def select(html: str) -> Any:
         storage = {"storage_file": str(work / "scrapling.db"), "url": "https://site.example"}
         return Selector(html, url="https://site.example", adaptive=True, storage_args=storage)
 
-    taught, selectors = parse(html_of(example)), {}
+    taught, selectors = select(html_of(example)), {}
     for field, path in paths(example).items():
         for element in taught.xpath(path)[:1]:
             selectors[field] = element.generate_xpath_selector
             taught.xpath(selectors[field], identifier=field, auto_save=True)
 
     def find(pages: dict[str, str]) -> Values:
-        parsed = {name: parse(html) for name, html in list(pages.items())[-SCRAPLING_PAGES:]}
+        parsed = {name: select(html) for name, html in list(pages.items())[-SCRAPLING_PAGES:]}
         return {
             (name, field): gist(element.get_all_text())
             for name, page in parsed.items()
@@ -150,7 +152,7 @@ def changed(page: Page, names: list[str], fields: list[str], seed: str) -> tuple
 
 def score_site(site: Path, arguments: argparse.Namespace, work: Path, counts: Counter[tuple[str, str, str]]) -> None:
     pages = read_site(site)
-    names, share = list(pages), len(pages) * 6 // 10
+    names, share = list(pages), len(pages) // 2
     taught, tested = {name: pages[name] for name in names[:share]}, {name: pages[name] for name in names[-share:]}
     example = max(taught.values(), key=lambda page: len(page.holders))
     fields = sorted(example.holders)

@@ -52,7 +52,9 @@ pub struct Options {
     /// `["unrender", "serve-script"]` does that, as does any program that calls `serve_script`.
     /// Without one, only the data that stands in scripts as literals is found.
     pub script_command: Vec<std::ffi::OsString>,
-    /// Let `apply` check each page, and repair the wrappers where the site has changed.
+    /// Confirm each value on its own page. One that is in doubt is null, and has a row in the table `doubts`.
+    pub check: bool,
+    /// Let `apply` repair the wrappers where the site has changed.
     pub repair: bool,
     /// Let `apply` learn templates that the wrappers lack.
     pub learn_new: bool,
@@ -89,6 +91,7 @@ impl Default for Options {
             max_attributes: 256,
             max_extra_nodes: 1000,
             script_command: Vec::new(),
+            check: true,
             repair: true,
             learn_new: false,
             add_fields: false,

@@ -68,6 +68,7 @@ impl Wrappers {
         let (page, options) = (input::page(Ok(page))?, options::from(options)?);
         let found = visit.py().detach(|| self.0.rows(page, &options)).map_err(raise)?;
         found.tables.iter().try_for_each(|table| tables::hand_over(table, visit))?;
+        found.doubts.iter().try_for_each(|table| tables::hand_over_as("", table, visit))?;
         let (title, text) = found.title_and_text.unzip();
         Ok([found.template, title, text])
     }
@@ -117,8 +118,9 @@ fn extract<'py>(
 fn fields(py: Python<'_>, summary: unrender::Summary) -> PyResult<Bound<'_, PyTuple>> {
     let (text, not_found) = (summary.to_string(), summary.not_found.clone());
     let served = serde_json::to_string(&summary.served).expect("all keys are strings");
+    let checks = (summary.doubts, summary.cells, summary.refused);
     let unrender::Summary { pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, .. } = summary;
-    (pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, text, not_found, served)
+    (pages, skipped, unmatched, duplicates, repaired, lost, new_fields, notes, text, not_found, served, checks)
         .into_pyobject(py)
 }
 

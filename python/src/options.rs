@@ -31,6 +31,7 @@ pub fn from(keywords: &Bound<'_, PyDict>) -> PyResult<Options> {
             "drop_duplicates" => options.drop_duplicates = value.extract()?,
             "raw_csv" => options.raw_csv = value.extract()?,
             "script_command" => options.script_command = value.extract()?,
+            "check" => options.check = value.extract()?,
             "repair" => options.repair = value.extract()?,
             "learn_new" => options.learn_new = value.extract()?,
             "add_fields" => options.add_fields = value.extract()?,

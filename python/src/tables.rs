@@ -11,12 +11,16 @@ const BATCH_CELLS: usize = 1 << 18;
 
 /// Calls `visit` with the table's name, its columns and a batch of its rows, at least once.
 pub fn hand_over(table: &Table, visit: &Bound<'_, PyAny>) -> PyResult<()> {
+    hand_over_as(table.name(), table, visit)
+}
+
+pub fn hand_over_as(name: &str, table: &Table, visit: &Bound<'_, PyAny>) -> PyResult<()> {
     let columns: Vec<_> =
         table.columns().iter().map(|column| (&column.name, column.kind, column.item_kind, column.is_utc)).collect();
     let mut rows = table.rows().peekable();
     loop {
         let batch = rows.by_ref().take(BATCH_CELLS / columns.len() + 1).map(|row| object(visit.py(), row.into()));
-        visit.call1((table.name(), &columns, batch.collect::<PyResult<Vec<_>>>()?))?;
+        visit.call1((name, &columns, batch.collect::<PyResult<Vec<_>>>()?))?;
         if rows.peek().is_none() {
             return Ok(());
         }

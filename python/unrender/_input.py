@@ -18,7 +18,7 @@ ITSELF = [sys.executable, "-I", "-S", os.path.join(os.path.dirname(os.path.abspa
 
 
 class Options(TypedDict, total=False):
-    """Each means what the command's flag of the same name does. `scripts` and `repair` are on by default."""
+    """Each means what the command's flag of the same name does. `scripts`, `check` and `repair` are on by default."""
 
     want: Iterable[str] | type[Any] | None
     """Names of fields, or a Pydantic model."""
@@ -31,6 +31,7 @@ class Options(TypedDict, total=False):
     all_columns: bool
     drop_duplicates: bool
     scripts: bool
+    check: bool
     repair: bool
     learn_new: bool
     add_fields: bool

@@ -26,6 +26,8 @@ class Rows(dict[str, list[dict[str, Any]]]):
     template: str | None
     title: str | None
     text: str | None
+    doubts: list[dict[str, Any]]
+    """The values and lists that are in doubt, as the table `doubts` has them."""
 
     def instances(self, model: type[Model]) -> list[Model]:
         """The rows of `wanted`. Raises ValueError, with the page, for a row that the model refuses."""
@@ -75,6 +77,7 @@ class Wrappers:
             found.setdefault(name, []).extend(as_dicts(columns, rows))
 
         found.template, found.title, found.text = self._native.rows((url, html, None), native_options(options), add)
+        found.doubts = found.pop("", [])
         return found
 
     def __reduce__(self) -> tuple[type[Wrappers], tuple[str]]:
@@ -104,6 +107,22 @@ class Summary:
     not_found: list[str] = field(default_factory=list)
     """The fields of the request that are null in every row."""
     _served: str = field(default="[]", repr=False)
+    _checks: tuple[int, int, int] = field(default=(0, 0, 0), repr=False)
+
+    @property
+    def doubts(self) -> int:
+        """How many values and lists are in doubt. The table `doubts` has a row for each."""
+        return self._checks[0]
+
+    @property
+    def cells(self) -> int:
+        """How many cells the tables have, without bookkeeping and derived columns."""
+        return self._checks[1]
+
+    @property
+    def refused(self) -> int:
+        """How many repairs failed their test, and were not made."""
+        return self._checks[2]
 
     @property
     def served(self) -> list[dict[str, Any]]:

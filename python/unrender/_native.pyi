@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 _Input: TypeAlias = Iterator[tuple[str, str | bytes, str | None]] | list[str]
 _Options: TypeAlias = Mapping[str, object]
-_Summary: TypeAlias = tuple[int, int, int, int, int, list[str], list[str], list[str], str, list[str], str]
+_Summary: TypeAlias = tuple[int, int, int, int, int, list[str], list[str], list[str], str, list[str], str, tuple[int, int, int]]
 _Visit: TypeAlias = Callable[[str, list[tuple[str, str, str, bool]], list[list[Any]]], object]
 
 VERSION: str

@@ -49,7 +49,7 @@ pub struct Apply {
     /// Add a column for each field that the site newly shows
     #[arg(long, help_heading = "Repair")]
     add_fields: bool,
-    /// Use the locators as they are: check nothing and repair nothing
+    /// Leave the wrappers as they are, also where the site has changed
     #[arg(long, help_heading = "Repair", conflicts_with = "add_fields")]
     no_repair: bool,
     #[command(flatten)]
@@ -113,9 +113,15 @@ struct Common {
     /// How many threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// Exit with status 3 if a file was skipped, a page has no template or a field was lost
+    /// Exit with status 3 if a file was skipped, a page has no template, a field was lost or a value is in doubt
     #[arg(long)]
     strict: bool,
+    /// How many doubts --strict allows: a count, or a share of the cells such as 0.1% [default: 0]
+    #[arg(long, value_name = "N|P%", requires = "strict")]
+    max_doubts: Option<Tolerance>,
+    /// Take what the locators find, and confirm no value
+    #[arg(long)]
+    no_check: bool,
     /// Print no progress and no summary
     #[arg(short, long)]
     quiet: bool,
@@ -131,6 +137,24 @@ struct Common {
     /// Skip pages whose nodes outnumber their bytes by more
     #[arg(long, value_name = "N", help_heading = "Limits", default_value_t = Options::default().max_extra_nodes)]
     max_extra_nodes: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Tolerance {
+    Count(usize),
+    Percent(f64),
+}
+
+impl std::str::FromStr for Tolerance {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let tolerance = match text.strip_suffix('%') {
+            Some(share) => share.trim().parse().ok().filter(|share| (0.0..=100.0).contains(share)).map(Self::Percent),
+            None => text.parse().ok().map(Self::Count),
+        };
+        tolerance.ok_or("give a count such as 10, or a share such as 0.1%")
+    }
 }
 
 fn format_parser() -> impl TypedValueParser<Value = Format> {
@@ -150,6 +174,7 @@ impl Common {
         options.base_url.clone_from(&self.base_url);
         options.threads = self.threads.unwrap_or_default();
         options.progress = !self.quiet;
+        options.check = !self.no_check;
         if cfg!(all(feature = "scripts", unix)) && !self.no_scripts && !itself.is_empty() {
             options.script_command = [itself, &["serve-script".into()]].concat();
         }
@@ -162,7 +187,12 @@ impl Common {
             eprintln!("{summary}written to {}; open {} to look through it", self.output.display(), report.display());
         }
         summary.notes.iter().for_each(|note| eprintln!("note: {note}"));
-        ExitCode::from(if self.strict && summary.skipped + summary.unmatched + summary.lost.len() > 0 { 3 } else { 0 })
+        let has_doubts = match self.max_doubts.unwrap_or(Tolerance::Count(0)) {
+            Tolerance::Count(most) => summary.doubts > most,
+            Tolerance::Percent(most) => 100.0 * summary.doubts as f64 > most * summary.cells as f64,
+        };
+        let has_gaps = summary.skipped + summary.unmatched + summary.lost.len() > 0;
+        ExitCode::from(if self.strict && (has_gaps || has_doubts) { 3 } else { 0 })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
+use super::doubts::{self, OtherCaption};
 use crate::error::Error;
 use crate::learn::late::{self, Sighting};
 use crate::options::Options;
@@ -11,7 +12,7 @@ use crate::page::{Digests, Page};
 use crate::text::article::title_and_text;
 use crate::text::duplicates::{Frame, Sketch};
 use crate::text::topic::Topic;
-use crate::wrapper::{Observation, RepeatedLines, Row, SlotId, Wrappers, pairs_of};
+use crate::wrapper::{Checks, Observation, RepeatedLines, Row, SlotId, Wrappers, pairs_of};
 
 /// What is known of a readable page.
 pub(super) struct Extracted {
@@ -25,6 +26,8 @@ pub(super) struct Extracted {
     /// For each table of the template.
     pub rows: Vec<Rows>,
     pub wanted: Vec<Row>,
+    pub doubts: Vec<Row>,
+    pub other_captions: Vec<OtherCaption>,
     /// If it has no template, what it may be recognised by later.
     pub pairs: Vec<u64>,
     /// The fields that its template lacks, if this job has learnt that.
@@ -41,18 +44,17 @@ impl Extracted {
 pub(super) struct Extractor<'a> {
     pub options: &'a Options,
     topic: Option<Topic>,
-    /// Whether the alarms of every page are wanted.
-    checks: bool,
+    checks: Checks,
     /// For each template that this job has learnt, where further fields may show.
     pub boxes: BTreeMap<usize, Vec<(usize, SlotId)>>,
 }
 
 impl<'a> Extractor<'a> {
-    pub fn new(options: &'a Options, checks: bool) -> Result<Self, Error> {
+    pub fn new(options: &'a Options, alarms: bool) -> Result<Self, Error> {
         Ok(Self {
             options,
             topic: options.topic.as_deref().map(Topic::new).transpose()?,
-            checks,
+            checks: Checks { alarms, confirms: options.check },
             boxes: BTreeMap::new(),
         })
     }
@@ -75,13 +77,16 @@ impl<'a> Extractor<'a> {
         };
         let boxes =
             observation.as_ref().filter(|found| found.design == 0).and_then(|found| self.boxes.get(&found.template));
+        let wanted = found.map(|(template, reader)| template.wanted_rows(&wrappers.request, reader, markup, id));
+        let (wanted_records, wanted): (Vec<usize>, Vec<Row>) = wanted.into_iter().flatten().unzip();
         Extracted {
+            doubts: found
+                .map_or_else(Vec::new, |(template, reader)| doubts::rows(template, reader, id, &wanted_records)),
+            other_captions: found.map_or_else(Vec::new, |(template, reader)| doubts::other_captions(template, reader)),
+            wanted,
             sightings: found
                 .zip(boxes)
                 .map_or_else(Vec::new, |((template, reader), boxes)| late::sightings(template, boxes, reader)),
-            wanted: found.map_or_else(Vec::new, |(template, reader)| {
-                template.wanted_rows(&wrappers.request, reader, markup, id)
-            }),
             cap: cap.clone(),
             sketch: self.options.reposts.then(|| Frame::of(markup)).and_then(sketch),
             relevance: self.topic.as_ref().map(|topic| topic.relevance(&read.0, &read.1)),

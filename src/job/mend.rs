@@ -3,24 +3,24 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use serde_json::json;
 
 use super::extract::{Extracted, Extractor};
+use super::repairs::Journal;
 use super::shelf::{Shelf, guarded};
 use crate::error::{Error, Skip};
-use crate::learn::{Inquiry, Lesson, groups};
-use crate::output::tables::{REPAIRS, Rows, Table, Tables};
-use crate::repair::{Drift, Finding, Scope, Status, Suspects, Verdict, Votes, lost_in_design, mend};
+use crate::learn::{Inquiry, Lesson, groups, late};
+use crate::repair::{Drift, Finding, Scope, Status, Suspects, Verdict, Votes, mend};
 use crate::source::PageFile;
 use crate::source::store::{Scratch, Store};
-use crate::wrapper::{Alarm, Column, Observation, Recogniser, Template, Wrappers};
+use crate::wrapper::{Alarm, Checks, Observation, Recogniser, Wrappers};
 
 const HELD_BYTES: usize = 64 << 20;
 const TEACHING_PAGES: usize = 80;
+/// How many unchanged pages of a template must give the same rows after its repair.
+const UNCHANGED_PAGES: usize = 24;
 /// Bounds on the work that a broad crawl of unknown pages can cause.
 const MAX_STRANGERS: usize = 1000;
 const MAX_DESIGNS: usize = 40;
-const MAX_LONE_TRIES: usize = 20;
 
 pub(super) type Outcome = Result<Extracted, Skip>;
 
@@ -30,12 +30,10 @@ pub(super) struct Mender {
     held_bytes: usize,
     /// Alarms that a repair has looked into.
     dismissed: FxHashSet<(usize, usize, Alarm)>,
-    lone_tries: usize,
-    /// The templates that the wrappers are known to lack.
-    strangers: Vec<Finding>,
     stranger_recogniser: Recogniser,
-    findings: Vec<Finding>,
-    totals: Votes,
+    /// For each template, how many pages it has read without trouble.
+    unchanged: Vec<usize>,
+    pub journal: Journal,
 }
 
 impl Mender {
@@ -48,41 +46,43 @@ impl Mender {
         Ok(())
     }
 
-    /// Repairs what the held pages show to have changed, and reads them again.
+    /// Repairs what the held pages show to have changed, and reads those again.
     pub fn mend(&mut self, shelf: &Shelf<'_>, extractor: &Extractor<'_>, wrappers: &mut Wrappers) {
         self.held_bytes = 0;
         let mut votes = Votes::default();
         self.pages().filter_map(|(_, page)| page.observation.as_ref()).for_each(|page| votes.add(page));
         let mut drift = votes.drift(&wrappers.templates);
         drift.alarms.retain(|key| !self.dismissed.contains(key));
-        let is_unknown =
-            |page: &Extracted| page.template().is_none() && self.stranger_recogniser.recognise(&page.pairs).is_none();
-        let has_drifted = |page: &Extracted| {
-            page.observation.iter().flat_map(|page| page.keys()).any(|key| drift.alarms.contains(&key))
+        let may_try = self.journal.strangers.len() < MAX_STRANGERS;
+        let is_suspect = |page: &Extracted| match &page.observation {
+            Some(page) => page.keys().any(|key| drift.alarms.contains(&key)),
+            None => may_try && self.stranger_recogniser.recognise(&page.pairs).is_none(),
         };
-        let may_try = self.strangers.len() < MAX_STRANGERS;
-        let sure = self.pages().filter(|(_, page)| has_drifted(page) || (may_try && is_unknown(page)));
-        self.look_into(sure.map(|(place, _)| place).collect(), &drift, shelf, extractor, wrappers);
+        let suspects: Vec<usize> = self.pages().filter(|(_, page)| is_suspect(page)).map(|(place, _)| place).collect();
+        let others = self.pages().filter(|(place, _)| suspects.binary_search(place).is_err());
+        let calm = others.filter_map(|(place, page)| Some((place, page.observation.as_ref()?)));
+        let calm: Vec<(usize, usize)> =
+            calm.filter(|(_, page)| page.trouble == 0).map(|(place, page)| (place, page.template)).collect();
+        self.unchanged.resize(wrappers.templates.len(), 0);
+        calm.iter().for_each(|&(_, template)| self.unchanged[template] += 1);
+
+        if self.look_into(&suspects, &calm, &drift, shelf, extractor, wrappers) {
+            let is_calm = |place: usize| calm.binary_search_by_key(&place, |(place, _)| *place).is_ok();
+            self.read_again(|place, _| !is_calm(place), shelf, extractor, wrappers);
+        }
         self.dismissed.extend(drift.alarms);
-
-        let is_odd = |page: &Extracted| {
-            let Some(page) = page.observation.as_ref().filter(|page| page.is_striking(&wrappers.templates)) else {
-                return false;
-            };
-            page.surprises(&wrappers.templates)
-                .any(|alarm| !self.dismissed.contains(&(page.template, page.design, alarm)))
-        };
-        let odd = self.pages().filter(|(_, page)| self.lone_tries < MAX_LONE_TRIES && is_odd(page));
-        let odd: Vec<usize> = odd.map(|(place, _)| place).collect();
-        self.lone_tries += odd.len();
-        self.look_into(odd, &Drift::default(), shelf, extractor, wrappers);
-
+        if extractor.options.add_fields {
+            self.add_captioned_fields(shelf, extractor, wrappers);
+        }
         for (file, page) in self.held.iter().filter_map(|(file, outcome)| Some((file, outcome.as_ref().ok()?))) {
-            page.observation.iter().for_each(|page| self.totals.add(page));
-            let stranger = self.stranger_recogniser.recognise(&page.pairs).map(|place| &mut self.strangers[place]);
-            if let Some(Finding { scope: Scope::Fixed(count), after: first, .. }) = stranger {
-                *count += 1;
-                first.extend((first.len() < 3).then(|| file.id.clone()));
+            if let Some(observation) = &page.observation {
+                self.journal.totals.add(observation);
+                let template = &wrappers.templates[observation.template];
+                page.other_captions
+                    .iter()
+                    .for_each(|other| self.journal.note_caption(template, other, Status::NewField));
+            } else if let Some(place) = self.stranger_recogniser.recognise(&page.pairs) {
+                self.journal.strangers[place].count(&file.id);
             }
         }
     }
@@ -91,95 +91,87 @@ impl Mender {
         self.held.iter().enumerate().filter_map(|(place, (_, outcome))| Some((place, outcome.as_ref().ok()?)))
     }
 
+    fn read_again(
+        &mut self,
+        is_due: impl Fn(usize, &Extracted) -> bool + Sync,
+        shelf: &Shelf<'_>,
+        extractor: &Extractor<'_>,
+        wrappers: &Wrappers,
+    ) {
+        self.held.par_iter_mut().enumerate().for_each(|(place, (file, outcome))| {
+            if outcome.as_ref().is_ok_and(|page| is_due(place, page)) {
+                *outcome = guarded(|| Ok(extractor.extract(wrappers, &file.id, &*shelf.get(file)?)));
+            }
+        });
+    }
+
+    /// Gives a column to each caption that stands in place of a field's, however few pages have it.
+    fn add_captioned_fields(&mut self, shelf: &Shelf<'_>, extractor: &Extractor<'_>, wrappers: &mut Wrappers) {
+        let mut is_changed = false;
+        for (file, page) in self.held.iter().filter_map(|(file, outcome)| Some((file, outcome.as_ref().ok()?))) {
+            let found = page.observation.as_ref().filter(|found| found.design == 0 && !page.other_captions.is_empty());
+            let Some((index, read)) = found.and_then(|found| Some((found.template, shelf.get(file).ok()?))) else {
+                continue;
+            };
+            let template = &mut wrappers.templates[index];
+            let sightings = late::sightings(template, &late::boxes(template), &template.reader(0, &read.content));
+            for sighting in sightings {
+                let other = page.other_captions.iter().find(|other| other.caption == sighting.title);
+                if let Some(other) = other.filter(|_| late::adopt(template, sighting).is_ok()) {
+                    self.journal.note_caption(template, other, Status::AddedField);
+                    is_changed = true;
+                }
+            }
+        }
+        self.read_again(|_, page| is_changed && !page.other_captions.is_empty(), shelf, extractor, wrappers);
+    }
+
+    /// Says whether the wrappers have changed. `calm` has the places and templates of the unchanged pages.
     fn look_into(
         &mut self,
-        places: Vec<usize>,
+        places: &[usize],
+        calm: &[(usize, usize)],
         drift: &Drift,
         shelf: &Shelf<'_>,
         extractor: &Extractor<'_>,
         wrappers: &mut Wrappers,
-    ) {
+    ) -> bool {
         if places.is_empty() {
-            return;
+            return false;
         }
         let files: Vec<&PageFile> = places.iter().map(|&place| &self.held[place].0).collect();
         let (fetch, options, mut is_changed) = (shelf.sample(&files), extractor.options, false);
+        let unchanged_pages = |template: usize| {
+            let own: Vec<usize> = calm.iter().filter(|(_, own)| *own == template).map(|(place, _)| *place).collect();
+            let spread = own.par_iter().step_by(own.len().div_ceil(UNCHANGED_PAGES).max(1));
+            spread.filter_map(|&place| shelf.get(&self.held[place].0).ok()).collect()
+        };
         for group in groups(files.len(), &fetch, options, &Inquiry::default(), <[_]>::len) {
+            let size = group.size;
             let Some(lesson) = &Lesson::new(group, &fetch, TEACHING_PAGES) else { continue };
             let observed: Vec<_> =
-                lesson.pages.par_iter().map(|page| Some(wrappers.read(&page.content, true)?.0)).collect();
+                lesson.pages.par_iter().map(|page| Some(wrappers.read(&page.content, Checks::ALL)?.0)).collect();
             // The repair of a larger group may serve this one too.
             let is_served = |page: &Observation| {
-                let is_calm =
-                    !page.is_striking(&wrappers.templates) && page.keys().all(|key| !drift.alarms.contains(&key));
-                is_calm || wrappers.templates[page.template].designs.len() >= MAX_DESIGNS
+                page.keys().all(|key| !drift.alarms.contains(&key))
+                    || wrappers.templates[page.template].designs.len() >= MAX_DESIGNS
             };
             if observed.iter().all(|page| page.as_ref().is_some_and(is_served)) {
                 continue;
             }
-            let taken_for = observed.into_iter().map(|page| page.map(|page| (page.template, page.design))).collect();
-            match mend(wrappers, &Suspects { lesson, taken_for, drift }, options.add_fields) {
+            let suspects = Suspects { lesson, size, observed, drift, unchanged: &self.unchanged };
+            match mend(wrappers, &suspects, &unchanged_pages, options.add_fields) {
                 Verdict::Known { is_mended, findings } => {
-                    self.findings.extend(findings);
+                    self.journal.findings.extend(findings);
                     is_changed |= is_mended;
                 }
                 Verdict::Stranger => {
-                    self.stranger_recogniser.add((self.strangers.len(), 0), 0, &lesson.signature);
+                    self.stranger_recogniser.add((self.journal.strangers.len(), 0), 0, &lesson.signature);
                     let name = lesson.clues.first().map_or("unnamed", String::as_str);
-                    self.strangers.push(Finding::of_template(name, Status::NewTemplate, Scope::Fixed(0)));
+                    self.journal.strangers.push(Finding::of_template(name, Status::NewTemplate, Scope::Fixed(0)));
                 }
             }
         }
-        drop(fetch);
-        self.held.par_iter_mut().filter(|(_, outcome)| is_changed && outcome.is_ok()).for_each(|(file, outcome)| {
-            *outcome = guarded(|| Ok(extractor.extract(wrappers, &file.id, &*shelf.get(file)?)));
-        });
+        is_changed
     }
-
-    /// All findings with the number of their pages, the gravest first. `learnt` are the new templates, by their places.
-    pub fn findings(&mut self, templates: &[Template], learnt: Option<Vec<(usize, usize)>>) -> Vec<(Finding, usize)> {
-        let mut findings = std::mem::take(&mut self.findings);
-        for (index, template) in templates.iter().enumerate() {
-            findings.extend((1..template.designs.len()).flat_map(|design| lost_in_design(index, template, design)));
-        }
-        let new = |(index, pages): (usize, usize)| {
-            Finding::of_template(&templates[index].name, Status::LearntTemplate, Scope::Fixed(pages))
-        };
-        match learnt {
-            Some(learnt) => findings.extend(learnt.into_iter().map(new)),
-            None => findings.append(&mut self.strangers),
-        }
-        let mut counted: Vec<(Finding, usize)> = Vec::new();
-        for finding in findings {
-            let pages = match finding.scope {
-                Scope::Design(template, design) => self.totals.pages(template, design),
-                Scope::Alarm(template, design, alarm) => self.totals.raised((template, design, alarm)),
-                Scope::Fixed(pages) => pages,
-            };
-            let is_same = |(other, _): &&mut (Finding, usize)| {
-                finding.field.is_some()
-                    && (other.status, &other.table, &other.field) == (finding.status, &finding.table, &finding.field)
-            };
-            match counted.iter_mut().find(is_same) {
-                Some((other, sum)) => *sum += if other.scope == finding.scope { 0 } else { pages },
-                None if pages > 0 => counted.push((finding, pages)),
-                None => {}
-            }
-        }
-        counted.sort_by_key(|(finding, _)| finding.status);
-        counted
-    }
-}
-
-pub(super) fn table(tables: &Tables, findings: &[(Finding, usize)]) -> Result<Table, Error> {
-    let texts = ["status", "template", "table", "field", "failed", "took_over"].map(|name| Column::new(name, "string"));
-    let rest = [Column::new("pages", "integer"), Column::new("before", "array"), Column::new("after", "array")];
-    let mut table = tables.new_table(REPAIRS, texts.into_iter().chain(rest).collect());
-    for (finding, pages) in findings {
-        let Finding { status, template, table: name, field, failed, took_over, before, after, .. } = finding;
-        let [before, after] = [before, after].map(|values| Some(values).filter(|values| !values.is_empty()));
-        let row = json!([status.name(), template, name, field, failed, took_over, pages, before, after]);
-        table.add(&Rows::pack(row.as_array().cloned().as_slice()))?;
-    }
-    Ok(table)
 }

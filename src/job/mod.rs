@@ -1,16 +1,18 @@
 //! The library's entry points: the order of the layers, and the bounds on their memory.
 
+mod doubts;
 mod extract;
 mod feed;
 mod ledger;
 mod links;
 mod mend;
+mod ordered;
+mod repairs;
 pub(crate) mod request;
 mod shelf;
 mod single;
 mod specimens;
 mod stream;
-mod wanted;
 
 use std::path::Path;
 
@@ -110,7 +112,9 @@ fn execute_with(
         (asked, None) => asked,
         (asked, Some(wrappers)) if asked.wishes.is_empty() => Inquiry::new(wrappers.request.clone(), Vec::new()),
         _ => {
-            return Err(Error::BadOption("a request is made when wrappers are learnt, and is saved in them".to_owned()));
+            return Err(Error::BadOption(
+                "a request is made when wrappers are learnt, and is saved in them".to_owned(),
+            ));
         }
     };
     pages.can_be_read_twice()?;

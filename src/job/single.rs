@@ -1,10 +1,11 @@
 //! One page's rows, on the caller's thread.
 
+use super::doubts;
 use super::extract::Extractor;
 use super::shelf::guarded;
 use crate::error::Error;
 use crate::options::Options;
-use crate::output::tables::{Table, Tables};
+use crate::output::tables::{DOUBTS, Table, Tables};
 use crate::page::PageReader;
 use crate::source::Page;
 use crate::source::store::Scratch;
@@ -18,6 +19,8 @@ pub struct PageRows {
     pub template: Option<String>,
     /// Every table of the template, with this page's rows, and `wanted` if the wrappers hold a request.
     pub tables: Vec<Table>,
+    /// The values and lists that are in doubt, if there are any.
+    pub doubts: Option<Table>,
     /// Its title and main text, if [`Options::text`] is set.
     pub title_and_text: Option<(String, String)>,
 }
@@ -30,8 +33,9 @@ impl PageRows {
 }
 
 impl Wrappers {
-    /// The rows that [`Wrappers::apply`] gives for this page, less the keys to other pages. Nothing is repaired, since
-    /// that takes several pages. It touches no file and starts no thread, and many threads may call it at once.
+    /// The rows that [`Wrappers::apply`] gives for this page, less the keys to other pages. Each value is checked
+    /// in the same way, but nothing is repaired, since that takes several pages. It touches no file and starts no
+    /// thread, and many threads may call it at once.
     ///
     /// # Errors
     /// [`Error::BadPage`] if the page is empty, no HTML or past a limit of `options`.
@@ -49,7 +53,10 @@ impl Wrappers {
         if template.is_some() && !self.request.is_empty() {
             tables.push(empty.wanted(self, found.wanted.into_iter().map(Ok))?);
         }
+        let has_doubts = !found.doubts.is_empty();
+        let doubts = has_doubts.then(|| doubts::table(&empty, DOUBTS, found.doubts.into_iter().map(Ok))).transpose()?;
         Ok(PageRows {
+            doubts,
             template: template.map(|(template, _)| template.name.clone()),
             tables,
             title_and_text: found.text,

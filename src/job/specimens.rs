@@ -11,6 +11,7 @@ use crate::output::report::{SHOWN_TEMPLATES, Specimen};
 use crate::output::tables::Tables;
 use crate::source::PageFile;
 use crate::source::store::{Scratch, Store};
+use crate::wrapper::Checks;
 
 const PAGES_A_TEMPLATE: usize = 8;
 /// No more pages are added once their copies take this much of the report.
@@ -50,7 +51,9 @@ impl FirstPages {
         let files: Vec<(usize, &PageFile)> = (0..PAGES_A_TEMPLATE).flat_map(of_rank).collect();
         let read = |&(index, file): &(usize, &PageFile)| {
             let page = shelf.get(file).ok()?;
-            let (_, reader) = wrappers.read(&page.content, false).filter(|(found, _)| found.template == index)?;
+            let (_, reader) = wrappers
+                .read(&page.content, Checks { alarms: false, confirms: options.check })
+                .filter(|(found, _)| found.template == index)?;
             Some(Specimen::new(&file.id, &page, (index, &wrappers.templates[index]), &reader, options.structure))
         };
         let mut specimens = Vec::new();

@@ -8,20 +8,22 @@ use std::sync::Arc;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+use super::doubts;
 use super::extract::{Extracted, Extractor};
 use super::feed::{BATCH_PAGES, Batch};
 use super::ledger::{Entry, Ledger};
 use super::links::{self, Targets};
-use super::mend::{self, Mender, Outcome};
+use super::mend::{Mender, Outcome};
+use super::ordered::Ordered;
+use super::repairs;
 use super::shelf::{ON_THE_CHANCE, Shelf, guarded};
 use super::specimens::FirstPages;
-use super::wanted::Wanted;
 use crate::error::Error;
 use crate::learn::{self, Inquiry};
 use crate::options::Options;
 use crate::output::report::Report;
 use crate::output::sink::Sink;
-use crate::output::tables::{PAGES, REPAIRS, Rows, Tables};
+use crate::output::tables::{PAGES, REPAIRS, Tables};
 use crate::repair::Votes;
 use crate::source::PageFile;
 use crate::source::store::{Scratch, Store};
@@ -45,7 +47,8 @@ pub(super) struct Job<'a> {
     /// Whether it starts without wrappers, and so wants a sample before the pages.
     pub learns_first: bool,
     pub inquiry: Inquiry,
-    wanted: Wanted,
+    wanted: Ordered,
+    doubts: Ordered,
     names: Names,
     /// How many templates the job started with.
     given: usize,
@@ -74,6 +77,7 @@ impl<'a> Job<'a> {
         options: &'a Options,
     ) -> Result<Self, Error> {
         found.wrappers.request.clone_from(&inquiry.wishes);
+        found.summary.doubts_table = doubts::name(&found.wrappers);
         let templates = found.wrappers.templates.iter();
         let names =
             templates.flat_map(|template| template.tables.iter().map(|table| &*table.name).chain([&*template.name]));
@@ -82,9 +86,10 @@ impl<'a> Job<'a> {
             shelf,
             extractor: Extractor::new(options, learns_first || options.learn_new || options.repair)?,
             learns_first,
-            names: Names::taken(names.chain([PAGES, REPAIRS, WANTED])),
+            names: Names::taken(names.chain([PAGES, REPAIRS, WANTED, &found.summary.doubts_table])),
             inquiry,
-            wanted: Wanted::default(),
+            wanted: Ordered::default(),
+            doubts: Ordered::default(),
             given: found.wrappers.templates.len(),
             ledger: Ledger::new(&found, scratch, options),
             found,
@@ -285,7 +290,10 @@ impl<'a> Job<'a> {
     }
 
     fn add_rows(&mut self, template: usize, number: usize, file: PageFile, extracted: &Extracted) -> Result<(), Error> {
-        self.wanted.add(&self.found, number, &Rows::pack(&extracted.wanted))?;
+        let found = &self.found;
+        self.wanted.add(number, &extracted.wanted, || found.new_table(WANTED, found.wrappers.wanted_columns()))?;
+        self.doubts.add(number, &extracted.doubts, || doubts::empty(found, &found.summary.doubts_table))?;
+        self.found.summary.doubts += extracted.doubts.len();
         match self.first_pages.wants(template) {
             true => self.first_pages.add(template, file)?,
             false => self.shelf.release(&file),
@@ -318,17 +326,23 @@ impl<'a> Job<'a> {
         })?;
         self.found.tables.push(pages);
         if !self.inquiry.wishes.is_empty() {
-            let wanted = self.wanted.finish(&self.found)?;
+            let wanted = self.found.wanted(&self.found.wrappers, self.wanted.rows())?;
             self.found.summary.add_wanted(&wanted, &self.found.wrappers.templates);
             self.found.tables.push(wanted);
+        }
+        let tables = self.found.summary.templates.iter().flat_map(|template| &template.tables);
+        self.found.summary.cells = tables.map(|table| table.rows * table.fields.len()).sum();
+        if self.found.summary.doubts > 0 {
+            self.found.tables.push(doubts::table(&self.found, &self.found.summary.doubts_table, self.doubts.rows())?);
         }
         links::connect(&mut self.found, self.given, targets, &self.ledger)?;
         let learnt = self.found.summary.templates.iter().map(|template| template.pages).enumerate().skip(self.given);
         let learnt = self.options.learn_new.then(|| learnt.collect());
-        let findings = self.mender.as_mut().map(|mender| mender.findings(&self.found.wrappers.templates, learnt));
-        if let Some(findings) = &findings {
-            self.found.tables.push(mend::table(&self.found, findings)?);
+        if let Some(Mender { journal, .. }) = &mut self.mender {
+            let findings = journal.findings(&self.found.wrappers.templates, learnt);
+            self.found.tables.push(repairs::table(&self.found, &findings)?);
             findings.iter().for_each(|(finding, _)| self.found.summary.note_finding(finding));
+            journal.retire_designs(&mut self.found.wrappers).into_iter().for_each(|note| self.found.summary.note(note));
         }
         if let Some(sink) = sink {
             let (tables, options) = (&self.found, self.options);

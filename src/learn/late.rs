@@ -20,7 +20,7 @@ const KNOWN_HEADER: f32 = 0.15;
 pub(crate) struct Sighting {
     table: usize,
     parent: SlotId,
-    title: String,
+    pub title: String,
     slot: Slot,
 }
 

@@ -15,6 +15,7 @@ mod inquiry;
 pub(crate) mod late;
 mod schema;
 mod stats;
+mod witnesses;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -76,6 +77,11 @@ impl Lesson {
         })
     }
 
+    /// The same, from only some of the pages.
+    pub fn part(&self, pages: Vec<Arc<Page>>) -> Self {
+        Self { pages, signature: self.signature.clone(), clues: self.clues.clone(), holders: Vec::new() }
+    }
+
     fn contents(&self) -> Vec<&Content> {
         self.pages.iter().map(|page| &page.content).collect()
     }
@@ -88,10 +94,11 @@ impl Lesson {
     /// Gives `template` the design of these pages. Its tables already have their locators in `pattern`.
     pub fn add_design(&self, template: &mut Template, pattern: Pattern, seen: BTreeSet<u32>, round: usize) {
         let (index, pages) = (template.designs.len(), self.contents());
-        let alarms = pages.par_iter().map(|page| Reader::new(index, &pattern, page).alarms(&template.tables));
-        let (baseline, repeated_lines) = (Baseline::new(alarms.collect()), RepeatedLines::learn(&pages));
-        let signature = self.signature.clone();
-        template.designs.push(Design { round, signature, pattern, repeated_lines, baseline, seen });
+        let mut readers: Vec<_> = pages.par_iter().map(|page| Reader::new(index, &pattern, page)).collect();
+        let baseline = Baseline::new(readers.par_iter().map(|reader| reader.alarms(&template.tables)).collect());
+        let lists = witnesses::learn(&mut template.tables, &mut readers, &baseline);
+        let (signature, repeated_lines, variants) = (self.signature.clone(), RepeatedLines::learn(&pages), Vec::new());
+        template.designs.push(Design { round, signature, variants, pattern, repeated_lines, baseline, lists, seen });
         selector::annotate(
             template,
             index,

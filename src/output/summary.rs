@@ -26,6 +26,12 @@ pub struct Summary {
     pub off_topic: usize,
     /// How many fields `apply` had to find in a new way.
     pub repaired: usize,
+    /// How many repairs failed their test, and were not made.
+    pub refused: usize,
+    /// How many values and lists are in doubt. The table `doubts` has a row for each.
+    pub doubts: usize,
+    /// How many cells the tables have, without bookkeeping and derived columns.
+    pub cells: usize,
     /// The fields that `apply` no longer finds on some pages, as `table.field`.
     pub lost: Vec<String>,
     /// The fields that the pages newly show and the tables lack, as `table.field`.
@@ -41,6 +47,8 @@ pub struct Summary {
     /// For each reason to skip a file, how often it applied and the first such file.
     pub(crate) reasons: BTreeMap<String, (usize, String)>,
     pub(crate) columns_left_out: usize,
+    /// Another than usual if a table of the wrappers has that name.
+    pub(crate) doubts_table: String,
     /// The names in the request, and how many rows answer it.
     pub(crate) wanted: Option<(Vec<String>, usize)>,
 }
@@ -161,6 +169,7 @@ impl Summary {
         let name = || [&finding.table, &finding.field].map(|part| part.as_deref().unwrap_or_default()).join(".");
         match finding.status {
             Status::Repaired => self.repaired += 1,
+            Status::Refused => self.refused += 1,
             Status::Lost => self.lost.push(name()),
             Status::NewField => self.new_fields.push(name()),
             _ => {}
@@ -210,6 +219,16 @@ impl fmt::Display for Summary {
         tell(out, self.columns_left_out, "column", "left out as menus or noise; --all-columns keeps them")?;
         let advice = "repaired; see the repairs table, and use the new wrappers.json from now on";
         tell(out, self.repaired, "field", advice)?;
+        tell(out, self.refused, "repair", "refused after a test; see the repairs table")?;
+        tell(
+            out,
+            self.doubts,
+            "doubt",
+            &format!(
+                "about values that are left null or rows that may be missing; see the {} table",
+                self.doubts_table
+            ),
+        )?;
         for (names, state) in
             [(&self.lost, "lost, and so empty on some pages"), (&self.new_fields, "new; --add-fields adds such")]
         {

@@ -11,6 +11,7 @@ use crate::wrapper::request::WANTED;
 use crate::wrapper::{Column, Row, TableRole, Template, Wrappers};
 
 pub(crate) const PAGES: &str = "pages";
+pub(crate) const DOUBTS: &str = "doubts";
 pub(crate) const REPAIRS: &str = "repairs";
 const TABLE_BUFFER_BYTES: usize = 256 << 10;
 const ALL_BUFFERS_BYTES: usize = 8 << 20;

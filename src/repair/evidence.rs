@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::past::PastField;
+use crate::page::content::are_same_caption;
+use crate::text::vocabulary::{are_kin, same_meaning};
 use crate::wrapper::{Cues, Field, short_hash};
 
 /// What speaks for one pair of a field and a column.
@@ -18,12 +20,12 @@ pub(super) struct Evidence {
 }
 
 /// What holds for all pairs between one old and one new table.
-pub(super) struct Witnesses<'a> {
+pub(super) struct Circumstances<'a> {
     /// The share of the known records that the new pages show again: anywhere, and on the same page.
     pub recurrence: (f32, f32),
     pub seen: &'a BTreeSet<u32>,
-    /// Whether the pages agree that the site has changed. If not, the looks of a value prove nothing.
-    pub is_sure: bool,
+    /// Whether most of the site is unchanged. The looks of a value then prove nothing, and a new caption is a new fact.
+    pub is_minority: bool,
 }
 
 fn jaccard(a: &[String], b: &[String]) -> f32 {
@@ -60,16 +62,28 @@ fn profile(old: &Cues, new: &Cues) -> f32 {
     (0.4 * same_class + 0.6 * same_shape).min(1.0) * ratio(old.length + 3.0, new.length + 3.0).powf(0.7) * spread
 }
 
-impl Witnesses<'_> {
+impl Circumstances<'_> {
     pub fn weigh(&self, field: &Field, past: &PastField, column: &Field) -> Evidence {
         let same_take = field.locators.iter().any(|own| column.locators.iter().any(|other| own.take == other.take));
         let each = field.cues.iter().map(|old| self.weigh_cues(old, past, &column.cues[0]));
         let mut best = each.max_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or_default();
         best.score -= 1.2 * f32::from(!same_take) + 0.4 * f32::from(field.multiple != column.multiple);
-        if !best.is_firm && !self.is_sure {
+        if (!best.is_firm && self.is_minority) || (!best.is_known && self.means_otherwise(field, &column.cues[0])) {
             best.score = f32::NEG_INFINITY;
         }
         best
+    }
+
+    /// Whether the field has a caption, and the column one that stands for something else.
+    fn means_otherwise(&self, field: &Field, new: &Cues) -> bool {
+        let own =
+            field.cues.iter().filter(|cues| cues.witnesses.as_ref().is_none_or(|known| !known.captions.is_empty()));
+        let pairs = || {
+            own.clone().flat_map(|cues| &cues.captions).flat_map(|old| new.captions.iter().map(move |new| (old, new)))
+        };
+        let is_contrary = |(old, new): (&String, &String)| self.is_minority || same_meaning(old, new) == Some(false);
+        !pairs().any(|(old, new)| are_same_caption(old, new) || are_kin(old, new))
+            && pairs().next().is_some_and(is_contrary)
     }
 
     fn weigh_cues(&self, old: &Cues, past: &PastField, new: &Cues) -> Evidence {
@@ -86,6 +100,7 @@ impl Witnesses<'_> {
             past.values.shared(&new.values) as f32 / past.values.count().max(new.values.count()).max(1) as f32;
         let same_caption = old.captions.iter().any(|caption| new.captions.contains(caption))
             || (old.lead.is_some() && old.lead == new.lead);
+        let kin_caption = old.captions.iter().any(|own| new.captions.iter().any(|new| are_kin(own, new)));
         let same_place = !old.places.is_disjoint(&new.places);
         let (classes, looks) = (jaccard(&old.classes, &new.classes), profile(old, new));
         let was_there =
@@ -100,7 +115,7 @@ impl Witnesses<'_> {
         let cues = [
             ("known values", 3.2, known),
             ("its path", 2.6 * past.trust, agreement),
-            ("its caption or key", 1.6, f32::from(same_caption)),
+            ("its caption or key", 1.6, if same_caption { 1.0 } else { 0.7 * f32::from(kin_caption) }),
             ("its markup", 0.9, f32::from(same_place)),
             ("its classes", 0.9, classes),
             ("its tags", 0.7, path_likeness(&old.path, &new.path)),

@@ -9,6 +9,8 @@ use crate::wrapper::{Alarm, Field, Symptom, Template};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
     Lost,
+    /// A repair was found, and failed its test.
+    Refused,
     /// The field is so rare that the changed pages may just not have it.
     Unseen,
     Repaired,
@@ -20,7 +22,8 @@ pub(crate) enum Status {
 
 impl Status {
     pub fn name(self) -> &'static str {
-        ["lost", "unseen", "repaired", "new_field", "added_field", "new_template", "learnt_template"][self as usize]
+        ["lost", "refused", "unseen", "repaired", "new_field", "added_field", "new_template", "learnt_template"]
+            [self as usize]
     }
 }
 
@@ -52,6 +55,25 @@ impl Finding {
         let took_over = (status == Status::LearntTemplate).then(|| "a new wrapper".to_owned());
         let (template, before, after) = (name.to_owned(), Vec::new(), Vec::new());
         Self { status, template, table: None, field: None, failed, took_over, before, after, scope }
+    }
+
+    pub(super) fn of_refusal(name: &str, failed: &'static str, pages: usize) -> Self {
+        Self { failed, ..Self::of_template(name, Status::Refused, Scope::Fixed(pages)) }
+    }
+
+    pub fn of_caption(template: &str, table: &str, name: &str, status: Status) -> Self {
+        let field = Field { name: name.to_owned(), ..Field::default() };
+        Self::of_newcomer(template, table, &field, status == Status::AddedField, Scope::Fixed(0))
+    }
+
+    /// Counts one more page, and keeps what the first few showed.
+    pub fn count(&mut self, example: &str) {
+        if let Scope::Fixed(pages) = &mut self.scope {
+            *pages += 1;
+        }
+        if self.after.len() < 3 && !self.after.iter().any(|known| known == example) {
+            self.after.push(example.to_owned());
+        }
     }
 
     fn of_field(template: &str, table: &str, field: &Field, status: Status, scope: Scope) -> Self {
@@ -132,7 +154,7 @@ pub(super) fn of_fields(
                     let scope = Scope::Design(index, template.designs.len());
                     findings.push(Finding { failed, took_over, after, ..finding(Status::Repaired, scope) });
                 }
-                None if !has_new_design && suspects.drift.is_sure && old.values.count() == 0 => {
+                None if !has_new_design && old.values.count() == 0 => {
                     let Some(design) = past.design else { continue };
                     let list = table.lists.iter().find(|place| place.design == design);
                     let own = field.locator(design).map(|locator| locator.alarm(Symptom::Missing));

@@ -2,19 +2,24 @@
 //!
 //! Pages vote on whether anything has changed at all. Those that have are learnt afresh, and each
 //! old field is looked for among all the new columns by its cues. What is found becomes a further
-//! design of the template, so that old and new pages can be mixed.
+//! design of the template, if it passes a trial, so that old and new pages can be mixed.
 
 mod evidence;
 mod finding;
 mod pairing;
 mod past;
+mod trial;
+mod variety;
 mod vote;
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::learn::{Keep, Layout, Lesson, prune};
+use crate::page::Page;
 use crate::text::words::Names;
-use crate::wrapper::{Field, Locator, Pattern, Place, Table, Template, Wrappers, short_hash};
+use crate::wrapper::{Field, Locator, Observation, Pattern, Place, Table, Template, Wrappers, short_hash};
 pub(crate) use finding::{Finding, Scope, Status, lost_in_design};
 use pairing::{Pairing, TablePairing};
 use past::Past;
@@ -26,9 +31,28 @@ const MAX_TEMPLATES: usize = 24;
 /// Pages that look alike, and that their wrappers no longer fit.
 pub(crate) struct Suspects<'a> {
     pub lesson: &'a Lesson,
-    /// The template and design that each page was taken for.
-    pub taken_for: Vec<Option<(usize, usize)>>,
+    /// How many there are. The lesson has only some.
+    pub size: usize,
+    /// What each page of the lesson was taken for.
+    pub observed: Vec<Option<Observation>>,
     pub drift: &'a Drift,
+    /// For each template, how many pages it has read without trouble.
+    pub unchanged: &'a [usize],
+}
+
+impl Suspects<'_> {
+    /// Whether most pages of the template are as they were, so that these may just be of another kind.
+    fn are_minority(&self, template: usize) -> bool {
+        self.unchanged.get(template).is_some_and(|&unchanged| unchanged > self.size)
+    }
+
+    /// Whether the wrappers fail on them: alarms alone are also raised by pages that merely differ.
+    fn are_misread(&self, template: usize) -> bool {
+        let is_misread = |page: &&Option<Observation>| page.as_ref().is_none_or(|page| page.trouble > 0);
+        let is_sweeping = self.unchanged.get(template).is_none_or(|&unchanged| unchanged * 10 <= self.size);
+        self.observed.iter().filter(is_misread).count() * 2 >= self.observed.len()
+            || (is_sweeping && self.drift.sweeping.iter().any(|key| key.0 == template))
+    }
 }
 
 pub(crate) enum Verdict {
@@ -38,45 +62,81 @@ pub(crate) enum Verdict {
     Known { is_mended: bool, findings: Vec<Finding> },
 }
 
-pub(crate) fn mend(wrappers: &mut Wrappers, suspects: &Suspects<'_>, add_fields: bool) -> Verdict {
-    let (lesson, round, templates) = (suspects.lesson, wrappers.next_round(), &mut wrappers.templates);
+/// `unchanged_pages` gives some pages of a template that raised no suspicion.
+pub(crate) fn mend(
+    wrappers: &mut Wrappers,
+    suspects: &Suspects<'_>,
+    unchanged_pages: &dyn Fn(usize) -> Vec<Arc<Page>>,
+    add_fields: bool,
+) -> Verdict {
+    if variety::adopt(wrappers, suspects) {
+        return Verdict::Known { is_mended: true, findings: Vec::new() };
+    }
+    let (lesson, round) = (suspects.lesson, wrappers.next_round());
     let layout = lesson.lay_out(Keep::Candidates);
-    let mut tried: Vec<usize> = (0..templates.len()).collect();
-    tried.sort_by_cached_key(|&index| {
-        let is_taken = suspects.taken_for.iter().flatten().any(|(template, _)| *template == index);
-        (!is_taken, std::cmp::Reverse(templates[index].clues.iter().filter(|clue| lesson.clues.contains(clue)).count()))
-    });
-    tried.truncate(MAX_TEMPLATES);
-    let pair = |index: usize| {
-        let past = Past::new(index, &templates[index], suspects);
-        (index, Pairing::new(&templates[index], &past, &layout, suspects), past)
-    };
-    let pairings: Vec<_> = tried.into_par_iter().map(pair).collect();
-    let best = pairings
-        .into_iter()
-        .filter(|(_, pairing, _)| pairing.is_convincing())
-        .min_by(|a, b| b.1.likeness.total_cmp(&a.1.likeness));
-    let Some((index, pairing, past)) = best else {
-        let is_known = suspects.taken_for.iter().all(Option::is_some);
+    let Some((index, mut pairing, past)) = best_pairing(&wrappers.templates, suspects, &layout) else {
+        let is_known = suspects.observed.iter().all(Option::is_some);
         return if is_known { Verdict::Known { is_mended: false, findings: Vec::new() } } else { Verdict::Stranger };
     };
-    let template = &mut templates[index];
+    let template = &wrappers.templates[index];
     // What only a page or two show is their own variety.
     let newcomers =
         if lesson.pages.len() >= vote::MIN_PAGES { newcomers(template, &pairing, &layout) } else { Vec::new() };
-    let is_needed =
-        pairing.changes_output(&past, &layout, suspects.drift.is_sure) || (add_fields && !newcomers.is_empty());
+    let added = if add_fields { newcomers.clone() } else { Vec::new() };
+    let is_needed = (suspects.are_misread(index) && pairing.changes_output(&past, &layout)) || !added.is_empty();
+    let mut mended = None;
+    if is_needed {
+        let make = |pairing: &Pairing| with_design(template, lesson, (pairing, &past, &layout), added.clone(), round);
+        let tried = trial::run((index, template), suspects, &mut pairing, make);
+        let tried = tried.and_then(|new| trial::spares(wrappers, index, new, &unchanged_pages(index)));
+        match tried {
+            Ok(old) => mended = Some(old),
+            Err(_) if suspects.are_minority(index) && past.recognised == 0.0 => return Verdict::Stranger,
+            Err(failed) => {
+                let refusal = Finding::of_refusal(&wrappers.templates[index].name, failed, suspects.size);
+                return Verdict::Known { is_mended: false, findings: vec![refusal] };
+            }
+        }
+    }
+    let template = mended.as_ref().unwrap_or(&wrappers.templates[index]);
     let mut findings = finding::of_fields(index, template, (&pairing, &past, &layout), is_needed, suspects);
     let scope = if is_needed { Scope::Design(index, template.designs.len()) } else { Scope::Fixed(lesson.pages.len()) };
     for (table, field) in &newcomers {
         findings.push(Finding::of_newcomer(&template.name, &template.tables[*table].name, field, add_fields, scope));
     }
-    if is_needed {
-        let pattern = relocate(template, (&pairing, &past), &layout, if add_fields { newcomers } else { Vec::new() });
-        lesson.add_design(template, pattern, layout.seen, round);
-        wrappers.index();
-    }
     Verdict::Known { is_mended: is_needed, findings }
+}
+
+/// The template that the pages most likely have, with its fields among their columns.
+fn best_pairing(templates: &[Template], suspects: &Suspects<'_>, layout: &Layout) -> Option<(usize, Pairing, Past)> {
+    let mut tried: Vec<usize> = (0..templates.len()).collect();
+    tried.sort_by_cached_key(|&index| {
+        let is_taken = suspects.observed.iter().flatten().any(|page| page.template == index);
+        let shared = templates[index].clues.iter().filter(|clue| suspects.lesson.clues.contains(clue));
+        (!is_taken, std::cmp::Reverse(shared.count()))
+    });
+    tried.truncate(MAX_TEMPLATES);
+    let pair = |index: usize| {
+        let past = Past::new(index, &templates[index], suspects);
+        (index, Pairing::new(&templates[index], &past, layout, suspects.lesson), past)
+    };
+    let pairings: Vec<_> = tried.into_par_iter().map(pair).collect();
+    let convincing = pairings.into_iter().filter(|(_, pairing, past)| pairing.is_convincing(past));
+    convincing.min_by(|a, b| b.1.likeness.total_cmp(&a.1.likeness))
+}
+
+/// The template with a further design.
+fn with_design(
+    template: &Template,
+    lesson: &Lesson,
+    (pairing, past, layout): (&Pairing, &Past, &Layout),
+    newcomers: Vec<(usize, Field)>,
+    round: usize,
+) -> Template {
+    let mut mended = template.clone();
+    let pattern = relocate(&mut mended, (pairing, past), layout, newcomers);
+    lesson.add_design(&mut mended, pattern, layout.seen.clone(), round);
+    mended
 }
 
 /// The named columns that no design of the template has shown, each with its table and a free name.

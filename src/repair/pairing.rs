@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Suspects;
-use super::evidence::{Evidence, Witnesses};
+use super::evidence::{Circumstances, Evidence};
 use super::past::{Past, PastField};
-use crate::learn::Layout;
+use crate::learn::{Layout, Lesson};
 use crate::wrapper::{Table, TableRole, Template};
 
 /// Below this score, null is better than the guess.
@@ -17,6 +16,8 @@ const ORDER_BONUS: f32 = 0.6;
 /// Pairs this good are settled first, and tell the others their neighbours.
 const SURE_SCORE: f32 = 2.5;
 const MIN_LIKENESS: f32 = 0.36;
+/// What it takes where the pages may as well be of another kind.
+const STRONG_LIKENESS: f32 = 0.6;
 
 #[derive(Clone)]
 pub(super) struct Pair {
@@ -33,6 +34,8 @@ pub(super) struct TablePairing {
     pub intact: Vec<usize>,
     /// From 0 to 1: how much of the old table was found.
     found: f32,
+    /// Whether it has many of the known records.
+    recurs: bool,
 }
 
 pub(super) struct Pairing {
@@ -42,17 +45,12 @@ pub(super) struct Pairing {
 }
 
 impl Pairing {
-    pub fn new(
-        template: &Template,
-        past: &Past,
-        layout: &Layout,
-        Suspects { lesson, drift, .. }: &Suspects<'_>,
-    ) -> Self {
+    pub fn new(template: &Template, past: &Past, layout: &Layout, lesson: &Lesson) -> Self {
         let seen = template.seen();
         let mut options = Vec::new();
         for (old, table) in template.tables.iter().enumerate() {
             for (new, other) in layout.tables.iter().enumerate().filter(|(_, other)| other.role == table.role) {
-                let pairing = TablePairing::new(table, &past.fields[old], (new, other), &seen, drift.is_sure);
+                let pairing = TablePairing::new(table, &past.fields[old], (new, other), &seen, past.is_minority);
                 let rank = pairing.found + 0.15 * f32::from(table.main == other.main);
                 if table.role == TableRole::Page || rank >= if table.main { 0.35 } else { 0.55 } {
                     options.push((rank, old, pairing));
@@ -83,28 +81,38 @@ impl Pairing {
         Self { tables, likeness: found + 0.15 * by_clues + 0.15 * past.recognised }
     }
 
-    pub fn is_convincing(&self) -> bool {
-        self.likeness >= MIN_LIKENESS
+    pub fn is_convincing(&self, past: &Past) -> bool {
+        let may_be_others = past.is_minority && past.recognised == 0.0;
+        self.likeness >= MIN_LIKENESS && (!may_be_others || self.is_strong() || self.has_known_values())
     }
 
-    /// Whether the new design would give other cells than the wrappers do. Unless the change `is_sure`, only gains count.
-    pub fn changes_output(&self, past: &Past, layout: &Layout, is_sure: bool) -> bool {
+    pub fn is_strong(&self) -> bool {
+        self.likeness >= STRONG_LIKENESS
+    }
+
+    /// Whether the pages show records that the wrappers were learnt from.
+    pub fn has_known_values(&self) -> bool {
+        self.tables.iter().flatten().any(|table| table.recurs)
+    }
+
+    /// Says whether the field had a pair, and has lost it.
+    pub fn drop_unless_known(&mut self, table: usize, field: usize) -> bool {
+        let pair = self.tables[table].as_mut().and_then(|table| table.fields.get_mut(field));
+        pair.and_then(|pair| pair.take_if(|pair| !pair.evidence.is_known)).is_some()
+    }
+
+    /// Whether the new design would give other cells than the wrappers do.
+    pub fn changes_output(&self, past: &Past, layout: &Layout) -> bool {
         let changes = |(fields, paired): (&Vec<PastField>, &Option<TablePairing>)| {
             fields.iter().enumerate().any(|(place, old)| {
                 let found = paired.as_ref().and_then(|paired| Some((paired.table, paired.fields[place].as_ref()?)));
-                match found
-                    .map(|(table, pair)| (&layout.tables[table].fields[pair.column].cues[0].values, &pair.evidence))
-                {
-                    Some((new, evidence)) if is_sure || evidence.is_firm => {
-                        let is_gain = new.count() > old.values.count() && (is_sure || old.is_missed);
-                        (is_gain || is_sure) && old.values.shared(new) * 10 < new.count() * 9
-                    }
-                    Some(_) => false,
-                    None => is_sure && old.symptom.is_some() && old.values.count() > 0,
+                match found.map(|(table, pair)| &layout.tables[table].fields[pair.column].cues[0].values) {
+                    Some(new) => old.values.shared(new) * 10 < new.count() * 9,
+                    None => !past.is_minority && old.symptom.is_some() && old.values.count() > 0,
                 }
             })
         };
-        (is_sure && past.recognised < 1.0) || past.fields.iter().zip(&self.tables).any(changes)
+        past.recognised < 1.0 || past.fields.iter().zip(&self.tables).any(changes)
     }
 }
 
@@ -114,7 +122,7 @@ impl TablePairing {
         past: &[PastField],
         (table, new): (usize, &Table),
         seen: &BTreeSet<u32>,
-        is_sure: bool,
+        is_minority: bool,
     ) -> Self {
         // Only a field that tells records apart shows whether they are the same records.
         let telling = old
@@ -125,9 +133,9 @@ impl TablePairing {
         let shares = telling.flat_map(|cues| new.fields.iter().map(|column| cues.known_in(&column.cues[0].values)));
         let (anywhere, by_page) =
             shares.fold((0.0f32, 0.0f32), |most, share| (most.0.max(share.0), most.1.max(share.1)));
-        let witnesses =
-            Witnesses { recurrence: (anywhere, if by_page >= 0.15 { by_page } else { 0.0 }), seen, is_sure };
-        let weigh = |(field, past)| new.fields.iter().map(|column| witnesses.weigh(field, past, column)).collect();
+        let circumstances =
+            Circumstances { recurrence: (anywhere, if by_page >= 0.15 { by_page } else { 0.0 }), seen, is_minority };
+        let weigh = |(field, past)| new.fields.iter().map(|column| circumstances.weigh(field, past, column)).collect();
         let mut evidence: Vec<Vec<Evidence>> = old.fields.iter().zip(past).map(weigh).collect();
 
         let mut fields = vec![None; old.fields.len()];
@@ -167,7 +175,7 @@ impl TablePairing {
             |&field: &usize| old.role == TableRole::Page && is_intact(&past[field], fields[field].as_ref(), new);
         let intact: Vec<usize> = (0..fields.len()).filter(is_intact).collect();
         intact.iter().for_each(|&field| fields[field] = None);
-        Self { table, found, fields, intact }
+        Self { table, found, fields, intact, recurs: by_page >= 0.15 || (old.main && anywhere >= 0.5) }
     }
 }
 

@@ -1,6 +1,7 @@
 use super::*;
 use crate::learn::testing::{lesson, template};
 use crate::page::testing::{name, price, sentence, site};
+use crate::wrapper::Checks;
 
 fn original(n: usize) -> String {
     format!(
@@ -26,7 +27,7 @@ fn votes(wrappers: &Wrappers, count: usize, html: impl Fn(usize) -> String) -> V
     let mut votes = Votes::default();
     site(count, html)
         .iter()
-        .filter_map(|page| wrappers.read(&page.content, true))
+        .filter_map(|page| wrappers.read(&page.content, Checks::ALL))
         .for_each(|(page, _)| votes.add(&page));
     votes
 }
@@ -35,8 +36,9 @@ fn votes(wrappers: &Wrappers, count: usize, html: impl Fn(usize) -> String) -> V
 fn mended(html: impl Fn(usize) -> String) -> Option<(Wrappers, Vec<(Status, String)>)> {
     let (mut wrappers, lesson) = (wrappers(), &lesson(site(20, &html)));
     let drift = &votes(&wrappers, 20, html).drift(&wrappers.templates);
-    let taken_for = lesson.pages.iter().map(|page| wrappers.read(&page.content, false).map(|_| (0, 0))).collect();
-    let Verdict::Known { findings, .. } = mend(&mut wrappers, &Suspects { lesson, taken_for, drift }, false) else {
+    let observed = lesson.pages.iter().map(|page| Some(wrappers.read(&page.content, Checks::ALL)?.0)).collect();
+    let suspects = Suspects { lesson, size: 20, observed, drift, unchanged: &[] };
+    let Verdict::Known { findings, .. } = mend(&mut wrappers, &suspects, &|_| Vec::new(), false) else {
         return None;
     };
     Some((wrappers, findings.into_iter().map(|finding| (finding.status, finding.field.unwrap())).collect()))
@@ -65,7 +67,7 @@ fn a_new_theme_becomes_a_second_design_with_the_same_fields() {
     let (wrappers, _) = mended(new_theme).unwrap();
     let row = |html: fn(usize) -> String| {
         let page = &site(1, |_| html(50))[0];
-        let (_, reader) = wrappers.read(&page.content, false).unwrap();
+        let (_, reader) = wrappers.read(&page.content, Checks::ALL).unwrap();
         (reader.design, wrappers.templates[0].rows(&reader, "page"))
     };
     assert_eq!(row(new_theme), (1, row(original).1));

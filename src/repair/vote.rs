@@ -9,24 +9,10 @@ const SURPRISE: f32 = 8.0;
 /// The same for a difference between the teachers and the new pages, both taken as samples.
 const DIFFERENCE: f32 = 6.5;
 pub(super) const MIN_PAGES: usize = 3;
-const MIN_LONE_TEACHERS: usize = 8;
 /// How far a change must outdo what the unchanged site showed.
 const HABIT_MARGIN: f32 = 1.5;
 
 type Key = (usize, usize, Alarm);
-
-impl Observation {
-    /// Whether this page alone has gained a node and lost a value. That means something only where the earlier pages
-    /// were all alike, or where the site is known to have changed.
-    pub fn is_striking(&self, templates: &[Template]) -> bool {
-        let designs = &templates[self.template].designs;
-        let baseline = &designs[self.design].baseline;
-        let were_alike = baseline.pages >= MIN_LONE_TEACHERS && baseline.odd_pages * 50 <= baseline.pages;
-        (were_alike || (designs.len() > 1 && baseline.pages >= MIN_PAGES))
-            && self.novelties(templates).any(|alarm| alarm.0 == Symptom::Surplus)
-            && self.novelties(templates).any(|alarm| !matches!(alarm.0, Symptom::Surplus | Symptom::Shape))
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Votes {
@@ -38,8 +24,8 @@ pub(crate) struct Votes {
 #[derive(Default)]
 pub(crate) struct Drift {
     pub alarms: FxHashSet<Key>,
-    /// Unset where only single pages look odd. Those may gain values from a repair, but lose none.
-    pub is_sure: bool,
+    /// Those about values that nearly all pages raise, and that hardly any did.
+    pub sweeping: FxHashSet<Key>,
 }
 
 fn divergence(share: f32, expected: f32) -> f32 {
@@ -88,7 +74,12 @@ impl Votes {
                 && surprise >= SURPRISE.max(HABIT_MARGIN * habit as f32)
                 && !is_chance
         };
-        Drift { alarms: self.alarms.keys().copied().filter(is_drift).collect(), is_sure: true }
+        let alarms: FxHashSet<Key> = self.alarms.keys().copied().filter(is_drift).collect();
+        let is_sweeping = |key: &Key| {
+            let (share, usual, _) = self.weigh(*key, templates);
+            key.2.0 != Symptom::Surplus && share >= 0.5 && share >= 4.0 * usual
+        };
+        Drift { sweeping: alarms.iter().copied().filter(is_sweeping).collect(), alarms }
     }
 
     /// Takes these pages as unchanged, so that the like of them starts no repair later.

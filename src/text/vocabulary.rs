@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::words::{identifier, words};
 use crate::value::Expression;
 use crate::wrapper::request::Kind;
 
@@ -41,6 +42,22 @@ fn entry(file: &'static str, name: &str) -> Option<&'static str> {
 /// The common names of other fields that may answer a request for this one.
 pub(crate) fn kin(name: &str) -> Vec<&'static str> {
     entry(include_str!("words/kin.txt"), name).unwrap_or_default().split_whitespace().collect()
+}
+
+/// Whether two captions name the same fact, or `None` if one of them is unknown.
+pub(crate) fn same_meaning(a: &str, b: &str) -> Option<bool> {
+    let [a, b] = [a, b].map(|caption| meaning(&identifier(caption)).map(|found| found.name));
+    a.zip(b).map(|(a, b)| a == b || kin(a).contains(&b) || kin(b).contains(&a))
+}
+
+/// Whether two captions have the same meaning or share the stem of a word, as `Director` and `Directed by` do.
+pub(crate) fn are_kin(a: &str, b: &str) -> bool {
+    const STEM_CHARS: usize = 5;
+    let stems = |caption: &str| -> Vec<String> {
+        let long = words(caption).into_iter().filter(|word| word.chars().count() >= STEM_CHARS - 1);
+        long.map(|word| word.chars().take(STEM_CHARS).collect()).collect()
+    };
+    same_meaning(a, b).unwrap_or_else(|| stems(a).iter().any(|stem| stems(b).contains(stem)))
 }
 
 /// How the values of the field with this common name are written.

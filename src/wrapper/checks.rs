@@ -90,6 +90,8 @@ pub(crate) struct Observation {
     pub template: usize,
     pub design: usize,
     pub alarms: Vec<Alarm>,
+    /// See [`Reader::trouble`].
+    pub trouble: usize,
 }
 
 impl Observation {
@@ -124,7 +126,7 @@ impl Reader<'_> {
     /// Sorted, and each at most once.
     pub fn alarms(&self, tables: &[Table]) -> Vec<Alarm> {
         let mut alarms: Vec<Alarm> =
-            self.matched.surplus.iter().map(|&slot| Alarm(Symptom::Surplus, slot, Take::Text)).collect();
+            self.matched.strays.iter().map(|stray| Alarm(Symptom::Surplus, stray.slot, Take::Text)).collect();
         for table in tables {
             let records = self.records(table);
             let place = table.lists.iter().find(|place| place.design == self.design);
@@ -138,6 +140,18 @@ impl Reader<'_> {
         alarms.sort_unstable();
         alarms.dedup();
         alarms
+    }
+
+    /// How many fields have no value on the page, given its alarms.
+    pub fn empty_fields(&self, tables: &[Table], alarms: &[Alarm]) -> usize {
+        let is_empty = |field: &&Field| {
+            field.locator(self.design).is_none_or(|first| alarms.binary_search(&first.alarm(Symptom::Missing)).is_ok())
+        };
+        let empty = |table: &Table| match self.records(table).is_empty() {
+            true => table.fields.len(),
+            false => table.fields.iter().filter(is_empty).count(),
+        };
+        tables.iter().map(empty).sum()
     }
 
     fn check(&self, field: &Field, records: &[usize], alarms: &mut Vec<Alarm>) {

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::confirm::Witnesses;
 use super::is_default;
 use crate::page::content::{TextClass, outline};
 
@@ -49,6 +50,8 @@ pub(crate) struct Cues {
     /// The lowest hashes of its values, alone and together with their page.
     known: Vec<u32>,
     known_by_page: Vec<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub witnesses: Option<Witnesses>,
     /// Only while a repair compares columns.
     #[serde(skip)]
     pub values: Values,

@@ -113,10 +113,14 @@ impl Wrappers {
         let has_later_keys = fields.any(|field| {
             field.likelihood.is_some()
                 || field.hidden
+                || field.cues.iter().any(|cues| cues.witnesses.is_some())
                 || field.known_by.is_some()
                 || field.locators.iter().any(|locator| locator.by.is_some())
                 || field.derived.iter().any(|derived| derived.language.is_some())
         });
+        let mut designs = self.templates.iter().flat_map(|template| &template.designs);
+        let has_later_keys =
+            has_later_keys || designs.any(|design| !design.variants.is_empty() || !design.lists.is_empty());
         let version = match self.page_model {
             Model::AsParsed if !has_later_keys && self.request.is_empty() => "1".to_owned(),
             model => format!("{VERSION},\n  \"page_model\": {}", model as u8),
@@ -136,6 +140,9 @@ fn check(template: &Template, table_names: &mut FxHashSet<String>) -> Result<(),
     };
     if !template.tables.is_sorted_by_key(|table| table.wanted) {
         return Err("the tables that serve the request must stand last".to_owned());
+    }
+    for (design, own) in template.designs.iter().enumerate() {
+        own.lists.iter().try_for_each(|list| slot(design, list.slot).map(drop))?;
     }
     for table in &template.tables {
         let at = |problem: String| format!("table \"{}\": {problem}", table.name);

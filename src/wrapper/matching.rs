@@ -46,7 +46,7 @@ pub(crate) fn is_out_of_reach((node, nodes): (usize, usize), (slot, slots): (usi
     slots > 230 && node.abs_diff(slot) > nodes.abs_diff(slots) + 8
 }
 
-fn best_fit(profiles: &[Profile], node: &Marks<'_>) -> f32 {
+pub(super) fn best_fit(profiles: &[Profile], node: &Marks<'_>) -> f32 {
     profiles.iter().map(|profile| profile.fit(node)).fold(0.0, f32::max)
 }
 
@@ -145,6 +145,14 @@ pub(crate) struct Hit {
     pub last: NodeId,
 }
 
+/// A node with text that none of a slot's children took.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stray {
+    pub slot: SlotId,
+    pub record: usize,
+    pub node: NodeId,
+}
+
 /// A page matched against a pattern.
 #[derive(Debug)]
 pub(crate) struct Match {
@@ -152,17 +160,23 @@ pub(crate) struct Match {
     pub records: Vec<Record>,
     /// For each slot, in page order. A list has one hit for each record.
     pub hits: Vec<SmallVec<[Hit; 1]>>,
-    /// The slots that held a text which none of their children took.
-    pub surplus: Vec<SlotId>,
+    /// By record.
+    pub strays: Vec<Stray>,
 }
 
 impl Match {
     pub fn new(pattern: &Pattern, content: &Content) -> Self {
+        Self::below(pattern, content, 0, content.root)
+    }
+
+    /// Only `slot` and those below it, with `node` in it.
+    pub(super) fn below(pattern: &Pattern, content: &Content, slot: SlotId, node: NodeId) -> Self {
         let page = Record { list: 0, parent: 0, end: 0, first: content.root };
         let mut matched =
-            Self { records: vec![page], hits: vec![SmallVec::new(); pattern.slots.len()], surplus: Vec::new() };
-        matched.descend(pattern, content, 0, &[content.root], 0);
+            Self { records: vec![page], hits: vec![SmallVec::new(); pattern.slots.len()], strays: Vec::new() };
+        matched.descend(pattern, content, slot, &[node], 0);
         matched.records[0].end = matched.records.len();
+        matched.strays.sort_by_key(|stray| stray.record);
         matched
     }
 
@@ -194,11 +208,13 @@ impl Match {
                 nodes
             };
             let fillings = fill_slots(content, &slots, inside);
-            let shown = |nodes: &[NodeId]| {
-                nodes.iter().filter(|&&node| content[node].texts > 0 && content[node].kind != Kind::Data).count()
-            };
-            if fillings.iter().map(|filling| shown(&filling.nodes)).sum::<usize>() < shown(inside) {
-                self.surplus.push(slot.id);
+            let is_shown = |&&node: &&NodeId| content[node].texts > 0 && content[node].kind != Kind::Data;
+            let taken = fillings.iter().flat_map(|filling| &filling.nodes).filter(is_shown);
+            if taken.clone().count() < inside.iter().filter(is_shown).count() {
+                let mut taken: SmallVec<[NodeId; 16]> = taken.copied().collect();
+                taken.sort_unstable();
+                let left = inside.iter().filter(is_shown).filter(|node| taken.binary_search(node).is_err());
+                self.strays.extend(left.map(|&node| Stray { slot: slot.id, record, node }));
             }
             for filling in fillings {
                 self.descend(pattern, content, slots[filling.slot].id, &filling.nodes, record);

@@ -5,6 +5,7 @@
 
 mod align;
 mod checks;
+pub(crate) mod confirm;
 mod cues;
 mod diff;
 mod edit;
@@ -17,6 +18,7 @@ mod profile;
 mod recognise;
 mod repeated;
 pub(crate) mod request;
+mod retire;
 mod rows;
 pub(crate) mod selector;
 mod signature;
@@ -35,7 +37,7 @@ pub(crate) use matching::{Hit, MIN_FIT, Match, USUAL_BONUS, captioned_length, fi
 use pattern::is_default;
 pub(crate) use pattern::{Pattern, Role, Slot, SlotId};
 pub(crate) use profile::Profile;
-pub(crate) use recognise::Recogniser;
+pub(crate) use recognise::{Checks, Recogniser};
 pub(crate) use repeated::RepeatedLines;
 pub use rows::Column;
 pub(crate) use rows::{Reader, Row};
@@ -70,11 +72,17 @@ pub(crate) struct Design {
     #[serde(default, skip_serializing_if = "is_default")]
     pub round: usize,
     pub signature: Signature,
+    /// Those of further kinds of page that the pattern reads well.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variants: Vec<Signature>,
     pub pattern: Pattern,
     #[serde(default, skip_serializing_if = "is_default")]
     pub repeated_lines: RepeatedLines,
     #[serde(default)]
     pub baseline: Baseline,
+    /// What the records of each list show, whatever their markup.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lists: Vec<confirm::ListSigns>,
     /// Hashes of the places and captions of all values that its pages showed, also of those that are no field.
     #[serde(default)]
     pub seen: BTreeSet<u32>,

@@ -11,6 +11,18 @@ use crate::page::content::Content;
 
 /// A pair that this many designs have is too common to nominate them.
 const MAX_NOMINEES: usize = 64;
+const VARIANT_ROUND: usize = usize::MAX;
+
+/// What is done with a page besides matching it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Checks {
+    pub alarms: bool,
+    pub confirms: bool,
+}
+
+impl Checks {
+    pub const ALL: Self = Self { alarms: true, confirms: true };
+}
 
 #[derive(Clone, Debug)]
 struct Entry {
@@ -71,32 +83,62 @@ impl Wrappers {
     pub(crate) fn index(&mut self) {
         let known: FxHashSet<_> = self.recogniser.entries.iter().map(|entry| (entry.template, entry.design)).collect();
         for (template, designs) in self.templates.iter().map(|template| &template.designs).enumerate() {
-            let new = designs.iter().enumerate().filter(|(design, _)| !known.contains(&(template, *design)));
-            new.for_each(|(design, new)| self.recogniser.add((template, design), new.round, &new.signature));
+            for (design, new) in designs.iter().enumerate().filter(|(design, _)| !known.contains(&(template, *design)))
+            {
+                self.recogniser.add((template, design), new.round, &new.signature);
+                // A variant takes no page from a design that was learnt from such pages.
+                new.variants.iter().for_each(|variant| self.recogniser.add((template, design), VARIANT_ROUND, variant));
+            }
         }
+    }
+
+    /// After a design was changed or removed.
+    pub(crate) fn index_anew(&mut self) {
+        self.recogniser = Recogniser::default();
+        self.index();
+    }
+
+    /// The designs whose markup is nearest to the page's, each with its fit as a share of the least that it takes.
+    pub(crate) fn nearest_designs(&self, content: &Content, most: usize) -> Vec<((usize, usize), f32)> {
+        let (pairs, entries) = (pairs_of(content), self.recogniser.entries.iter());
+        let fit = |entry: &Entry| ((entry.template, entry.design), entry.compiled.fit(&pairs) / entry.least_fit);
+        let mut fits: Vec<_> = entries.filter(|entry| entry.round != VARIANT_ROUND).map(fit).collect();
+        fits.sort_by(|a, b| b.1.total_cmp(&a.1));
+        fits.truncate(most);
+        fits
     }
 
     /// The round of the designs that are learnt next.
     pub(crate) fn next_round(&self) -> usize {
-        self.recogniser.entries.iter().map(|entry| entry.round + 1).max().unwrap_or(0)
+        self.recogniser.entries.iter().filter_map(|entry| entry.round.checked_add(1)).max().unwrap_or(0)
     }
 
-    /// The page, matched against the design that it surprises least among those that its markup allows.
-    /// Its alarms are complete only with `checks`.
-    pub(crate) fn read<'a>(&'a self, content: &'a Content, checks: bool) -> Option<(Observation, Reader<'a>)> {
+    /// The page, matched against the design that reads it best among those that its markup allows.
+    pub(crate) fn read<'a>(&'a self, content: &'a Content, checks: Checks) -> Option<(Observation, Reader<'a>)> {
         let (templates, candidates) = (&self.templates, self.recogniser.candidates(&pairs_of(content)));
-        let is_checked = checks || candidates.len() > 1;
+        let has_alarms = checks.alarms || candidates.len() > 1;
         let observe = |(template, design): (usize, usize)| {
-            let reader = templates[template].reader(design, content);
-            let alarms = if is_checked { reader.alarms(&templates[template].tables) } else { Vec::new() };
-            (Observation { template, design, alarms }, reader)
+            let own = &templates[template];
+            let reader = if checks.confirms { own.confirmed(design, content) } else { own.reader(design, content) };
+            let alarms = if has_alarms { reader.alarms(&own.tables) } else { Vec::new() };
+            (Observation { template, design, alarms, trouble: reader.trouble() }, reader)
         };
         let mut observed: Vec<_> = candidates.into_iter().map(observe).collect();
+        if observed.len() < 2 {
+            return observed.pop();
+        }
         let is_at_home =
             |page: &Observation| !page.is_tentative(templates) && page.novelties(templates).next().is_none();
-        if observed.len() > 1 && observed.iter().any(|(page, _)| is_at_home(page)) {
+        if observed.iter().any(|(page, _)| is_at_home(page)) {
             observed.retain(|(page, _)| !page.is_tentative(templates));
         }
-        observed.into_iter().min_by_key(|(page, _)| (page.surprises(templates).count(), page.alarms.len()))
+        // Among the designs of one template, one that lacks a field must not win by having less to miss.
+        let is_one_template = observed.iter().all(|(page, _)| page.template == observed[0].0.template);
+        observed.into_iter().min_by_key(|(page, reader)| {
+            let empty =
+                if is_one_template { reader.empty_fields(&templates[page.template].tables, &page.alarms) } else { 0 };
+            let trouble = if is_one_template { page.trouble.min(4) } else { 0 };
+            (page.surprises(templates).count() + empty + trouble, page.alarms.len())
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::confirm::{Corrections, Doubt};
 use super::{Field, Locator, Match, Pattern, Table, TableRole, Template};
 use crate::page::content::Content;
 
@@ -72,6 +73,13 @@ impl Template {
         Reader::new(design, &self.designs[design].pattern, content)
     }
 
+    /// The same, with each value confirmed.
+    pub fn confirmed<'a>(&'a self, design: usize, content: &'a Content) -> Reader<'a> {
+        let (mut reader, own) = (self.reader(design, content), &self.designs[design]);
+        reader.confirm(&self.tables, &self.list_signs(design), &own.baseline);
+        reader
+    }
+
     /// The rows that a page gives to each table.
     pub fn rows(&self, reader: &Reader<'_>, page: &str) -> Vec<Vec<Row>> {
         let content = reader.content;
@@ -101,17 +109,21 @@ impl Template {
 
 pub(crate) struct Reader<'a> {
     pub design: usize,
-    pub(super) pattern: &'a Pattern,
+    pub pattern: &'a Pattern,
     pub content: &'a Content,
     pub matched: Match,
+    /// These two are empty until [`Reader::confirm`].
+    pub(super) corrections: Corrections,
+    pub doubts: Vec<Doubt>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(design: usize, pattern: &'a Pattern, content: &'a Content) -> Self {
-        Self { design, pattern, content, matched: Match::new(pattern, content) }
+        let (matched, corrections) = (Match::new(pattern, content), Corrections::default());
+        Self { design, pattern, content, matched, corrections, doubts: Vec::new() }
     }
 
-    pub(super) fn records(&self, table: &Table) -> Vec<usize> {
+    pub fn records(&self, table: &Table) -> Vec<usize> {
         match table.lists.iter().find(|place| place.design == self.design) {
             Some(place) => self.matched.rows(self.pattern, self.content, place.slot, &place.core),
             None => Vec::from_iter((table.role == TableRole::Page).then_some(0)),
@@ -122,6 +134,11 @@ impl<'a> Reader<'a> {
     pub fn cells(&self, table: &Table, field: &Field) -> Vec<(u64, String)> {
         let values = self.records(table).into_iter().filter_map(|record| self.values(field, record));
         values.map(|(_, values)| (self.content.page_key, values.join("\n"))).collect()
+    }
+
+    /// The records that give the table a row.
+    pub fn row_records(&self, table: &Table) -> Vec<usize> {
+        self.filled_records(table).into_iter().map(|(record, _)| record).collect()
     }
 
     /// The table's records with their cells. A record that holds no value of its own is no row.
@@ -161,6 +178,11 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn values<'f>(&self, field: &'f Field, record: usize) -> Option<(&'f Locator, Vec<String>)> {
+        if let Some(first) = field.locator(self.design).filter(|_| !self.corrections.is_empty())
+            && let Some(corrected) = self.corrections.get(&first.cell_key(record))
+        {
+            return Some((first, vec![corrected.clone()?]));
+        }
         let list = self.matched.records[record].list;
         let applies =
             |locator: &&Locator| locator.design == self.design && self.pattern.reaches(list, locator.anchor());

@@ -27,8 +27,8 @@ impl Template {
             .flat_map(|table| table.fields.iter().map(move |field| (table, field)))
     }
 
-    /// Each cell is a list of values, until [`Column::fit`] knows its column.
-    pub fn wanted_rows(&self, request: &[Wish], reader: &Reader<'_>, markup: &Dom, page: &str) -> Vec<Row> {
+    /// Each row with its record. A cell is a list of values, until [`Column::fit`] knows its column.
+    pub fn wanted_rows(&self, request: &[Wish], reader: &Reader<'_>, markup: &Dom, page: &str) -> Vec<(usize, Row)> {
         let tables = &self.tables[self.own_tables().len()..];
         let Some(last) = tables.iter().find(|table| table.role == TableRole::Records).or(tables.first()) else {
             return Vec::new();
@@ -47,9 +47,9 @@ impl Template {
                 row.push(cell.into());
             }
         }
-        let rows = rows.into_iter().filter(|(is_filled, _)| *is_filled).zip(1..);
-        rows.map(|((_, cells), number)| [vec![page.into(), number.into(), self.name.as_str().into()], cells].concat())
-            .collect()
+        let rows = records.into_iter().zip(rows).filter(|(_, (is_filled, _))| *is_filled).zip(1..);
+        let books = |number: usize| vec![page.into(), number.into(), self.name.as_str().into()];
+        rows.map(|((record, (_, cells)), number)| (record, [books(number), cells].concat())).collect()
     }
 }
 

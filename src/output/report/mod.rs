@@ -43,6 +43,9 @@ impl Report<'_> {
     pub fn html(&self, wrappers: Option<String>, notes: &[String]) -> Result<String, Error> {
         let (summary, repairs) = (self.tables.summary(), self.tables.get(REPAIRS));
         let shown_repairs = repairs.iter().flat_map(|table| table.stored_rows()).take(SHOWN_REPAIRS);
+        let doubts =
+            self.tables.get(&summary.doubts_table).into_iter().flat_map(Table::stored_rows).take(SHOWN_REPAIRS);
+        let shown_doubts = doubts.map(|row| row.map(|row| Vec::from_iter(row.iter().map(tables::shortened))));
         let data = json!({
             "release": env!("CARGO_PKG_VERSION"),
             "counts": {
@@ -52,7 +55,10 @@ impl Report<'_> {
                 "skipped": summary.skipped,
                 "unmatched": summary.unmatched,
                 "duplicates": summary.duplicates,
-                "repairs": repairs.map_or(0, |table| table.row_count),
+                "findings": repairs.map_or(0, |table| table.row_count),
+                "repairs": summary.repaired,
+                "losses": summary.lost.len(),
+                "doubts": summary.doubts,
             },
             "notes": notes,
             "templates": summary.largest_templates(SHOWN_TEMPLATES).into_iter().map(|index| self.template(index)).collect::<Result<Vec<_>, _>>()?,
@@ -60,6 +66,7 @@ impl Report<'_> {
             "map": map::distances(self.specimens, self.options),
             "skipped": self.pages_without_rows()?,
             "repairs": shown_repairs.collect::<Result<Vec<_>, _>>()?,
+            "doubts": shown_doubts.collect::<Result<Vec<_>, _>>()?,
             "wanted": self.wanted()?,
             "wrappers": wrappers,
         });

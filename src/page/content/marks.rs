@@ -138,7 +138,7 @@ pub(crate) fn outline(text: &str) -> String {
 }
 
 /// The first step of a link's path, which tells a link to a user from a link to a post.
-fn first_step(href: &str) -> String {
+pub(crate) fn first_step(href: &str) -> String {
     let path = href.split_once("//").map_or(href, |(_, rest)| rest.split_once('/').map_or("", |(_, path)| path));
     let step = path.trim_start_matches(['.', '/']).split_inclusive(['/', '?', '#', ':']).next().unwrap_or_default();
     let mut mark = String::with_capacity(32) + "to ";

@@ -26,7 +26,7 @@ use url::Url;
 pub(crate) use caption::{Caption, are_same_caption, caption_key, split_caption};
 pub(crate) use embedded::{LINKED_DATA, META, SCRIPT};
 pub(crate) use extras::{MICRODATA, OPTIONS};
-pub(crate) use marks::{GROUPS, Group, Marks, TextClass, label_hash, mark_hash, outline};
+pub(crate) use marks::{GROUPS, Group, Marks, TextClass, first_step, label_hash, mark_hash, outline};
 pub(crate) use tags::{family, image_address, is_block, is_emphasis, is_heading, is_unread};
 
 pub(crate) type NodeId = u32;
@@ -159,6 +159,10 @@ impl Content {
 
     pub fn text(&self, node: NodeId) -> &str {
         self[node].text.of(&self.text)
+    }
+
+    pub fn text_at(&self, span: Span) -> &str {
+        span.of(&self.text)
     }
 
     /// The text from the start of `first` to the end of its later sibling `last`.

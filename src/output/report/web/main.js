@@ -1,4 +1,4 @@
-// The overview, the lists of skipped pages and repairs, and the way between them.
+// The overview, the lists of skipped pages, repairs and doubts, and the way between them.
 
 const { counts } = data;
 const withoutRows = counts.skipped + counts.unmatched;
@@ -6,7 +6,7 @@ const faint = (text) => html("p", { class: "faint" }, text);
 
 function overview() {
   const totals = [count(counts.pages, "page"), count(counts.templates, "template"), count(counts.tables, "table")];
-  const rest = { skipped: "skipped", unmatched: "without a template", duplicates: "copied from earlier pages" };
+  const rest = { skipped: "skipped", unmatched: "without a template", duplicates: "copied from earlier pages", repairs: "repaired", losses: "lost", doubts: "in doubt" };
   const others = Object.entries(rest).filter(([key]) => counts[key]).map(([key, words]) => `${numeral(counts[key])} ${words}`);
   const row = (template) => [
     html("a", { href: linkTo(template) }, dot(template), template.name),
@@ -41,19 +41,46 @@ function skippedView() {
 }
 
 function repairsView() {
-  const row = ([, template, table, field, failed, tookOver, pages, before, after]) => [
+  const row = ([status, template, table, field, failed, tookOver, pages, before, after]) => [
+    html("span", { class: ["lost", "refused"].includes(status) ? "bad" : "" }, status.replace("_", " ")),
     table ?? template,
     field ?? "",
     failed,
-    tookOver ?? html("span", { class: "bad" }, "nothing; the field is empty"),
+    tookOver ?? "nothing",
     numeral(pages),
     ...[before, after].map((values) => values?.join("\n") ?? ""),
   ];
-  const headings = ["table", "field", "what failed", "what took over", "pages", "before", "after"];
+  const headings = ["status", "table", "field", "what failed", "what took over", "pages", "before", "after"];
   return [
-    html("h1", {}, count(counts.repairs, "repair")),
+    html("h1", {}, `${count(counts.repairs, "repair")}, ${count(counts.losses, "lost field")}`),
     faint("When a site changes, unrender apply finds its fields anew, and says here how."),
-    counts.repairs > 0 && plainTable("Repairs", headings, data.repairs.map(row)),
+    counts.findings > 0 && plainTable("Repairs", headings, data.repairs.map(row)),
+    data.repairs.length < counts.findings && faint(`The first ${data.repairs.length}. The repairs table lists all.`),
+  ];
+}
+
+const REASONS = {
+  disputed: "several values could be the one",
+  unlike: "the value in its place looks like another thing",
+  other_caption: "its place is under another caption",
+  unread: "the page seems to show it elsewhere",
+  unread_rows: "the page seems to show more rows",
+};
+
+function doubtsView() {
+  const row = ([page, table, number, field, reason, caption, candidates]) => [
+    page,
+    table,
+    String(number ?? ""),
+    field ?? "",
+    REASONS[reason] + (caption ? `: ${caption}` : ""),
+    [candidates].flat().join("\n"),
+  ];
+  return [
+    html("h1", {}, count(counts.doubts, "doubt")),
+    faint("Each value is confirmed on its own page. One that is in doubt is left empty."),
+    counts.doubts > 0 && plainTable("Doubts", ["page", "table", "row", "field", "reason", "candidates"], data.doubts.map(row)),
+    data.doubts.length < counts.doubts && faint(`The first ${data.doubts.length}. The doubts table lists all.`),
   ];
 }
 
@@ -80,6 +107,7 @@ const sections = [
   ...(data.wanted ? [{ link: "#wanted", label: "Wanted", number: data.wanted.count, view: wantedView }] : []),
   { link: "#skipped", label: "Skipped", number: withoutRows, view: skippedView },
   { link: "#repairs", label: "Repairs", number: counts.repairs, view: repairsView },
+  { link: "#doubts", label: "Doubts", number: counts.doubts, view: doubtsView },
 ];
 const templateSections = data.templates.map((template) => ({
   link: linkTo(template),

@@ -1,0 +1,109 @@
+//! A value that was not found: the page may have none, or have it elsewhere.
+
+use super::case::Standing;
+use super::witnesses::{agree, echoes, is_telling};
+use super::{Case, Reason, Ruling, Search, Spot};
+use crate::page::content::{Kind, NodeId};
+use crate::wrapper::{Hit, Role, Take, shape};
+
+/// A field that this share of the records had is expected in all.
+pub(crate) const REQUIRED: f32 = 0.9;
+/// How well a node must fit the field's slot to be taken for it where the field is often absent.
+const CLOSE_FIT: f32 = 0.7;
+const SPOTS_A_STRAY: usize = 200;
+
+impl<'a> Case<'a> {
+    pub(super) fn look_for(&self, record: usize) -> Option<Ruling> {
+        let is_own = |(hit, value): &(Hit, &str)| {
+            !matches!(self.standing(record, hit), Standing::Other(_)) && !self.has_own_caption(value)
+        };
+        let mut named = self.sightings(Search::Label, record);
+        named.retain(is_own);
+        named.extend(self.sightings(Search::Caption, record));
+        named.extend(self.echoed(record));
+        if let Some(value) = self.attested(&named) {
+            return Some(Ruling::Take(self.locator.finish(self.scene.content, value)));
+        }
+        if !named.is_empty() {
+            return Some(self.doubt(Reason::Unread, named.iter().map(|(_, value)| *value), None));
+        }
+        let is_required = self.cues.fill >= REQUIRED;
+        if let Some((caption, value)) = self.successor(record).filter(|_| is_required) {
+            return Some(self.doubt(Reason::OtherCaption, [value], Some(caption)));
+        }
+        let mut signs = self.in_strays(record, is_required);
+        if is_required && signs.is_empty() {
+            signs.extend(self.sightings(Search::Shape, record).into_iter().map(|(_, value)| value).chain(self.echo));
+        }
+        (!signs.is_empty()).then(|| self.doubt(Reason::Unread, signs, None))
+    }
+
+    /// The one value that the witnesses find, if it is whole and looks right.
+    fn attested(&self, named: &[(Hit, &'a str)]) -> Option<&'a str> {
+        let content = self.scene.content;
+        let is_whole = |hit: &Hit| match self.witnesses.has_parts {
+            true => content[hit.first].kind == Kind::Block,
+            false => content[hit.first].texts == 1,
+        };
+        let fitting = named.iter().filter(|(_, value)| self.is_plausible(value));
+        let mut fitting = fitting.filter(|(_, value)| self.echo.is_none_or(|echo| echoes(echo, value)));
+        let (hit, value) = fitting.next().filter(|_| !self.field.multiple)?;
+        let is_alone = fitting.all(|(_, other)| agree(value, other));
+        (is_alone && is_whole(hit) && !self.witnesses.habits.contains(&Reason::Unread)).then_some(*value)
+    }
+
+    /// The texts in nodes that no slot took, which the embedded data repeats.
+    fn echoed(&self, record: usize) -> Vec<(Hit, &'a str)> {
+        let Some(echo) = self.echo else { return Vec::new() };
+        let spots = self.scene.strays(record).iter().flat_map(|stray| self.spots_of(stray.node));
+        let read = spots.filter(|spot| spot.is_leaf).map(|spot| (spot.hit(record), self.scene.content.text(spot.node)));
+        read.filter(|(_, value)| echoes(echo, value) && self.is_plausible(value)).take(4).collect()
+    }
+
+    fn spots_of(&self, node: NodeId) -> impl Iterator<Item = &'a Spot> + use<'a> {
+        self.scene.spots_in(self.scene.content[node].text).take(SPOTS_A_STRAY)
+    }
+
+    /// An unknown caption and its value, where the field's own caption should be.
+    fn successor(&self, record: usize) -> Option<(&'a str, &'a str)> {
+        let (scene, content) = (self.scene, self.scene.content);
+        let slot = scene.reader.pattern.lineage(self.locator.slot).take(4).find(|slot| slot.role == Role::Captioned)?;
+        let strays = scene.strays(record).iter().filter(|stray| Some(stray.slot) == slot.parent);
+        let mut alike = strays.filter(|stray| slot.like.iter().any(|like| like.tag == *content[stray.node].tag));
+        alike.find_map(|stray| {
+            let (caption, text) = (content.caption(stray.node)?, content.text(stray.node));
+            let rest =
+                if caption.stands_alone { content.rest_after(stray.node) } else { text.strip_prefix(caption.text)? };
+            let value = rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, ':' | '：'));
+            Some((caption.text, value.lines().next()?))
+        })
+    }
+
+    /// The values of the field's kind in nodes that no slot took.
+    fn in_strays(&self, record: usize, is_required: bool) -> Vec<&'a str> {
+        let (scene, content, slot) =
+            (self.scene, self.scene.content, &self.scene.reader.pattern.slots[self.locator.slot]);
+        let mut signs = Vec::new();
+        for stray in scene.strays(record) {
+            let (is_around, is_novel) = (self.is_around(stray), self.is_novel(stray));
+            if !is_required && !(is_around && is_novel) {
+                continue;
+            }
+            let is_sign = |spot: &Spot, value: &str| match is_required {
+                _ if !self.is_plausible(value) => false,
+                true => is_around || is_novel || (self.locator.take == Take::Text && is_telling(&shape(value))),
+                false => {
+                    let has_tag = slot.like.iter().any(|like| like.tag == *content[spot.node].tag);
+                    slot.role == Role::One
+                        && self.witnesses.captions.is_empty()
+                        && has_tag
+                        && content.has_class(spot.node)
+                        && scene.fit(slot.id, spot.node) >= CLOSE_FIT
+                }
+            };
+            let read = self.spots_of(stray.node).map(|spot| (spot, self.locator.read(content, &spot.hit(record))));
+            signs.extend(read.filter(|(spot, value)| is_sign(spot, value)).map(|(_, value)| value).take(4));
+        }
+        signs
+    }
+}
