@@ -18,6 +18,8 @@ const HELD_BYTES: usize = 64 << 20;
 const TEACHING_PAGES: usize = 80;
 /// How many unchanged pages of a template must give the same rows after its repair.
 const UNCHANGED_PAGES: usize = 24;
+const ROUNDS: usize = 2;
+const MISREAD_DOUBTS: usize = 2;
 /// Bounds on the work that a broad crawl of unknown pages can cause.
 const MAX_STRANGERS: usize = 1000;
 const MAX_DESIGNS: usize = 40;
@@ -58,7 +60,8 @@ impl Mender {
             Some(page) => page.keys().any(|key| drift.alarms.contains(&key)),
             None => may_try && self.stranger_recogniser.recognise(&page.pairs).is_none(),
         };
-        let suspects: Vec<usize> = self.pages().filter(|(_, page)| is_suspect(page)).map(|(place, _)| place).collect();
+        let mut suspects: Vec<usize> =
+            self.pages().filter(|(_, page)| is_suspect(page)).map(|(place, _)| place).collect();
         let others = self.pages().filter(|(place, _)| suspects.binary_search(place).is_err());
         let calm = others.filter_map(|(place, page)| Some((place, page.observation.as_ref()?)));
         let calm: Vec<(usize, usize)> =
@@ -66,9 +69,15 @@ impl Mender {
         self.unchanged.resize(wrappers.templates.len(), 0);
         calm.iter().for_each(|&(_, template)| self.unchanged[template] += 1);
 
-        if self.look_into(&suspects, &calm, &drift, shelf, extractor, wrappers) {
-            let is_calm = |place: usize| calm.binary_search_by_key(&place, |(place, _)| *place).is_ok();
+        // The repair of one template may take in the changed pages of another, which then show by their doubts.
+        let is_calm = |place: usize| calm.binary_search_by_key(&place, |(place, _)| *place).is_ok();
+        for _ in 0..ROUNDS {
+            if !self.look_into(&suspects, &calm, &drift, shelf, extractor, wrappers) {
+                break;
+            }
             self.read_again(|place, _| !is_calm(place), shelf, extractor, wrappers);
+            let is_misread = |page: &Extracted| page.doubts.len() >= MISREAD_DOUBTS;
+            suspects.retain(|&place| self.held[place].1.as_ref().is_ok_and(is_misread));
         }
         self.dismissed.extend(drift.alarms);
         if extractor.options.add_fields {
@@ -153,7 +162,7 @@ impl Mender {
                 lesson.pages.par_iter().map(|page| Some(wrappers.read(&page.content, Checks::ALL)?.0)).collect();
             // The repair of a larger group may serve this one too.
             let is_served = |page: &Observation| {
-                page.keys().all(|key| !drift.alarms.contains(&key))
+                (page.trouble < MISREAD_DOUBTS && page.keys().all(|key| !drift.alarms.contains(&key)))
                     || wrappers.templates[page.template].designs.len() >= MAX_DESIGNS
             };
             if observed.iter().all(|page| page.as_ref().is_some_and(is_served)) {

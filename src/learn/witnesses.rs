@@ -8,7 +8,7 @@ use super::stats::{commonest, ratio, spread};
 use crate::page::content::{Content, Kind, LINKED_DATA, META, NodeId, are_same_caption, first_step, split_caption};
 use crate::text::vocabulary::are_kin;
 use crate::wrapper::confirm::{
-    Case, Heading, ListSigns, REQUIRED, Reason, Scene, Search, Sign, Trace, Witnesses, echoes, is_telling,
+    Case, Heading, ListSigns, REQUIRED, Reason, SELDOM, Scene, Search, Sign, Trace, Witnesses, echoes, is_telling,
 };
 use crate::wrapper::{Baseline, Cues, Field, Hit, Reader, Role, Table, TableRole, Take, shape};
 
@@ -110,7 +110,7 @@ impl<'a> Hearing<'a> {
         let node = |one: &Shown<'_>| &self.scenes[one.page].content[one.hit.first];
         let is_visible = node(&shown[0]).kind != Kind::Data;
         let mut witnesses = Witnesses {
-            has_parts: shown.iter().any(|one| one.hit.first != one.hit.last || node(one).texts > 1),
+            has_parts: shown.iter().any(|one| self.cases[one.page].has_parts(&one.hit, one.value)),
             has_colons: shown.iter().any(|one| split_caption(one.value).is_some()) || cues.length > 80.0,
             twins: self.do_twins_agree(&shown),
             by_shape: is_text
@@ -125,6 +125,9 @@ impl<'a> Hearing<'a> {
         }
         if is_visible && is_text && !self.field.multiple && cues.variety >= 0.2 {
             witnesses.echo = self.echo(&shown, embedded).unwrap_or_default();
+        }
+        if cues.fill < SELDOM && cues.shapes.len() > 2 && witnesses.echo.is_empty() {
+            witnesses.habits.extend([Reason::Disputed, Reason::Unlike]);
         }
         self.cases.iter_mut().for_each(|case| *case.witnesses.to_mut() = witnesses.clone());
         self.add_elsewhere(&shown, cues, &mut witnesses);

@@ -293,6 +293,12 @@ impl Content {
         Some(self.leaves[earlier.checked_sub(1)?])
     }
 
+    /// How many text nodes `span` touches.
+    pub fn count_texts(&self, span: Span) -> usize {
+        let earlier = self.leaves.partition_point(|&leaf| self[leaf].text.end <= span.start);
+        self.leaves.partition_point(|&leaf| self[leaf].text.start < span.end).saturating_sub(earlier)
+    }
+
     /// The place of a slice of this page's text.
     pub fn span_of_slice(&self, slice: &str) -> Span {
         let start = (slice.as_ptr() as usize - self.text.as_ptr() as usize) as u32;

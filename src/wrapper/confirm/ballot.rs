@@ -3,8 +3,7 @@
 use super::case::Standing;
 use super::witnesses::{agree, echoes};
 use super::{Case, Reason, Ruling, Search};
-use crate::page::content::Kind;
-use crate::wrapper::{Hit, Locator, MIN_FIT, Role, Take};
+use crate::wrapper::{Hit, Locator, MIN_FIT, Role};
 
 // The votes. What the page says about a value counts for more than where it stands.
 const PLACE: f32 = 1.0;
@@ -44,8 +43,9 @@ impl<'a> Case<'a> {
             return other_caption.map(|_| under_other());
         }
         let twins = others.take(if self.witnesses.twins { usize::MAX } else { 0 });
+        let is_swollen = !self.witnesses.has_parts && self.has_parts(&hit, value);
         let repeats = |value: &str| {
-            let by_twins = twins.clone().map(|(.., twin)| echoes(twin, value) || echoes(value, twin));
+            let by_twins = twins.clone().map(|(.., twin)| echoes(twin, value) || (!is_swollen && echoes(value, twin)));
             let all = by_twins.chain(self.echo.map(|echo| echoes(echo, value)));
             all.fold((0, 0), |(yes, no), agrees| (yes + usize::from(agrees), no + usize::from(!agrees)))
         };
@@ -55,17 +55,15 @@ impl<'a> Case<'a> {
         }
         let (has_label, rivals) = (self.is_labelled(record), self.rivals(record, &hit, standing));
         let content = self.scene.content;
-        let is_swollen = !self.witnesses.has_parts
-            && self.locator.take == Take::Text
-            && (hit.first != hit.last || content[hit.first].texts > 1);
         let is_displaced = || {
             let lead = || content.text_before(hit.first).map(|leaf| content.text(leaf));
             self.cues.lead.as_deref().is_some_and(|usual| lead() != Some(usual))
                 || self.scene.strays(record).iter().any(|stray| self.is_novel(stray) && self.is_around(stray))
         };
         let is_shaken = is_swollen || objecting > 0 || (standing != Standing::Own && (!has_label || is_displaced()));
-        let is_unlike = (is_shaken && !self.is_plausible(value)) || (is_shaken && self.has_own_caption(value));
-        if other_caption.is_none() && has_label && objecting == 0 && rivals.is_empty() && !is_unlike {
+        let is_unlike = is_shaken && (self.is_alien(value) || self.has_own_caption(value));
+        let is_split = is_swollen && (is_unlike || objecting > 0 || value.contains('\n'));
+        if other_caption.is_none() && has_label && objecting == 0 && rivals.is_empty() && !is_unlike && !is_split {
             return None;
         }
 
@@ -75,6 +73,11 @@ impl<'a> Case<'a> {
         let mut candidates = [vec![first], rivals].concat();
         candidates.extend(twins.clone().map(|(locator, _, value)| Candidate { locator, ..self.candidate(value) }));
         candidates.extend(self.searched(record, &hit, is_swollen));
+        if is_split {
+            let span = content.span_of_slice(value);
+            let parts = self.scene.spots_in(span).filter(|spot| spot.is_leaf).take(4);
+            candidates.extend(parts.map(|spot| Candidate { value: content.text(spot.node), ..first }));
+        }
         let mut tally = tally(candidates, |one| {
             let votes = [
                 (PLACE, one.has_place),
@@ -144,7 +147,7 @@ impl<'a> Case<'a> {
         scene.strays(record).iter().filter_map(rival).collect()
     }
 
-    /// The values that the label and the caption find apart from `own`, and the parts of a value that had none.
+    /// The values that the label and the caption find apart from `own`.
     fn searched(&self, record: usize, own: &Hit, is_swollen: bool) -> Vec<Candidate<'a>> {
         let (content, mut found) = (self.scene.content, Vec::new());
         let span = content.span_of(own.first, own.last);
@@ -159,10 +162,6 @@ impl<'a> Case<'a> {
                 is_under_other: search == Search::Label && matches!(self.standing(record, &hit), Standing::Other(_)),
                 ..self.candidate(value)
             }));
-        }
-        if is_swollen && content[own.first].kind != Kind::Data && !self.is_plausible(self.locator.read(content, own)) {
-            let parts = self.scene.spots_in(span).filter(|spot| spot.is_leaf).take(4);
-            found.extend(parts.map(|spot| self.candidate(content.text(spot.node))));
         }
         found
     }

@@ -151,6 +151,25 @@ impl<'a> Case<'a> {
         !value.is_empty() && fits && ratio.max(1.0 / ratio) <= LENGTH_RANGE
     }
 
+    /// Whether it is not even the sort of thing that the field holds. Where the known shapes are many, so are the unknown.
+    pub(super) fn is_alien(&self, value: &str) -> bool {
+        let sort = |shape: &str| (shape.contains(|c: char| c.is_alphabetic()), shape == TextClass::Address.name());
+        let (own, shapes) = (shape(value), &self.cues.shapes);
+        let is_open =
+            shapes.len() > 2 || shapes.keys().any(|known| known.matches('a').count() > 1 || !known.contains('9'));
+        let is_swamped = self.cues.length < 80.0 && value.len() as f32 > LENGTH_RANGE * (self.cues.length + 3.0);
+        !self.is_plausible(value) && (is_swamped || !is_open || shapes.keys().all(|known| sort(known) != sort(&own)))
+    }
+
+    /// Whether the value is made of several texts.
+    pub fn has_parts(&self, hit: &Hit, value: &str) -> bool {
+        let content = self.scene.content;
+        self.locator.take == Take::Text
+            && (hit.first != hit.last || content[hit.first].texts > 1)
+            && content[hit.first].kind != Kind::Data
+            && content.count_texts(content.span_of_slice(value)) > 1
+    }
+
     /// Whether it opens with a caption, as none of the field's values did.
     pub(super) fn has_own_caption(&self, value: &str) -> bool {
         self.locator.take == Take::Text && !self.witnesses.has_colons && split_caption(value).is_some()

@@ -3,11 +3,13 @@
 use super::case::Standing;
 use super::witnesses::{agree, echoes, is_telling};
 use super::{Case, Reason, Ruling, Search, Spot};
-use crate::page::content::{Kind, NodeId};
+use crate::page::content::{Kind, NodeId, are_same_caption};
 use crate::wrapper::{Hit, Role, Take, shape};
 
 /// A field that this share of the records had is expected in all.
 pub(crate) const REQUIRED: f32 = 0.9;
+/// Below this share, a field is often whatever else stands in its place.
+pub(crate) const SELDOM: f32 = 0.35;
 /// How well a node must fit the field's slot to be taken for it where the field is often absent.
 const CLOSE_FIT: f32 = 0.7;
 const SPOTS_A_STRAY: usize = 200;
@@ -24,12 +26,19 @@ impl<'a> Case<'a> {
         if let Some(value) = self.attested(&named) {
             return Some(Ruling::Take(self.locator.finish(self.scene.content, value)));
         }
+        named.retain(|(_, value)| self.cues.fill >= SELDOM || self.is_plausible(value));
         if !named.is_empty() {
             return Some(self.doubt(Reason::Unread, named.iter().map(|(_, value)| *value), None));
         }
         let is_required = self.cues.fill >= REQUIRED;
         if let Some((caption, value)) = self.successor(record).filter(|_| is_required) {
             return Some(self.doubt(Reason::OtherCaption, [value], Some(caption)));
+        }
+        // A value that has moved has taken its caption along.
+        let is_slot_captioned =
+            self.scene.reader.pattern.lineage(self.locator.slot).take(4).any(|slot| slot.role == Role::Captioned);
+        if is_slot_captioned && !self.witnesses.captions.is_empty() && self.locator.take == Take::Text {
+            return None;
         }
         let mut signs = self.in_strays(record, is_required);
         if is_required && signs.is_empty() {
@@ -41,15 +50,15 @@ impl<'a> Case<'a> {
     /// The one value that the witnesses find, if it is whole and looks right.
     fn attested(&self, named: &[(Hit, &'a str)]) -> Option<&'a str> {
         let content = self.scene.content;
-        let is_whole = |hit: &Hit| match self.witnesses.has_parts {
+        let is_whole = |hit: &Hit, value: &str| match self.witnesses.has_parts {
             true => content[hit.first].kind == Kind::Block,
-            false => content[hit.first].texts == 1,
+            false => !self.has_parts(hit, value),
         };
         let fitting = named.iter().filter(|(_, value)| self.is_plausible(value));
         let mut fitting = fitting.filter(|(_, value)| self.echo.is_none_or(|echo| echoes(echo, value)));
         let (hit, value) = fitting.next().filter(|_| !self.field.multiple)?;
         let is_alone = fitting.all(|(_, other)| agree(value, other));
-        (is_alone && is_whole(hit) && !self.witnesses.habits.contains(&Reason::Unread)).then_some(*value)
+        (is_alone && is_whole(hit, value) && !self.witnesses.habits.contains(&Reason::Unread)).then_some(*value)
     }
 
     /// The texts in nodes that no slot took, which the embedded data repeats.
@@ -67,13 +76,27 @@ impl<'a> Case<'a> {
     /// An unknown caption and its value, where the field's own caption should be.
     fn successor(&self, record: usize) -> Option<(&'a str, &'a str)> {
         let (scene, content) = (self.scene, self.scene.content);
-        let slot = scene.reader.pattern.lineage(self.locator.slot).take(4).find(|slot| slot.role == Role::Captioned)?;
-        let strays = scene.strays(record).iter().filter(|stray| Some(stray.slot) == slot.parent);
-        let mut alike = strays.filter(|stray| slot.like.iter().any(|like| like.tag == *content[stray.node].tag));
-        alike.find_map(|stray| {
-            let (caption, text) = (content.caption(stray.node)?, content.text(stray.node));
-            let rest =
-                if caption.stands_alone { content.rest_after(stray.node) } else { text.strip_prefix(caption.text)? };
+        let pattern = scene.reader.pattern;
+        let slot = pattern.lineage(self.locator.slot).take(4).find(|slot| slot.role == Role::Captioned)?;
+        let parent = &pattern.slots[slot.parent?];
+        let is_known = |caption: &str| {
+            let mut known = parent.children.iter().filter_map(|&child| pattern.slots[child].caption.as_deref());
+            known.any(|known| are_same_caption(known, caption))
+        };
+        let strays = scene.strays(record).iter().filter(|stray| stray.slot == parent.id).map(|stray| stray.node);
+        // A slot without a caption may have taken it.
+        let holder = scene.hit(parent.id, record).filter(|_| parent.role == Role::One);
+        let inside = holder.into_iter().flat_map(|hit| content.inside(&hit.first, parent.by_line)).copied();
+        let marked = inside.filter(|&node| content.caption(node).is_some_and(|caption| caption.has_colon));
+        let mut alike =
+            strays.chain(marked).filter(|&node| slot.like.iter().any(|like| like.tag == *content[node].tag));
+        alike.find_map(|node| {
+            let caption = content.caption(node).filter(|caption| !is_known(caption.text))?;
+            let rest = if caption.stands_alone {
+                content.rest_after(node)
+            } else {
+                content.text(node).strip_prefix(caption.text)?
+            };
             let value = rest.trim_start_matches(|c: char| c.is_whitespace() || matches!(c, ':' | '：'));
             Some((caption.text, value.lines().next()?))
         })
@@ -90,7 +113,7 @@ impl<'a> Case<'a> {
                 continue;
             }
             let is_sign = |spot: &Spot, value: &str| match is_required {
-                _ if !self.is_plausible(value) => false,
+                _ if !self.is_plausible(value) || self.has_own_caption(value) => false,
                 true => is_around || is_novel || (self.locator.take == Take::Text && is_telling(&shape(value))),
                 false => {
                     let has_tag = slot.like.iter().any(|like| like.tag == *content[spot.node].tag);

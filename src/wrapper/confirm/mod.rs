@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::request::Ground;
 use super::{Baseline, Field, Locator, Reader, SlotId, Table, Take, short_hash};
 pub(crate) use case::{Case, Heading};
-pub(crate) use missing::REQUIRED;
+pub(crate) use missing::{REQUIRED, SELDOM};
 pub(crate) use rows::{ListSigns, Sign, Trace};
 pub(crate) use scene::{Scene, Search, Spot};
 pub(crate) use witnesses::{Witnesses, echoes, is_telling};
@@ -82,7 +82,7 @@ impl Reader<'_> {
             let records = self.records(table);
             let list = table.lists.iter().find(|place| place.design == self.design).map(|place| place.slot);
             if let Some(signs) = lists.iter().find(|signs| Some(signs.slot) == list) {
-                doubts.extend(signs.unread(&scene, &records).map(|candidates| Doubt {
+                doubts.extend(signs.unread(&scene, &records, table.main, baseline).map(|candidates| Doubt {
                     table: index,
                     field: None,
                     reason: Reason::UnreadRows,

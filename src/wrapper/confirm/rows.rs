@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Scene;
 use super::case::listed;
 use crate::page::content::{Span, first_step};
-use crate::wrapper::{Alarm, Design, Place, Slot, SlotId, Symptom, Take, Template};
+use crate::wrapper::matching::Stray;
+use crate::wrapper::{Alarm, Baseline, Design, Place, Slot, SlotId, Symptom, Take, Template};
 
 /// How far past the most that a teacher showed a count may go.
 const SLACK: f32 = 1.25;
@@ -82,8 +83,23 @@ impl Scene<'_> {
 
 impl ListSigns {
     /// Some of what was not read, if every sign shows at least one record more than any teacher did.
-    pub(super) fn unread(&self, scene: &Scene<'_>, rows: &[usize]) -> Option<Vec<String>> {
+    pub(super) fn unread(
+        &self,
+        scene: &Scene<'_>,
+        rows: &[usize],
+        is_main: bool,
+        baseline: &Baseline,
+    ) -> Option<Vec<String>> {
         let (texts, others) = self.signs.split_first()?;
+        // Pages have many side lists, which come and go, and much else that looks like them.
+        let parent = scene.reader.pattern.slots[self.slot].parent;
+        let is_expected = baseline.rate(Alarm(Symptom::Missing, self.slot, Take::Text)) < 0.1;
+        let is_beside = |stray: &Stray| {
+            Some(stray.slot) == parent && baseline.count(Alarm(Symptom::Surplus, stray.slot, Take::Text)) == 0
+        };
+        if !is_main && !(is_expected && (rows.is_empty() || scene.reader.matched.strays.iter().any(is_beside))) {
+            return None;
+        }
         let is_over = |count: u32, most: u32, least: f32| count as f32 >= SLACK * most as f32 + least.max(1.0);
         let least_texts = match others {
             [] if rows.is_empty() => (2.0 * texts.each as f32).max(MESSAGE_TEXTS),
