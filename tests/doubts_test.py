@@ -26,7 +26,8 @@ def with_linked_data(n: int) -> str:
 
 def shelf(n: int, item: str = '<li class="item"><a href="/piece/{0}">{1}</a> <b class="cost">{2}</b></li>') -> str:
     items = "".join(item.format(k, name(k), price(k)) for k in range(8 * n, 8 * n + 8))
-    return page(f'<h1>Shelf {n}</h1><ul class="items">{items}</ul>')
+    tools = "".join(f'<div class="{word}"><span>{word}</span></div>' for word in ["sort", "filter", "view", "help"])
+    return page(f'<header>{tools}</header><h1>Shelf {n}</h1><ul class="items">{items}</ul>')
 
 
 def with_odd_page(folder: Path, usual: Callable[[int], str], odd: str, *flags: str) -> Output:
@@ -82,7 +83,7 @@ def test_the_witnesses_tell_a_price_from_an_add_on(tmp_path: Path, usual: Callab
 def test_two_values_that_nothing_tells_apart_give_null_and_status_3(tmp_path: Path) -> None:
     output = with_odd_page(tmp_path, piece, add_on(piece(ODD)))
     assert (odd_row(output)["price"], doubts(output)) == (None, [("price", "disputed")])
-    assert output.rows("doubts")[0]["candidates"] == ["$4.00", price(ODD)]
+    assert output.rows("doubts")[0]["candidates"][:2] == ["$4.00", price(ODD)]
     assert "1 doubt" in output.stderr
 
     strict = ["apply", tmp_path / "out/wrappers.json", tmp_path / "new", "-o", tmp_path / "strict", "--strict"]

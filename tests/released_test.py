@@ -61,7 +61,9 @@ def test_a_crawl_goes_on_where_it_stopped(tmp_path: Path) -> None:
     assert (asked, len(run(tmp_path / "out", archive).pages("ok"))) == ([3, 4, 5], 6)
 
 
-@pytest.mark.parametrize("line", (STORED / "version-1-flags.txt").read_text().splitlines(), ids=lambda line: line.split()[0])
+@pytest.mark.parametrize(
+    "line", (STORED / "version-1-flags.txt").read_text().splitlines(), ids=lambda line: line.split()[0]
+)
 def test_every_flag_is_still_there(line: str) -> None:
     command, *flags = line.split()
     assert set(flags) <= set(re.findall(r"(?m)(?:^ +|, )(--?[\w-]+)", call(command, "--help").stdout.decode()))

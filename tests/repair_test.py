@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from harness import ROOT, SAMPLE, Output, apply, call, run
+from harness import SAMPLE, Output, apply, call, run
 from pages import columns, extract, name, page, page_rows, price, sentence, town, write
 from playwright.sync_api import Browser
 

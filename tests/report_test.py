@@ -83,7 +83,7 @@ def test_renamed_and_dropped_columns_are_saved_for_apply(page: Page, shop: Outpu
 def test_it_works_by_keyboard_in_a_narrow_window(page: Page, shop: Output) -> None:
     page.set_viewport_size({"width": 380, "height": 700})
     page.goto((shop.folder / "report.html").as_uri())
-    for key in ["Tab"] * 4 + ["Enter"]:
+    for key in ["Tab"] * 5 + ["Enter"]:
         page.keyboard.press(key)
     expect(page.locator("h1")).to_have_text("product")
     for _ in range(80):

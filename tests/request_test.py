@@ -17,7 +17,9 @@ TWELVE = range(12)
 def piece(n: int) -> str:
     facts = f"<li>Made in {town(n)}, {1990 + n}, by Workshop {chr(65 + n)}</li>"
     buy = f'<div class="buy" data-sku="W-{n + 4100}" onclick="order({n * 37 + 5})">Order now</div>'
-    return page(f'<div class="piece"><h1>{name(n)}</h1><p class="price">{price(n)}</p><ul>{facts}</ul>{buy}<p class="about">{sentence(n)}</p></div>')
+    return page(
+        f'<div class="piece"><h1>{name(n)}</h1><p class="price">{price(n)}</p><ul>{facts}</ul>{buy}<p class="about">{sentence(n)}</p></div>'
+    )
 
 
 def shelf(k: int) -> str:
@@ -42,7 +44,10 @@ def test_names_give_one_table_of_two_unlike_shops_and_leave_the_rest_alone(tmp_p
     rows = {row["Name"]: row for row in output.rows("wanted")}
     assert len(rows) == len(output.rows("wanted")) == 18 + 8
     assert all(row["cost"].count("€") == 1 and row["goalkeeper"] is None for row in rows.values())
-    assert (rows["Ember Tomato"]["maker"], rows["Spaten"]["maker"] in (SHED / "artikel-1.html").read_text()) == (None, True)
+    assert (rows["Ember Tomato"]["maker"], rows["Spaten"]["maker"] in (SHED / "artikel-1.html").read_text()) == (
+        None,
+        True,
+    )
     assert output.resources["wanted"]["role"] == "wanted" and "null in wanted: goalkeeper" in output.stderr
     assert "cost = product.price (by name, 0." in output.stderr
 
@@ -55,13 +60,20 @@ def test_names_give_one_table_of_two_unlike_shops_and_leave_the_rest_alone(tmp_p
 def test_records_carry_the_values_of_their_page(tmp_path: Path) -> None:
     found = wanted(run(tmp_path, SAMPLE / "guide", "--want", "title,author,comment"))
     assert (len(found["title"]), len(set(found["title"]))) == (22, 6)
-    assert "muddyboots" in found["author"] and "Thank you. I had been sowing far too deep for years." in found["comment"]
+    assert (
+        "muddyboots" in found["author"] and "Thank you. I had been sowing far too deep for years." in found["comment"]
+    )
 
 
 def test_rows_stand_in_page_order_when_a_template_is_learnt_late(tmp_path: Path) -> None:
-    pages = {f"https://yard.example/{n}": shelf(n) if n % 400 == 7 else piece(n % 26).replace("now", f"{n}") for n in range(1100)}
+    pages = {
+        f"https://yard.example/{n}": shelf(n) if n % 400 == 7 else piece(n % 26).replace("now", f"{n}")
+        for n in range(1100)
+    }
     output = run(tmp_path / "out", "-", "--want", "title,price", stdin=json_lines(pages))
-    assert list(dict.fromkeys(row["_page"] for row in output.rows("wanted"))) == [row["page"] for row in output.rows("pages")]
+    assert list(dict.fromkeys(row["_page"] for row in output.rows("wanted"))) == [
+        row["page"] for row in output.rows("pages")
+    ]
 
 
 SCHEMA = {
@@ -120,11 +132,18 @@ def test_two_records_choose_their_list_over_the_main_one(tmp_path: Path) -> None
 
     like = f"who,where,shelf\nAnn {name(3)}son,{town(3)},{town(1)}\nAnn {name(5)}son,{town(5)},{town(1)}\n"
     found = wanted(extract(tmp_path, map(html, range(4)), "--like", str(saved(tmp_path, "like.csv", like))))
-    assert found == {"who": [f"Ann {name(n)}son" for n in TWELVE], "where": [town(n) for n in TWELVE], "shelf": [town(n // 3) for n in TWELVE]}
+    assert found == {
+        "who": [f"Ann {name(n)}son" for n in TWELVE],
+        "where": [town(n) for n in TWELVE],
+        "shelf": [town(n // 3) for n in TWELVE],
+    }
 
 
 def test_two_examples_cut_running_text_into_records(tmp_path: Path) -> None:
-    entries = "".join(f"<p><b>{name(n)}</b> {sentence(n) * (1 + n % 3)}</p>" + f"<p>{sentence(n + 5)}</p>" * (n % 4 == 1) for n in TWELVE)
+    entries = "".join(
+        f"<p><b>{name(n)}</b> {sentence(n) * (1 + n % 3)}</p>" + f"<p>{sentence(n + 5)}</p>" * (n % 4 == 1)
+        for n in TWELVE
+    )
     like = saved(tmp_path, "like.csv", f'piece,story\n{name(0)},"{sentence(0)}"\n{name(3)},"{sentence(3)}"\n')
     output = extract(tmp_path, [page(f"<article><h1>Our range</h1>{entries}</article>")], "--like", str(like))
     assert [cell for cell in wanted(output)["piece"] if cell] == [name(n) for n in TWELVE]
@@ -147,7 +166,9 @@ def test_an_example_that_is_nowhere_is_an_error_with_the_nearest_text(tmp_path: 
 def test_a_selector_reads_what_no_column_has_and_gives_records_their_own(tmp_path: Path) -> None:
     found = wanted(extract(tmp_path / "a", map(piece, TWELVE), "--field", r"order=div.buy::attr(onclick)::re(\d+)"))
     assert found == {"order": [str(n * 37 + 5) for n in TWELVE]}
-    found = wanted(extract(tmp_path / "b", map(shelf, range(2)), "--field", "id=li.card::attr(data-id)", "--field", "on=h1::text"))
+    found = wanted(
+        extract(tmp_path / "b", map(shelf, range(2)), "--field", "id=li.card::attr(data-id)", "--field", "on=h1::text")
+    )
     assert found == {"id": [str(n + 70) for n in TWELVE], "on": [f"Shelf {town(n // 6)}" for n in TWELVE]}
 
 
@@ -187,11 +208,20 @@ def test_tables_and_columns_are_selected_dropped_and_renamed(tmp_path: Path) -> 
 
     first = run(tmp_path / "out", SAMPLE, "--want", "title,price")
     wrappers, mine = first.folder / "wrappers.json", tmp_path / "mine.json"
-    edits = "--select", "product.price_amount,product.title,wanted", "--rename", "product.price_amount=price", "--rename", "product=seed"
+    edits = (
+        "--select",
+        "product.price_amount,product.title,wanted",
+        "--rename",
+        "product.price_amount=price",
+        "--rename",
+        "product=seed",
+    )
     call("edit", wrappers, *edits, "--drop", "wanted.title", "-o", mine)
     edited = apply(mine, tmp_path / "edited", SAMPLE)
     assert edited.data().keys() == {"seed", "wanted"} and list(wanted(edited)) == ["price"]
-    assert edited.rows("seed") == kept(first.rows("product"), {"_page": "_page", "price_amount": "price", "title": "title"})
+    assert edited.rows("seed") == kept(
+        first.rows("product"), {"_page": "_page", "price_amount": "price", "title": "title"}
+    )
     assert list(edited.rows("seed")[0]) == ["_page", "price", "title"]
     assert apply(wrappers, tmp_path / "direct", SAMPLE, *edits, "--drop", "wanted.title").data() == edited.data()
     assert b"there are title" in call("edit", wrappers, "--drop", "product.titel", "-o", mine, status=2).stderr

@@ -8,7 +8,7 @@ from harness import ROOT, run
 from pages import columns, extract, main_rows, name, page, page_rows, price, sentence, town
 
 SAMPLES = sorted((ROOT / "tests" / "states").glob("*.jsonl"))
-FIELDS = {"title", "id", "sku", "price", "weight", "added", "warranty", "maker_id", "maker_name", "town"}
+FIELDS = {"title", "id", "sku", "price", "weight", "added", "warranty", "maker_name", "town"}
 
 
 def next_data(props: object) -> str:
@@ -26,13 +26,13 @@ def test_each_format_gives_the_same_tables(sample: Path, tmp_path: Path) -> None
     output = run(tmp_path, sample, "--no-scripts")
     (table,) = [resource for resource in output.resources.values() if resource.get("role") == "page"]
     fields = {field["name"] for field in table["schema"]["fields"] if "derivedFrom" not in field}
-    assert FIELDS <= fields <= FIELDS | {"_page", "_url", "story", "stock"}
+    assert FIELDS <= fields <= FIELDS | {"_page", "_url", "maker_id", "article_body", "availability"}
     found = columns(page_rows(output))
     assert found["price"] == ["$12.50", "$21.50", "$30.50", "$39.50"]
     assert found["weight"] == ["0.25", "1.25", "2.25", "3.25"]
     assert (found["added"][1], found["maker_name"][0]) == ("2024-02-04T00:00:00.000Z", "Tromsø Woodworks 🪵")
-    (reviews,) = [rows for rows in output.data().values() if "comment" in rows[0]]
-    assert [row["comment"] for row in reviews][:4] == [f"It has stood {n} winters." for n in (2, 3, 4, 8)]
+    (reviews,) = [rows for rows in output.data().values() if "rating" in rows[0]]
+    assert [row["text"] for row in reviews][:4] == [f"It has stood {n} winters." for n in (2, 3, 4, 8)]
 
 
 def test_what_the_page_shows_is_not_said_again_in_another_spelling(tmp_path: Path) -> None:

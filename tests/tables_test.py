@@ -12,7 +12,9 @@ TEN = range(10)
 
 def piece(n: int, more: str = "", head: str = "") -> str:
     facts = f"<tr><th>SKU:</th><td>W-{n + 4100}</td></tr><tr><th>Made in:</th><td>{town(n)}</td></tr>{more}"
-    return page(f'<div class="piece"><h1>{name(n)}</h1><p class="price">{price(n)}</p><table>{facts}</table></div>', head)
+    return page(
+        f'<div class="piece"><h1>{name(n)}</h1><p class="price">{price(n)}</p><table>{facts}</table></div>', head
+    )
 
 
 def grid(headers: list[str], rows: list[list[str]]) -> str:
@@ -59,7 +61,9 @@ def test_a_table_keeps_all_of_its_300_columns(tmp_path: Path) -> None:
 def test_each_of_twenty_data_tables_is_a_table(tmp_path: Path) -> None:
     def section(k: int) -> str:
         rows = [[name(n + k), str(n * 31 + k), price(n + k)] for n in range(4 + k)]
-        return f"<h2>Harbour {chr(65 + k)}</h2>" + grid([f"Cargo {chr(65 + k)}", f"Tons {chr(65 + k)}", f"Fee {chr(65 + k)}"], rows)
+        return f"<h2>Harbour {chr(65 + k)}</h2>" + grid(
+            [f"Cargo {chr(65 + k)}", f"Tons {chr(65 + k)}", f"Fee {chr(65 + k)}"], rows
+        )
 
     output = extract(tmp_path, [page("".join(map(section, range(20))))])
     assert sorted(len(output.rows(table)) for table in record_tables(output)) == list(range(4, 24))
@@ -96,7 +100,9 @@ def test_data_in_a_late_script_is_read(tmp_path: Path) -> None:
 
 def test_a_cap_that_is_hit_is_reported(tmp_path: Path) -> None:
     def html(n: int) -> str:
-        return page(f"<h1>{name(n)}</h1><script>var item = {json.dumps({f'{chr(97 + k % 26)}{k}x': n + k for k in range(1100)})}</script>")
+        return page(
+            f"<h1>{name(n)}</h1><script>var item = {json.dumps({f'{chr(97 + k % 26)}{k}x': n + k for k in range(1100)})}</script>"
+        )
 
     output = extract(tmp_path, map(html, range(3)))
     assert "more than 1000 captions or keys" in output.stderr
@@ -105,8 +111,12 @@ def test_a_cap_that_is_hit_is_reported(tmp_path: Path) -> None:
 
 def test_pages_with_optional_blocks_or_unclosed_divs_are_one_template(tmp_path: Path) -> None:
     def html(n: int) -> str:
-        reviews = "".join(f'<div class="review"><b class="author">{town(m)}{n}</b><p>{sentence(m + n)}</p></div>' for m in range(3))
-        blocks = f'<section class="reviews">{reviews}</section>' * (n % 2) + f'<aside class="offer"><h3>Save {n}%</h3></aside>' * (n % 3 == 0)
+        reviews = "".join(
+            f'<div class="review"><b class="author">{town(m)}{n}</b><p>{sentence(m + n)}</p></div>' for m in range(3)
+        )
+        blocks = f'<section class="reviews">{reviews}</section>' * (
+            n % 2
+        ) + f'<aside class="offer"><h3>Save {n}%</h3></aside>' * (n % 3 == 0)
         whole = piece(n).replace("<footer>", blocks + "<footer>")
         return whole.replace("<h1>", '<div class="badge"><h1>') if n % 5 == 0 else whole
 
@@ -126,7 +136,9 @@ def test_a_shown_list_takes_the_extra_fields_of_its_embedded_copy(tmp_path: Path
     numbers = [n for k in range(3) for n in range(10 * k, 10 * k + 8)]
     assert [(row["price"], row["sku"]) for row in main_rows(output)] == [(price(n), f"W-{n + 4100}") for n in numbers]
     assert len(record_tables(output)) == 1
-    assert main_rows(apply(output.folder / "wrappers.json", tmp_path / "again", tmp_path / "pages")) == main_rows(output)
+    assert main_rows(apply(output.folder / "wrappers.json", tmp_path / "again", tmp_path / "pages")) == main_rows(
+        output
+    )
 
 
 def test_unlike_fields_share_no_array(tmp_path: Path) -> None:
@@ -149,10 +161,14 @@ def test_a_group_heading_reaches_its_rows(group: str, tmp_path: Path) -> None:
     sizes = [3, 5, 2, 4]
 
     def items(k: int) -> str:
-        return "".join(f'<li class="item"><a href="/p/{n}">{name(n)}</a> <b>{price(n)}</b>' for n in range(9 * k, 9 * k + sizes[k]))
+        return "".join(
+            f'<li class="item"><a href="/p/{n}">{name(n)}</a> <b>{price(n)}</b>' for n in range(9 * k, 9 * k + sizes[k])
+        )
 
     body = "".join(group.format(town(k), items(k)) for k in range(4))
-    found = columns(main_rows(extract(tmp_path, [page(f"<ul>{body}</ul>" if group.startswith("<li") else f"<div>{body}</div>")])))
+    found = columns(
+        main_rows(extract(tmp_path, [page(f"<ul>{body}</ul>" if group.startswith("<li") else f"<div>{body}</div>")]))
+    )
     assert [town(k) for k in range(4) for _ in range(sizes[k])] in found.values()
 
 

@@ -48,7 +48,9 @@ def dated(number: int) -> str:
     return lot_page(number).replace("</table>", "".join(f"<tr><th>{k}:<td>{v}" for k, v in facts.items()) + "</table>")
 
 
-def test_arrow_tables_equal_the_parquet_files_and_need_no_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_arrow_tables_equal_the_parquet_files_and_need_no_folder(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
     pages = {f"http://sale.example/lot/{number}": dated(number) + f"<!--{'.' * 300_000}-->" for number in range(20)}
     pages |= {f"http://shop.example/{file.name}": file.read_text("utf-8") for file in SAMPLE.glob("product/*")}
     unrender.run(pages, tmp_path, format="parquet")
@@ -67,7 +69,10 @@ def test_one_page_gives_dicts_on_any_thread() -> None:
         found = list(pool.map(tables.wrappers.rows, pages.values(), pages))
     assert [rows["lot"][0] for rows in found] == tables["lot"].to_pylist()
     first = found[0]["lot"][0]
-    assert (first["sold_iso"], first["paid_iso"]) == (date(2024, 3, 1), datetime(2024, 3, 1, 8, 30, tzinfo=timezone.utc))
+    assert (first["sold_iso"], first["paid_iso"]) == (
+        date(2024, 3, 1),
+        datetime(2024, 3, 1, 8, 30, tzinfo=timezone.utc),
+    )
     assert (found[0].template, found[0].title) == ("lot", None)
     assert tables.wrappers.rows(dated(3).encode(), text=True).title == "Lot 3 of the spring sale"
     stranger = tables.wrappers.rows("<ul><li>Nothing like a lot</ul>")

@@ -93,7 +93,9 @@ def test_a_killed_executor_neither_loses_nor_doubles_rows(spark: SparkSession, t
 
 
 def test_an_example_from_one_site_gives_all_sites_one_table(spark: SparkSession, tmp_path: Path) -> None:
-    tools = [(f"https://tool-shed.example/{file.name}", file.read_text()) for file in SAMPLE.with_name("tool-shed").iterdir()]
+    tools = [
+        (f"https://tool-shed.example/{file.name}", file.read_text()) for file in SAMPLE.with_name("tool-shed").iterdir()
+    ]
     pairs = tools + [pair for pair in PAIRS if "/product/" in pair[0]]
     like = [{"what": "Sichel", "code": "G-375"}]
     unrender.spark.extract(spark.createDataFrame(pairs, "url string, html string"), tmp_path / "out", like=like)

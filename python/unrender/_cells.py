@@ -44,4 +44,4 @@ def as_arrow(columns: Columns, rows: list[list[Any]]) -> pyarrow.Table:
         return pyarrow.type_for_alias(aliases.get(kind, "string"))
 
     schema = pyarrow.schema((column[0], arrow_type(*column[1:])) for column in columns)
-    return pyarrow.table([*zip(*_typed(columns, rows), strict=True)] or [[]] * len(columns), schema=schema)
+    return pyarrow.table([*zip(*_typed(columns, rows), strict=True)] or [()] * len(columns), schema=schema)

@@ -4,7 +4,9 @@ from typing import Any, TypeAlias
 
 _Input: TypeAlias = Iterator[tuple[str, str | bytes, str | None]] | list[str]
 _Options: TypeAlias = Mapping[str, object]
-_Summary: TypeAlias = tuple[int, int, int, int, int, list[str], list[str], list[str], str, list[str], str, tuple[int, int, int]]
+_Summary: TypeAlias = tuple[
+    int, int, int, int, int, list[str], list[str], list[str], str, list[str], str, tuple[int, int, int]
+]
 _Visit: TypeAlias = Callable[[str, list[tuple[str, str, str, bool]], list[list[Any]]], object]
 
 VERSION: str
@@ -22,10 +24,10 @@ class Wrappers:
     def rows(self, page: tuple[str, str | bytes, None], options: _Options, visit: _Visit) -> list[str | None]: ...
 
 def learn(input: _Input, options: _Options) -> Wrappers: ...
-def write(
-    wrappers: Wrappers | None, input: _Input, output: str | os.PathLike[str], options: _Options
-) -> _Summary: ...
-def extract(wrappers: Wrappers | None, input: _Input, options: _Options, visit: _Visit) -> tuple[Wrappers, _Summary]: ...
+def write(wrappers: Wrappers | None, input: _Input, output: str | os.PathLike[str], options: _Options) -> _Summary: ...
+def extract(
+    wrappers: Wrappers | None, input: _Input, options: _Options, visit: _Visit
+) -> tuple[Wrappers, _Summary]: ...
 def read(
     input: _Input, options: _Options, visit: Callable[[str, str | None, str | None, str | None], object]
 ) -> None: ...

@@ -39,7 +39,9 @@ def instances(model: Any, rows: list[dict[str, Any]]) -> list[Any]:
         try:
             if not is_pydantic:
                 return model(**cells)
-            return model.model_validate({name: cell for name, cell in cells.items() if cell is not None or name in required})
+            return model.model_validate(
+                {name: cell for name, cell in cells.items() if cell is not None or name in required}
+            )
         except (TypeError, ValueError) as error:
             raise ValueError(f"{row['_page']}: {error}") from error
 

@@ -21,7 +21,9 @@ def main() -> None:
     parser.add_argument("program", type=Path, help="a build with the feature `fitting`")
     parser.add_argument("scorer", type=Path, help="the scorer's folder, which knows the labelled pages")
     parser.add_argument("--work", type=Path, help="keep the evidence and each fold's weights here")
-    parser.add_argument("--steps", default="gather,words,gather,forests,ask,requests,ship,score", help="default: %(default)s")
+    parser.add_argument(
+        "--steps", default="gather,words,gather,forests,ask,requests,ship,score", help="default: %(default)s"
+    )
     args = parser.parse_args()
     sys.path.append(str(args.scorer))
     import evidence

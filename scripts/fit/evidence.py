@@ -40,7 +40,11 @@ class Column:
     @property
     def field(self) -> str | None:
         """The same, where the truth's names are those that people would use."""
-        return None if self.site.startswith("lists/") or re.fullmatch(r"f\d+", self.labelled_as or "") else self.labelled_as
+        return (
+            None
+            if self.site.startswith("lists/") or re.fullmatch(r"f\d+", self.labelled_as or "")
+            else self.labelled_as
+        )
 
     def fits(self, name: str) -> bool:
         if self.names and facts.is_named(name, {"names": self.names}):
@@ -97,7 +101,9 @@ def label_page(table: Json, columns: list[Column], labels: Json) -> None:
     for column, cell in zip(columns, (recorded["cells"][row] for recorded in table["columns"]), strict=True):
         own = digest(" ".join(cell))
         if cell and own not in labels.get("unsure", "").split():
-            holds = [own in fact["digests"] if "digests" in fact else facts.holds(cell, fact) for fact in labels["facts"]]
+            holds = [
+                own in fact["digests"] if "digests" in fact else facts.holds(cell, fact) for fact in labels["facts"]
+            ]
             label_fact(column, [one for one, is_held in zip(enumerate(labels["facts"]), holds, strict=True) if is_held])
 
 
@@ -115,7 +121,9 @@ def label_fields(table: Json, columns: list[Column], truth: list[Json], any_labe
         for row, page in enumerate(table["pages"])
     }
     cells = Table("", "page", False, 0, [], {}, rows)
-    for name, labels in measures.present_fields([page for page in truth if page["page"] in rows and "fields" in page]).items():
+    for name, labels in measures.present_fields(
+        [page for page in truth if page["page"] in rows and "fields" in page]
+    ).items():
         matcher = measures.matcher_for(name, labels)
         for place, column in enumerate(columns):
             if measures.judge_column(cells, str(place), labels, matcher, any_label).f1 >= LEAST_F1:
@@ -137,12 +145,15 @@ def label_cells(table: Json, columns: list[Column], truth: list[Json]) -> None:
 def overlap(texts: list[str], records: list[measures.Record]) -> float:
     """F1 of a list's records against the labelled ones, each of which is known by its longest text."""
     texts = [gist(text) for text in texts]
-    keys = [max((gist(text) for name, text in record.items() if "url" not in name), key=len, default="")[:60] for record in records]
+    keys = [
+        max((gist(text) for name, text in record.items() if "url" not in name), key=len, default="")[:60]
+        for record in records
+    ]
     free = list(texts)
     for key in filter(None, keys):
         if (holder := next((text for text in free if key in text), None)) is not None:
             free.remove(holder)
-    return measures.ratio(2 * (len(texts) - len(free)), len(texts) + len(keys))
+    return float(measures.ratio(2 * (len(texts) - len(free)), len(texts) + len(keys)))
 
 
 def label_lists(site: str, line: Json, truth: list[Json], tables: dict[str, Json]) -> list[List]:
@@ -152,7 +163,9 @@ def label_lists(site: str, line: Json, truth: list[Json], tables: dict[str, Json
         main = overlap(texts, records[page]) if page in records else None
         if any("fields" in other and not other.get("records") and other["page"] == page for other in truth):
             main = 0.0
-        lists.append(List(site, one["words"], one["features"], main, tables.get(digest(" ".join(texts)), {}).get("worth")))
+        lists.append(
+            List(site, one["words"], one["features"], main, tables.get(digest(" ".join(texts)), {}).get("worth"))
+        )
     # Some labels have only a few of a page's records.
     best = max((one.main or 0.0 for one in lists), default=0.0)
     for one in lists:

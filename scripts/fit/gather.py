@@ -9,11 +9,26 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 FOLDS = 5
-SUITES = ("swde", "details", "recipes", "modern", "few", "cases", "markup", "states", "sites", "forums", "lists", "results")
+SUITES = (
+    "swde",
+    "details",
+    "recipes",
+    "modern",
+    "few",
+    "cases",
+    "markup",
+    "states",
+    "sites",
+    "forums",
+    "lists",
+    "results",
+)
 BARE = "+bare"
 # Enough pages of a site to tell its data from its template.
 MOST_PAGES = 60
-DECLARATIONS = re.compile(rb"""<script[^>]*ld\+json.*?</script>|\sitem(?:prop|type)=(?:"[^"]*"|'[^']*'|\w+)""", re.DOTALL | re.I)
+DECLARATIONS = re.compile(
+    rb"""<script[^>]*ld\+json.*?</script>|\sitem(?:prop|type)=(?:"[^"]*"|'[^']*'|\w+)""", re.DOTALL | re.I
+)
 
 
 def fold_of(site: str) -> int:
@@ -23,7 +38,9 @@ def fold_of(site: str) -> int:
 
 
 def sites(corpus: Path) -> list[str]:
-    return sorted(str(truth.parent.relative_to(corpus)) for suite in SUITES for truth in corpus.glob(f"{suite}/*/truth.jsonl"))
+    return sorted(
+        str(truth.parent.relative_to(corpus)) for suite in SUITES for truth in corpus.glob(f"{suite}/*/truth.jsonl")
+    )
 
 
 def held_out_program(program: Path, corpus: Path, work: Path) -> Path:

@@ -23,11 +23,38 @@ VOCABULARY = Path(__file__).resolve().parents[2] / "src/text/words/vocabulary.tx
 LEAST_SITES = 4
 LEAST_WEIGHT = 0.1
 FOREST = {"objective": "cross_entropy", "learning_rate": 0.08, "num_leaves": 14, "min_data_in_leaf": 25}
-FOREST |= {"feature_fraction": 0.5, "lambda_l2": 5, "max_bin": 63, "deterministic": True, "num_threads": 2, "verbose": -1}
+FOREST |= {
+    "feature_fraction": 0.5,
+    "lambda_l2": 5,
+    "max_bin": 63,
+    "deterministic": True,
+    "num_threads": 2,
+    "verbose": -1,
+}
 # More of these never speaks against a list or a column, whatever a few sites suggest.
 RISING = {"lead", "share", "own_share", "beside_passage", "words_main", "words_table", "words_fact", "words_lead"}
-RISING |= {"has_caption", "has_header", "fills_cell", "fill", "concept", "equal", "is_meant", "in_vocabulary", "captions_in_box"}
-RISING |= {"like_caption", "like_key", "like_class", "like_kept", "like_best_name", "name_fit", "kin", "is_form", "has_form"}
+RISING |= {
+    "has_caption",
+    "has_header",
+    "fills_cell",
+    "fill",
+    "concept",
+    "equal",
+    "is_meant",
+    "in_vocabulary",
+    "captions_in_box",
+}
+RISING |= {
+    "like_caption",
+    "like_key",
+    "like_class",
+    "like_kept",
+    "like_best_name",
+    "name_fit",
+    "kin",
+    "is_form",
+    "has_form",
+}
 RISING |= {"closeness", "form", "support", "fact", "promise", "like_label", "in_before", "concept_of_values", "by_word"}
 FALLING = {"unexpected", "unmet", "repeats", "behind_closeness"}
 
@@ -72,7 +99,11 @@ def lead_label(column: Column) -> tuple[float, float]:
 
 def concepts() -> dict[str, list[str]]:
     """Each name of the vocabulary, with the labels' words for it."""
-    lines = [line.split("|")[0].replace(":", "").split() for line in VOCABULARY.read_text("utf-8").splitlines() if not line.startswith("#")]
+    lines = [
+        line.split("|")[0].replace(":", "").split()
+        for line in VOCABULARY.read_text("utf-8").splitlines()
+        if not line.startswith("#")
+    ]
     return {line[0]: line for line in lines}
 
 
@@ -91,7 +122,9 @@ def linear(examples: list[Example], strength: float) -> Iterator[tuple[list[Any]
     targets, weights = np.array([e.target for e in examples]), np.array([e.weight for e in examples])
     for folder in FOLDERS:
         seen = own_folds != folder
-        by_site = csr_array((np.ones(seen.sum()), (sites[seen], np.flatnonzero(seen))), (sites.max() + 1, len(examples)))
+        by_site = csr_array(
+            (np.ones(seen.sum()), (sites[seen], np.flatnonzero(seen))), (sites.max() + 1, len(examples))
+        )
         common = np.flatnonzero((by_site @ table > 0).sum(axis=0) >= LEAST_SITES)
         model = LogisticRegression(C=strength, max_iter=80, tol=3e-4)
         model.fit(table[:, common].tocsr()[seen], targets[seen], weights[seen])
@@ -101,8 +134,10 @@ def linear(examples: list[Example], strength: float) -> Iterator[tuple[list[Any]
 
 def fit_lexicon(file: str, work: Path, fact: list[Example], lead: list[Example], name: list[Example]) -> None:
     rivals = linear(name, 2.0) if name else ((["other"], {}) for _ in FOLDERS)
-    for folder, (_, facts), (_, leads), (outputs, names) in zip(FOLDERS, linear(fact, 0.25), linear(lead, 0.25), rivals, strict=True):
-        lines = defaultdict(list)
+    for folder, (_, facts), (_, leads), (outputs, names) in zip(
+        FOLDERS, linear(fact, 0.25), linear(lead, 0.25), rivals, strict=True
+    ):
+        lines: dict[str, list[str]] = defaultdict(list)
         for targets, found in [(["fact"], facts), (["lead"], leads), (outputs, names)]:
             for word, row in found.items():
                 pairs = zip(targets, row, strict=True)
@@ -117,14 +152,18 @@ def fit_words(evidence: Evidence, work: Path) -> None:
     bags = [(column, dict.fromkeys(column.words, 1.0)) for column in evidence.columns]
     facts = by_site(Example(c.site, bag, *label) for c, bag in bags if (label := fact_label(c)))
     leads = by_site(Example(c.site, bag, lead_label(c)[0] > 0.2, lead_label(c)[1]) for c, bag in bags)
-    named = by_site(Example(c.site, bag, concept, importance(c)) for c, bag in bags if (concept := concept_of(c, meanings)))
+    named = by_site(
+        Example(c.site, bag, concept, importance(c)) for c, bag in bags if (concept := concept_of(c, meanings))
+    )
     counts = Counter(concept for concept, _ in {(example.target, example.site) for example in named})
     for example in (example for example in named if counts[example.target] < LEAST_SITES):
         example.target = "other"
     fit_lexicon("words.txt", work, facts, leads, named)
     lists = [(one, dict.fromkeys(one.words, 1.0)) for one in evidence.lists]
     worthy = by_site(Example(one.site, bag, one.worth) for one, bag in lists if one.worth is not None)
-    mains = by_site(Example(one.site, bag, one.main > 0.5) for one, bag in lists if one.main is not None and is_rival(one))
+    mains = by_site(
+        Example(one.site, bag, one.main > 0.5) for one, bag in lists if one.main is not None and is_rival(one)
+    )
     fit_lexicon("list_words.txt", work, worthy, mains, [])
 
 
@@ -166,9 +205,13 @@ def name_examples(columns: list[Column]) -> Iterator[Example]:
 
 def fit_forests(evidence: Evidence, work: Path) -> None:
     columns = evidence.columns
-    fit_forest("fact", by_site(Example(c.site, c.features, *label) for c in columns if (label := fact_label(c))), 200, work)
+    fit_forest(
+        "fact", by_site(Example(c.site, c.features, *label) for c in columns if (label := fact_label(c))), 200, work
+    )
     fit_forest("lead", by_site(Example(c.site, c.features, *lead_label(c)) for c in columns), 150, work)
-    fit_forest("same", by_site(Example(a.site, features, a.fact == b.fact) for a, b, features in evidence.pairs), 100, work)
+    fit_forest(
+        "same", by_site(Example(a.site, features, a.fact == b.fact) for a, b, features in evidence.pairs), 100, work
+    )
     fit_forest("name", by_site(name_examples(columns)), 150, work)
     rivals = [one for one in evidence.lists if one.main is not None and is_rival(one)]
     fit_forest("main", by_site(Example(one.site, one.features, one.main) for one in rivals), 80, work)

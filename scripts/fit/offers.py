@@ -22,7 +22,28 @@ SUITES = ("swde", "details", "recipes", "modern", "few", "forums", "lists", "res
 # Besides the fields of its truth, a site is asked for so many of its facts, and for so many that only others have.
 OWN_FACTS, FOREIGN_FACTS = 8, 4
 # Each site is asked for two of these that its pages do not name.
-OF_OTHER_SUBJECTS = "cuisine director engine episodes fuel_economy height bathrooms publisher team employment_type prep_time old_price postal_code voltage population transmission pages warranty capacity tuition".split()
+OF_OTHER_SUBJECTS = [
+    "cuisine",
+    "director",
+    "engine",
+    "episodes",
+    "fuel_economy",
+    "height",
+    "bathrooms",
+    "publisher",
+    "team",
+    "employment_type",
+    "prep_time",
+    "old_price",
+    "postal_code",
+    "voltage",
+    "population",
+    "transmission",
+    "pages",
+    "warranty",
+    "capacity",
+    "tuition",
+]
 
 
 @dataclass
@@ -48,16 +69,30 @@ def asked_facts(corpus: Path, site: str, own_fields: list[str]) -> dict[str, Jso
     own = labels.get(site, {}).get("facts", [])
     if not own:
         return {}
-    asked: dict[str, Json | None] = {chance.choice(fact["names"][:2]): fact for fact in chance.sample(own, min(len(own), OWN_FACTS))}
-    taken = {word[:4] for name in own_fields + [name for fact in own for name in fact["names"]] for word in measures.name_words(name)}
+    asked: dict[str, Json | None] = {
+        chance.choice(fact["names"][:2]): fact for fact in chance.sample(own, min(len(own), OWN_FACTS))
+    }
+    taken = {
+        word[:4]
+        for name in own_fields + [name for fact in own for name in fact["names"]]
+        for word in measures.name_words(name)
+    }
     others = [fact["names"][0] for other in labels.values() for fact in other.get("facts", []) if fact["core"]]
-    foreign = [name for name in sorted(set(others)) + others[::4] if not taken & {word[:4] for word in measures.name_words(name)}]
+    foreign = [
+        name
+        for name in sorted(set(others)) + others[::4]
+        if not taken & {word[:4] for word in measures.name_words(name)}
+    ]
     return asked | dict.fromkeys(chance.sample(foreign, FOREIGN_FACTS))
 
 
 def absent_names(corpus: Path, site: str) -> list[str]:
     pages = b"".join(path.read_bytes().lower() for path in sorted((corpus / site / "pages").iterdir())[:3])
-    return [name for name in random.Random(site).sample(OF_OTHER_SUBJECTS, 12) if name.split("_")[0][:5].encode() not in pages][:2]
+    return [
+        name
+        for name in random.Random(site).sample(OF_OTHER_SUBJECTS, 12)
+        if name.split("_")[0][:5].encode() not in pages
+    ][:2]
 
 
 def request(corpus: Path, site: str) -> tuple[list[Json], dict[str, str], dict[str, Json | None]]:
@@ -68,7 +103,17 @@ def request(corpus: Path, site: str) -> tuple[list[Json], dict[str, str], dict[s
     named = {} if site.startswith("lists/") else wanted.own_names(truth)
     fields = named | {name: field for field, name in wanted.blank_names(truth).items()}
     lower = {name.lower() for name in fields}
-    return truth, fields, {name: fact for name, fact in (dict.fromkeys(absent_names(corpus, site)) | asked_facts(corpus, site, list(named))).items() if name.lower() == name and name not in lower and name.isidentifier()}
+    return (
+        truth,
+        fields,
+        {
+            name: fact
+            for name, fact in (
+                dict.fromkeys(absent_names(corpus, site)) | asked_facts(corpus, site, list(named))
+            ).items()
+            if name.lower() == name and name not in lower and name.isidentifier()
+        },
+    )
 
 
 def ask(program: Path, corpus: Path, work: Path, site: str) -> None:
@@ -83,10 +128,29 @@ def ask(program: Path, corpus: Path, work: Path, site: str) -> None:
         rows, _ = wanted.examples(truth, wanted.blank_names(truth))
         Path(scratch, "like").write_text("".join(json.dumps(row) + "\n" for row in rows))
         names = [name for name in [*fields, *others] if name not in rows[0]]
-        settings = {"UNRENDER_EVIDENCE": str(record), "UNRENDER_OFFERS": "1", "UNRENDER_WEIGHTS": str(work / str(fold_of(site)))}
-        command = [str(program), "run", str(pages), "-o", f"{scratch}/out", "--threads", "1", "--like", f"{scratch}/like"]
+        settings = {
+            "UNRENDER_EVIDENCE": str(record),
+            "UNRENDER_OFFERS": "1",
+            "UNRENDER_WEIGHTS": str(work / str(fold_of(site))),
+        }
+        command = [
+            str(program),
+            "run",
+            str(pages),
+            "-o",
+            f"{scratch}/out",
+            "--threads",
+            "1",
+            "--like",
+            f"{scratch}/like",
+        ]
         # It fails where the labels' values are not on the pages, and has recorded its offers all the same.
-        subprocess.run(command + ["--want", ",".join(names)] * bool(names), env=os.environ | settings, check=False, capture_output=True)
+        subprocess.run(
+            command + ["--want", ",".join(names)] * bool(names),
+            env=os.environ | settings,
+            check=False,
+            capture_output=True,
+        )
 
 
 def field_fit(truth: list[Json], field: str, rows: list[tuple[str, list[str]]]) -> float | None:
@@ -97,11 +161,18 @@ def field_fit(truth: list[Json], field: str, rows: list[tuple[str, list[str]]]) 
         if not (labels := measures.present_fields(pages).get(field)):
             return None
         table = Table("", "page", False, 0, [], {}, {page: [{field: cell}] for page, cell in rows})
-        return measures.judge_column(table, field, labels, measures.matcher_for(field, labels), truth[0]["any_label"]).f1
-    labelled = {page: [record[field] for record in records if field in record] for page, records in measures.record_labels(pages).items()}
+        matcher = measures.matcher_for(field, labels)
+        return float(measures.judge_column(table, field, labels, matcher, truth[0]["any_label"]).f1)
+    labelled = {
+        page: [record[field] for record in records if field in record]
+        for page, records in measures.record_labels(pages).items()
+    }
     if not any(labelled.values()):
         return None
-    matcher, free = measures.Matcher(field, (label for own in labelled.values() for label in own)), {page: own[:45] for page, own in labelled.items()}
+    matcher, free = (
+        measures.Matcher(field, (label for own in labelled.values() for label in own)),
+        {page: own[:45] for page, own in labelled.items()},
+    )
     counts: dict[str, int] = defaultdict(int)
     found = 0
     for page, cell in (row for row in rows if row[0] in free):
@@ -109,7 +180,7 @@ def field_fit(truth: list[Json], field: str, rows: list[tuple[str, list[str]]]) 
         if (label := next((label for label in free[page] if matcher.holds(cell, label)), None)) is not None:
             free[page].remove(label)
             found += 1
-    return measures.ratio(found, sum(min(count, len(labelled[page])) for page, count in counts.items()))
+    return float(measures.ratio(found, sum(min(count, len(labelled[page])) for page, count in counts.items())))
 
 
 def fact_fit(labels: Json, fact: Json | None, rows: list[tuple[str, list[str]]]) -> float | None:
@@ -150,5 +221,7 @@ def gather(program: Path, corpus: Path, work: Path) -> None:
 
 def read(corpus: Path, work: Path) -> list[Offer]:
     with ProcessPoolExecutor() as pool:
-        found = pool.map(partial(read_site, corpus, work), [site for site in sites(corpus) if site.startswith(SUITES)], chunksize=8)
+        found = pool.map(
+            partial(read_site, corpus, work), [site for site in sites(corpus) if site.startswith(SUITES)], chunksize=8
+        )
         return [offer for offers in found for offer in offers]

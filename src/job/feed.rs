@@ -110,11 +110,13 @@ impl Feed<'_> {
     }
 }
 
+type Numbered = (usize, PageFile);
+
 /// The pages whose numbers hash lowest: a sample that no order of the input biases.
 struct Sample {
-    chosen: BTreeMap<u64, (usize, PageFile)>,
+    chosen: BTreeMap<u64, Numbered>,
     /// For each example, the other pages that hold the most of it, the best first.
-    holders: BTreeMap<usize, Vec<(f32, (usize, PageFile))>>,
+    holders: BTreeMap<usize, Vec<(f32, Numbered)>>,
     reading: Reading,
     offered: usize,
     store: Arc<Store>,

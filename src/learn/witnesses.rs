@@ -8,7 +8,8 @@ use super::stats::{commonest, ratio, spread};
 use crate::page::content::{Content, Kind, LINKED_DATA, META, NodeId, are_same_caption, first_step, split_caption};
 use crate::text::vocabulary::are_kin;
 use crate::wrapper::confirm::{
-    Case, Heading, ListSigns, REQUIRED, Reason, SELDOM, Scene, Search, Sign, Trace, Witnesses, echoes, is_telling,
+    Case, Heading, Label, ListSigns, REQUIRED, Reason, SELDOM, Scene, Search, Sign, Trace, Witnesses, echoes,
+    is_telling,
 };
 use crate::wrapper::{Baseline, Cues, Field, Hit, Reader, Role, Table, TableRole, Take, shape};
 
@@ -120,7 +121,7 @@ impl<'a> Hearing<'a> {
             ..Witnesses::default()
         };
         if is_visible {
-            witnesses.label = self.label(&shown);
+            witnesses.label = self.label(&shown, cues);
             self.add_captions(&shown, cues, &mut witnesses);
         }
         if is_visible && is_text && !self.field.multiple && cues.variety >= 0.2 {
@@ -144,18 +145,34 @@ impl<'a> Hearing<'a> {
             && ratio(verdicts.iter().filter(|agrees| **agrees).count(), verdicts.len()) >= RELIABLE
     }
 
-    /// The nearest element with a class that holds the value and nothing else.
-    fn label(&self, shown: &[Shown<'_>]) -> Option<(String, usize)> {
-        (0..3).find_map(|height| {
-            let labels = shown.iter().filter_map(|one| {
-                let (content, case) = (self.scenes[one.page].content, &self.cases[one.page]);
-                let node = case.holder(one.record, height).filter(|&node| content.has_class(node))?;
-                let whole = Hit { first: node, last: node, ..one.hit };
-                (content[node].texts > 0 && case.locator.read(content, &whole) == one.value)
-                    .then(|| content.shared_label(node))
-            });
-            let (label, count, _) = commonest(labels)?;
-            (count == shown.len()).then(|| (label.to_owned(), height))
+    /// Of the elements with a class that hold the value and nothing else, the innermost that tells it from other values.
+    fn label(&mut self, shown: &[Shown<'_>], cues: &Cues) -> Option<Label> {
+        let labels = |one: &Shown<'_>, height: usize| {
+            let (content, case) = (self.scenes[one.page].content, &self.cases[one.page]);
+            let holders = case.holder(one.record, height).into_iter().flat_map(|node| content.path_to_text(node));
+            let holds =
+                |&node: &NodeId| case.locator.read(content, &Hit { first: node, last: node, ..one.hit }) == one.value;
+            let classed = holders.take(if height == 0 { 4 } else { 1 }).filter(|&node| content.has_class(node));
+            Vec::from_iter(
+                classed
+                    .filter(|&node| content[node].texts > 0)
+                    .filter(holds)
+                    .map(|node| Label::of(content, node, height)),
+            )
+        };
+        let mut usual: Vec<Label> = (0..3).flat_map(|height| labels(&shown[0], height).into_iter().rev()).collect();
+        usual.retain_mut(|label| {
+            let (text, height) = (label.text.clone(), label.height);
+            shown.iter().all(|one| {
+                let own = labels(one, height).into_iter().find(|own| own.text == text);
+                own.inspect(|own| label.attributes = label.attributes.filter(|_| own.attributes == label.attributes))
+                    .is_some()
+            })
+        });
+        usual.into_iter().find(|label| {
+            self.cases.iter_mut().for_each(|case| case.witnesses.to_mut().label = Some(label.clone()));
+            let (own, others) = self.marks(Search::Label, shown, cues);
+            others.len() <= MOST_ELSEWHERE && own.is_disjoint(&others)
         })
     }
 
@@ -213,38 +230,37 @@ impl<'a> Hearing<'a> {
         paths.into_iter().take(4).map(|path| path.iter().map(ToString::to_string).collect()).find(holds)
     }
 
-    /// Notes where each search finds something other than the value, and drops one that cannot tell the two apart.
+    /// Notes where each search finds something other than the value.
     fn add_elsewhere(&self, shown: &[Shown<'_>], cues: &Cues, witnesses: &mut Witnesses) {
         for search in [Search::Caption, Search::Label, Search::Shape] {
-            let (mut own, mut others) = (BTreeSet::new(), BTreeSet::new());
-            for (page, record) in self.records() {
-                let (content, case) = (self.scenes[page].content, &self.cases[page]);
-                let found = shown.binary_search_by_key(&(page, record), |one| (one.page, one.record)).ok();
-                // Where a field is expected and missing, what is found may well be it.
-                if found.is_none() && cues.fill >= REQUIRED && search != Search::Shape {
-                    continue;
-                }
-                let hits = self.scenes[page].reader.matched.hits_for(
-                    self.scenes[page].reader.pattern,
-                    case.locator.slot,
-                    record,
-                );
-                let span = found
-                    .and(hits.first().zip(hits.last()))
-                    .map(|(first, last)| content.span_of(first.first, last.last));
-                for spot in case.search(search, record) {
-                    let slack = if search == Search::Caption { 4 } else { 0 };
-                    let is_own =
-                        span.is_some_and(|span| spot.text.start < span.end && spot.text.end + slack > span.start);
-                    if is_own { &mut own } else { &mut others }.insert(spot.mark(search));
-                }
-            }
-            match search {
-                Search::Label if others.len() > MOST_ELSEWHERE || !own.is_disjoint(&others) => witnesses.label = None,
-                Search::Shape if others.len() > MOST_ELSEWHERE => witnesses.by_shape = false,
-                _ => witnesses.elsewhere.extend(others.into_iter().take(2 * MOST_ELSEWHERE)),
+            match self.marks(search, shown, cues).1 {
+                others if search == Search::Shape && others.len() > MOST_ELSEWHERE => witnesses.by_shape = false,
+                others => witnesses.elsewhere.extend(others.into_iter().take(2 * MOST_ELSEWHERE)),
             }
         }
+    }
+
+    /// The markup in which a search finds the value, and that in which it finds other things.
+    fn marks(&self, search: Search, shown: &[Shown<'_>], cues: &Cues) -> (BTreeSet<u32>, BTreeSet<u32>) {
+        let (mut own, mut others) = (BTreeSet::new(), BTreeSet::new());
+        for (page, record) in self.records() {
+            let (content, case) = (self.scenes[page].content, &self.cases[page]);
+            let found = shown.binary_search_by_key(&(page, record), |one| (one.page, one.record)).ok();
+            // Where a field is expected and missing, what is found may well be it.
+            if found.is_none() && cues.fill >= REQUIRED && search != Search::Shape {
+                continue;
+            }
+            let hits =
+                self.scenes[page].reader.matched.hits_for(self.scenes[page].reader.pattern, case.locator.slot, record);
+            let span =
+                found.and(hits.first().zip(hits.last())).map(|(first, last)| content.span_of(first.first, last.last));
+            for spot in case.search(search, record) {
+                let slack = if search == Search::Caption { 4 } else { 0 };
+                let is_own = span.is_some_and(|span| spot.text.start < span.end && spot.text.end + slack > span.start);
+                if is_own { &mut own } else { &mut others }.insert(spot.mark(search));
+            }
+        }
+        (own, others)
     }
 }
 

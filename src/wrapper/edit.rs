@@ -70,7 +70,11 @@ impl Wrappers {
         }
         let is_table = is_template || self.own_tables().any(|table| table.name == old);
         let mut edited = self.clone();
-        let rename = |name: &mut String, is_meant: bool| is_meant.then(|| new.clone_into(name)).unwrap_or_default();
+        let rename = |name: &mut String, is_meant: bool| {
+            if is_meant {
+                new.clone_into(name);
+            }
+        };
         for wish in edited.request.iter_mut().filter(|wish| !is_table && means(old, WANTED, &wish.name)) {
             wish.known_as.push(std::mem::replace(&mut wish.name, new.to_owned()));
         }

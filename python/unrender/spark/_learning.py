@@ -62,7 +62,16 @@ def _ignore(*_: object) -> None:
 def _agree_on_arrays(sites: list[Any]) -> None:
     """A column of `wanted` that is an array on one site is so on all, or their files could not be read as one table."""
     tables = (table for site in sites for template in site["templates"] for table in template["tables"])
-    served = [(field, field["serves"].get("portion", {})) for table in tables if table.get("wanted") for field in table["fields"]]
-    arrays = {field["name"] for field, portion in served if "split" in portion or (field.get("multiple") and "item" not in portion)}
+    served = [
+        (field, field["serves"].get("portion", {}))
+        for table in tables
+        if table.get("wanted")
+        for field in table["fields"]
+    ]
+    arrays = {
+        field["name"]
+        for field, portion in served
+        if "split" in portion or (field.get("multiple") and "item" not in portion)
+    }
     for wish in (wish for site in sites for wish in site.get("request", []) if wish["name"] in arrays):
         wish.setdefault("multiple", True)

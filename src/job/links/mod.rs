@@ -133,9 +133,9 @@ fn index_names(tables: &Tables, first_new: usize, targets: &mut Targets) -> Resu
         for field in wrapper.fields.iter().filter(|_| wrapper.role == TableRole::Page) {
             let is_saved = saved.contains(&&field.name);
             let is_unique = field.cues.first().is_some_and(|cues| cues.variety > 0.7 && cues.fill > 0.7);
-            if !is_saved
-                && !(is_name(field) && is_unique && table.row_count >= LEAST_NAMES && namings.len() < MAX_NAMING_FIELDS)
-            {
+            let may_name =
+                is_name(field) && is_unique && table.row_count >= LEAST_NAMES && namings.len() < MAX_NAMING_FIELDS;
+            if !is_saved && !may_name {
                 continue;
             }
             let (Some(column), mut values) = (table.column(&field.name), Vec::new()) else { continue };

@@ -63,12 +63,6 @@ fn weights(name: &str, shipped: &str) -> String {
     }
 }
 
-/// A build for fitting takes a threshold from the variable `UNRENDER_` and its name, where that is set.
-pub(super) fn tuned(name: &str, shipped: f32) -> f32 {
-    let set = cfg!(feature = "fitting").then(|| std::env::var(format!("UNRENDER_{name}")).ok()).flatten();
-    set.map_or(shipped, |text| text.parse().expect("a threshold is a number"))
-}
-
 macro_rules! model {
     ($kind:ident, $file:literal) => {
         LazyLock::new(|| $kind::parse(&weights($file, include_str!(concat!("weights/", $file)))))

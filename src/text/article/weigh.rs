@@ -206,7 +206,8 @@ impl<'a> Scales<'a> {
     /// Whether a part of a list page's list is read.
     pub fn is_listed(&self, part: NodeId) -> bool {
         let node = &self.content[part];
-        !node.in_frame && !node.is_hidden && !(node.kind == Kind::Line && self.weights[part as usize].is_furniture)
+        let is_furniture = node.kind == Kind::Line && self.weights[part as usize].is_furniture;
+        !node.in_frame && !node.is_hidden && !is_furniture
     }
 
     /// The block whose like children hold most text that is the page's own.

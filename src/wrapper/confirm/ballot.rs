@@ -2,7 +2,7 @@
 
 use super::case::Standing;
 use super::witnesses::{agree, echoes};
-use super::{Case, Reason, Ruling, Search};
+use super::{Case, Label, Reason, Ruling, Search, Spot};
 use crate::wrapper::{Hit, Locator, MIN_FIT, Role};
 
 // The votes. What the page says about a value counts for more than where it stands.
@@ -74,9 +74,7 @@ impl<'a> Case<'a> {
         candidates.extend(twins.clone().map(|(locator, _, value)| Candidate { locator, ..self.candidate(value) }));
         candidates.extend(self.searched(record, &hit, is_swollen));
         if is_split {
-            let span = content.span_of_slice(value);
-            let parts = self.scene.spots_in(span).filter(|spot| spot.is_leaf).take(4);
-            candidates.extend(parts.map(|spot| Candidate { value: content.text(spot.node), ..first }));
+            candidates.extend(self.parts(first));
         }
         let mut tally = tally(candidates, |one| {
             let votes = [
@@ -109,6 +107,23 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// The texts that a value is made of, where the field's values had none. Each may be the value.
+    fn parts(&self, whole: Candidate<'a>) -> Vec<Candidate<'a>> {
+        let (content, label) = (self.scene.content, self.witnesses.label.as_ref());
+        let spots =
+            self.scene.spots_in(content.span_of_slice(whole.value)).filter(|spot| content[spot.node].texts == 1);
+        let part = |leaf: &Spot| {
+            let mut holders =
+                spots.clone().filter(|spot| spot.text == leaf.text).map(|spot| Label::of(content, spot.node, 0));
+            let own = holders.find(|own| label.is_some_and(|label| label.text == own.text));
+            let is_altered = own
+                .zip(label)
+                .is_some_and(|(own, label)| label.attributes.is_some_and(|usual| own.attributes != Some(usual)));
+            Candidate { value: content.text(leaf.node), has_place: !is_altered, ..whole }
+        };
+        spots.clone().filter(|spot| spot.is_leaf).take(4).map(part).collect()
+    }
+
     fn candidate(&self, value: &'a str) -> Candidate<'a> {
         let locator = self.locator;
         Candidate { value, locator, has_place: false, has_label: false, has_caption: false, is_under_other: false }
@@ -126,10 +141,10 @@ impl<'a> Case<'a> {
             let graft = scene.graft(slot.id, stray.node);
             let hit = *graft.hits[self.locator.slot].first()?;
             let value = Some(self.locator.read(content, &hit)).filter(|value| !value.is_empty())?;
-            let has_label = self.witnesses.label.as_ref().is_some_and(|(label, height)| {
+            let has_label = self.witnesses.label.as_ref().is_some_and(|label| {
                 let above =
-                    pattern.lineage(self.locator.slot).nth(*height).and_then(|slot| graft.hits[slot.id].first());
-                above.is_none_or(|above| content.shared_label(above.first) == label)
+                    pattern.lineage(self.locator.slot).nth(label.height).and_then(|slot| graft.hits[slot.id].first());
+                above.is_none_or(|above| label.is_on(content, above.first))
             });
             // What is slipped in between a caption and its value takes the caption from neither.
             let follows =

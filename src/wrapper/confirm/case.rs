@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::witnesses::{Witnesses, is_telling};
+use super::witnesses::{Label, Witnesses, is_telling};
 use super::{Reason, Ruling, Scene, Search, Spot};
 use crate::page::content::{Kind, NodeId, Span, TextClass, are_same_caption, label_hash, split_caption};
 use crate::wrapper::matching::Stray;
@@ -135,9 +135,9 @@ impl<'a> Case<'a> {
 
     /// Whether the value that the first locator found is in an element with the usual label.
     pub(super) fn is_labelled(&self, record: usize) -> bool {
-        self.witnesses.label.as_ref().is_none_or(|(label, height)| {
-            self.holder(record, *height).is_some_and(|node| self.scene.content.shared_label(node) == label)
-        })
+        let is_on =
+            |label: &Label| self.holder(record, label.height).is_some_and(|node| label.is_on(self.scene.content, node));
+        self.witnesses.label.as_ref().is_none_or(is_on)
     }
 
     pub(super) fn is_plausible(&self, value: &str) -> bool {
@@ -188,8 +188,8 @@ impl<'a> Case<'a> {
     pub fn search(&self, search: Search, record: usize) -> Vec<Spot> {
         let (scene, span) = (self.scene, self.scene.span(record));
         match (search, &self.witnesses.label, self.witnesses.captions.first()) {
-            (Search::Label, Some((label, _)), _) => {
-                let label = label_hash(label);
+            (Search::Label, Some(label), _) => {
+                let label = label_hash(&label.text);
                 scene.spots_in(span).filter(|spot| spot.label == label).copied().collect()
             }
             (Search::Caption, _, Some(caption)) if self.witnesses.header.is_none() && !caption.is_empty() => {

@@ -109,7 +109,7 @@ impl<'a> Case<'a> {
         let mut signs = Vec::new();
         for stray in scene.strays(record) {
             let (is_around, is_novel) = (self.is_around(stray), self.is_novel(stray));
-            if !is_required && !(is_around && is_novel) {
+            if !(is_required || (is_around && is_novel)) {
                 continue;
             }
             let is_sign = |spot: &Spot, value: &str| match is_required {

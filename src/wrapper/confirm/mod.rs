@@ -17,7 +17,7 @@ pub(crate) use case::{Case, Heading};
 pub(crate) use missing::{REQUIRED, SELDOM};
 pub(crate) use rows::{ListSigns, Sign, Trace};
 pub(crate) use scene::{Scene, Search, Spot};
-pub(crate) use witnesses::{Witnesses, echoes, is_telling};
+pub(crate) use witnesses::{Label, Witnesses, echoes, is_telling};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Reason;
 use crate::page::content::{Content, NodeId, are_same_caption};
-use crate::wrapper::{Alarm, Baseline, Cues, Locator, Pattern, Symptom, Take, is_default};
+use crate::wrapper::{Alarm, Baseline, Cues, Locator, Pattern, Symptom, Take, is_default, short_hash};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -20,9 +20,8 @@ pub(crate) struct Witnesses {
     /// How many slots up a cell has the caption as its header.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub header: Option<usize>,
-    /// The tag and class of the element that holds just the value, and how many slots up that is.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub label: Option<(String, usize)>,
+    pub label: Option<Label>,
     /// The keys under which the page's JSON-LD or meta tags repeat it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub echo: Vec<String>,
@@ -43,6 +42,32 @@ pub(crate) struct Witnesses {
     /// The reasons that unchanged pages give so often that they mean nothing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub habits: Vec<Reason>,
+}
+
+/// The element that holds just the value.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Label {
+    /// Its tag and first class.
+    pub text: String,
+    /// How many slots above the field's it is.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub height: usize,
+    /// The hash of all its classes and telling attributes, if those never vary.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attributes: Option<u32>,
+}
+
+impl Label {
+    pub fn of(content: &Content, node: NodeId, height: usize) -> Self {
+        let attributes = Some(short_hash(&String::from_iter(content.attributes(node)), 0));
+        Self { text: content.shared_label(node).to_owned(), height, attributes }
+    }
+
+    /// Whether `node` or an element that opens it has the label.
+    pub(super) fn is_on(&self, content: &Content, node: NodeId) -> bool {
+        content.path_to_text(node).take(4).any(|step| content.shared_label(step) == self.text)
+    }
 }
 
 impl Witnesses {

@@ -89,7 +89,16 @@ pub fn choose(
 
     let least = LEAST_MAIN[if sample.pages.len() > 2 { 0 } else { 1 + usize::from(has_subject == 0.0) }];
     let may_lead = |one: &&Measured| lists[&one.slot].score().is_some() && !lists[&one.slot].is_few_words();
-    let is_all = |one: &Measured| one.features.get("own_share") >= MOST_OF_PAGE && has_subject == 0.0 && own_facts == 0;
+    let in_state =
+        columns.get(&0).into_iter().flatten().filter(|one| one.origin == Origin::Script && !one.is_constant).count();
+    let is_all = |one: &Measured| {
+        // What a script will show is not on the page yet, and so has a small share of it.
+        let is_awaited = one.features.get("is_embedded") > 0.0
+            && lists[&one.slot].fields >= 3
+            && measured.len() == 1
+            && in_state < 3;
+        (is_awaited || one.features.get("own_share") >= MOST_OF_PAGE) && has_subject == 0.0 && own_facts == 0
+    };
     let rated = measured.iter().filter(may_lead).map(|one| {
         let likelihood = MAIN.likelihood(&one.features);
         (one.slot, if is_all(one) && likelihood >= LEAST_MAIN[2] / 3.0 { likelihood.max(least) } else { likelihood })

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::columns::Column;
 use super::{Keep, Sample};
 use crate::learn::decide::{Origin, Source};
-use crate::learn::fitted::{FACT, Features, LEAD, Reading, SAME, WORDS, tuned};
+use crate::learn::fitted::{FACT, Features, LEAD, Reading, SAME, WORDS};
 use crate::wrapper::{SlotId, Take};
 use naming::Naming;
 use sameness::Said;
@@ -85,7 +85,7 @@ impl Judged<'_> {
             setting.list == 0 && setting.rows.len() > 2 && self.column.is_constant() && self.column.fill() > 0.9;
         let is_site = || {
             self.column.first().in_frame
-                || WORDS.names(&self.reading).first().is_some_and(|(name, _)| *name == "site_name")
+                || WORDS.names(&self.reading).first().is_some_and(|(name, _)| ["site_name", "title"].contains(name))
         };
         let is_sentence =
             self.features.get("fixed_words") >= SENTENCE_WORDS && self.features.get("holds_heading") > 0.5;
@@ -116,8 +116,7 @@ impl Judged<'_> {
         ];
         let leniency =
             leniencies.into_iter().filter(|(applies, _)| *applies).fold(1.0f32, |least, (_, own)| least.min(own));
-        let is_fact =
-            self.fact >= leniency * tuned("FACT", LEAST_FACT) || self.lead >= leniency.max(IN_RECORDS) * LEAST_LEAD;
+        let is_fact = self.fact >= leniency * LEAST_FACT || self.lead >= leniency.max(IN_RECORDS) * LEAST_LEAD;
         (is_fact && !self.is_of_template(setting)) || self.header().is_some()
     }
 }
@@ -193,6 +192,15 @@ fn likely<'a>(setting: &Setting<'_, 'a>, mut judged: Vec<Judged<'a>>, crowd: usi
         let is_possible = one.fact >= 0.1 || one.column.fill() < 0.1;
         facts.is_some_and(|(slot, facts)| is_possible && facts.len() >= 2 && facts.insert(slot))
     };
+    // A box of captioned facts opens with the caption of the first, and is not that fact.
+    let is_box = |one: &Judged<'a>| {
+        let (first, slots) = (one.column.first(), &setting.sample.pattern.slots);
+        let facts = first.slot.children.iter().filter_map(|&child| slots[child].caption.as_ref());
+        first.origin == Origin::Visible
+            && facts.clone().count() >= 2
+            && facts.clone().any(|own| Some(own) == first.locator.after.as_ref())
+    };
+    judged.retain(|one| !is_box(one));
     let mut place = 0..;
     judged.retain(|one| place.next() == Some(0) || one.is_likely(setting, crowd) || is_among_facts(one));
     judged
@@ -222,10 +230,15 @@ fn without_repeats<'a>(setting: &Setting<'_, '_>, judged: Vec<Judged<'a>>) -> Ve
                 let is_wanted = one.lead >= LEAST_SPELLING
                     && features.get("is_nested") == 0.0
                     && !(features.get("in_meta") > 0.0 && features.get("around") > 0.8)
-                    && !is_shown_spelling(&one, better);
+                    && !is_shown_spelling(&one, better)
+                    && !is_shown_spelling(better, &one);
                 let stays = differs && (are_titled_apart || is_wanted);
-                !stays
-                    && SAME.likelihood(&features) >= LEAST_SAME
+                // A script's bare number that the page shows with its unit.
+                let is_bare = one.column.first().origin == Origin::Script
+                    && better.column.shown().is_some()
+                    && features.get("inside").min(features.get("least_numbers")) == 1.0
+                    && features.get("distinct") >= 4.0;
+                (is_bare || (!stays && SAME.likelihood(&features) >= LEAST_SAME))
                     && sameness::cover(&one.column, &better.column) >= LEAST_COVER
             })
         };

@@ -80,7 +80,7 @@ fn offers(one: &Judged<'_>, concepts: &[(&str, f32)]) -> Vec<Offer> {
 pub(super) fn measure(setting: &Setting<'_, '_>, judged: &[Judged<'_>]) -> Vec<Vec<(String, Features)>> {
     let concepts: Vec<_> = judged.iter().map(|one| WORDS.names(&one.reading)).collect();
     let offers: Vec<_> = judged.iter().zip(&concepts).map(|(one, concepts)| offers(one, concepts)).collect();
-    let of_column = |((one, concepts), offers): ((&Judged<'_>, &Vec<(&str, f32)>), &Vec<Offer>)| {
+    let of_column = |one: &Judged<'_>, concepts: &[(&str, f32)], offers: &[Offer]| {
         let (column, (top, top_likelihood)) = (&one.column, concepts.first().copied().unwrap_or_default());
         let value = super::sameness::gist(column.values().next().unwrap_or_default(), 80);
         let best_source = offers.iter().filter_map(|offer| offer.by).min().map_or(9, |(source, _)| source as usize);
@@ -125,7 +125,12 @@ pub(super) fn measure(setting: &Setting<'_, '_>, judged: &[Judged<'_>]) -> Vec<V
         };
         offers.iter().enumerate().map(measure).collect()
     };
-    judged.iter().zip(&concepts).zip(&offers).map(of_column).collect()
+    judged
+        .iter()
+        .zip(&concepts)
+        .zip(&offers)
+        .map(|((one, concepts), offers)| of_column(one, concepts, offers))
+        .collect()
 }
 
 fn is_known_word(word: &str) -> bool {
@@ -139,6 +144,11 @@ pub(super) fn weigh(one: &Judged<'_>, offers: Vec<(String, Features)>) -> Vec<(f
         .shown()
         .filter(|shown| shown.locator.take == Take::Text)
         .and_then(|shown| shown.hints.from(Source::Caption));
+    let first = one.column.first();
+    let key = first.hints.from(Source::Key).filter(|_| one.column.shown().is_none() && first.origin == Origin::Script);
+    let is_plain_word =
+        |key: &&str| key.len() >= 4 && key.split('_').count() <= 2 && !key.contains(char::is_numeric) && !is_vague(key);
+    let has_plain_key = key.filter(is_plain_word).is_some();
     let fit = |(name, features): (String, Features)| {
         let (fit, is_guess) = (NAME.likelihood(&features), features.get("is_guess") > 0.0);
         let translates =
@@ -148,7 +158,7 @@ pub(super) fn weigh(one: &Judged<'_>, offers: Vec<(String, Features)>) -> Vec<(f
             () if one.header() == Some(&name) => 2.0,
             () if caption.is_some_and(translates) => fit.max(0.5) + 0.5,
             // A name that misleads is worse than the page's own, or a plain one.
-            () if is_guess && fit < LEAST_GUESS => 0.0,
+            () if is_guess && (fit < LEAST_GUESS || has_plain_key) => 0.0,
             () => fit,
         };
         (fit, name)
@@ -176,9 +186,37 @@ pub(super) struct Naming {
     pub namesakes: usize,
 }
 
+/// A name is narrowed, as `price` is to `old_price`, only to tell two columns apart. A record's text is no article.
+fn prefer_plain_names(setting: &Setting<'_, '_>, judged: &[Judged<'_>], fits: &mut [Vec<(f32, String)>]) {
+    let has_link = judged.iter().any(|one| one.column.take() == Take::Href);
+    for (column, one) in judged.iter().enumerate() {
+        let best = &fits[column][0].1;
+        let hints = &one.column.first().hints;
+        let is_given =
+            |name: &str| hints.names.iter().map(|(_, own)| own).chain(hints.keys.last()).any(|own| own == name);
+        let last =
+            best.rsplit_once('_').map(|(_, last)| last).filter(|_| !is_given(best) || one.column.shown().is_none());
+        let plain = match last {
+            _ if setting.list != 0
+                && (best == "article_body" || (best == "snippet" && !has_link && !is_given(best))) =>
+            {
+                "text"
+            }
+            Some(last) if meaning(last).is_some_and(|found| found.name == last) && is_given(last) => last,
+            _ => continue,
+        };
+        let (fit, plain) = (fits[column][0].0, plain.to_owned());
+        if fits.iter().all(|others| others[0].1 != plain) && one.header().is_none() && !one.is_captioned() {
+            fits[column].insert(0, (fit, plain));
+        }
+    }
+}
+
 /// The surest column chooses first, and links after their texts.
 pub(super) fn assign(setting: &Setting<'_, '_>, judged: &[Judged<'_>]) -> Vec<Naming> {
-    let fits: Vec<_> = judged.iter().zip(measure(setting, judged)).map(|(one, offers)| weigh(one, offers)).collect();
+    let mut fits: Vec<_> =
+        judged.iter().zip(measure(setting, judged)).map(|(one, offers)| weigh(one, offers)).collect();
+    prefer_plain_names(setting, judged, &mut fits);
     let claim = |column: usize| fits[column][0].0 + judged[column].rank();
     let is_link = |column: usize| judged[column].column.take() == Take::Href;
     let mut turns: Vec<usize> = (0..judged.len()).collect();

@@ -99,13 +99,13 @@ fn offer<'t, 'a>(scene: Scene<'_, '_>, table: &'t Weighed<'a>, cells: &[Vec<Stri
     let cases = cases(scene, table, cells);
     let agrees = |offer: &Offer<'_, '_>| {
         let Some(column) = offer.judged.map(|judged| &judged.column) else { return false };
-        let is_same = |((&(page, _), own), theirs): ((&(usize, usize), &Vec<String>), &Vec<&str>)| {
+        let is_same = |page: usize, own: &Vec<String>, theirs: &Vec<&str>| {
             let finished = theirs.iter().map(|value| column.first().locator.finish(scene.sample.pages[page], value));
             let finished: Vec<String> = finished.collect();
             let theirs = offer.portion.of(&Vec::from_iter(finished.iter().map(String::as_str)));
             own.iter().map(|value| gist(value)).eq(theirs.into_iter().map(gist))
         };
-        table.rows.iter().zip(cells).zip(&column.cells).all(is_same)
+        table.rows.iter().zip(cells).zip(&column.cells).all(|((row, own), theirs)| is_same(row.0, own, theirs))
     };
     let tried = holding(scene, table, &Vec::from_iter(cases.iter().map(|(row, sought)| (*row, sought))));
     let twin = tried.into_iter().map(|(offer, _)| offer).find(agrees);

@@ -31,6 +31,7 @@ use offer::Offer;
 const LEAST_SURENESS: f32 = 0.15;
 /// One that is this likely fills the rows where the best has nothing.
 const LEAST_STAND_IN: f32 = 0.3;
+const NEARLY: f32 = 0.8;
 /// It may differ from the best in this share of the rows that both fill.
 const MOST_DISCORD: f32 = 0.15;
 
@@ -103,6 +104,7 @@ pub(super) fn answer<'a>(
     for (offers, wish) in offers.iter_mut().flat_map(|offers| offers.iter_mut().zip(&asking.inquiry.wishes)) {
         types::weigh(wish, offers, scene.language);
         offers.sort_by(|a, b| b.sureness.total_cmp(&a.sureness));
+        prefer_shown(offers);
     }
     let chosen: Vec<Vec<Option<usize>>> = offers.iter().map(|offers| share_out(offers)).collect();
     let sureness =
@@ -131,6 +133,17 @@ pub(super) fn answer<'a>(
     (tables, answer)
 }
 
+/// Embedded data that no table has gives way to a column that is shown and nearly as likely, as it does in the tables.
+fn prefer_shown(offers: &mut [Offer<'_, '_>]) {
+    let [best, next, ..] = offers else { return };
+    let is_hidden = best.judged.is_some_and(|one| one.kept_as.is_none() && one.column.shown().is_none());
+    let is_shown = next.judged.is_some_and(|one| one.kept_as.is_some() && one.column.shown().is_some());
+    if is_hidden && is_shown && best.by == Ground::Name && next.sureness >= NEARLY * best.sureness {
+        std::mem::swap(&mut best.sureness, &mut next.sureness);
+        std::mem::swap(best, next);
+    }
+}
+
 /// A record's own value wins, unless the page's is far likelier to be meant.
 fn is_of_record(own: f32, of_page: f32) -> bool {
     own > 0.0 && own >= 0.4 * of_page
@@ -145,7 +158,10 @@ fn choose_rows(weighed: &[Weighed<'_>], wishes: usize, sureness: &dyn Fn(usize, 
         let is_own = |&wish: &usize| is_of_record(sureness(table, wish), sureness(0, wish));
         let own: f32 = (0..wishes).filter(is_own).map(|wish| worth(table, wish)).sum();
         let carried: f32 = (0..wishes).filter(|wish| !is_own(wish)).map(|wish| worth(0, wish)).sum();
-        let lead = weighed[table].lead.clamp(0.3, 0.8);
+        let only_here =
+            (0..wishes).filter(|&wish| sureness(table, wish) >= LEAST_STAND_IN.max(1.5 * sureness(0, wish))).count();
+        let is_meant = only_here >= 2 && only_here * 2 > wishes;
+        let lead = weighed[table].lead.clamp(if is_meant { 0.5 } else { 0.3 }, 0.8);
         if own > 0.0 { lead * (own + carried.min(own)) - (1.0 - lead) * of_page } else { 0.0 }
     };
     let best = (1..weighed.len()).rev().max_by(|&a, &b| gain(a).total_cmp(&gain(b)));
@@ -158,8 +174,8 @@ fn share_out(offers: &Offers<'_, '_>) -> Vec<Option<usize>> {
         .iter()
         .enumerate()
         .flat_map(|(wish, own)| own.iter().enumerate().map(move |(place, offer)| (wish, place, offer)));
-    let least = crate::learn::fitted::tuned("WANT", LEAST_SURENESS);
-    let mut turns: Vec<_> = all.filter(|(_, _, offer)| offer.by != Ground::Name || offer.sureness >= least).collect();
+    let mut turns: Vec<_> =
+        all.filter(|(_, _, offer)| offer.by != Ground::Name || offer.sureness >= LEAST_SURENESS).collect();
     turns.sort_by(|a, b| b.2.sureness.total_cmp(&a.2.sureness));
     let (mut chosen, mut taken) = (vec![None; offers.len()], Vec::<&Offer<'_, '_>>::new());
     for (wish, place, offer) in turns {
