@@ -2,7 +2,7 @@
 """Measures how many values survive seeded changes to a site's template, beside a fixed XPath and Scrapling.
 
 A SITE is a folder with `pages/` and `truth.jsonl`, whose lines have a `page` and its `fields`. Wrappers are learnt from
-the first half of up to 50 pages, and applied to the other half. The peers are given the labelled element on one page.
+the first 60% of up to 50 pages, and applied to the last 60%. The peers are given the labelled element on one page.
 A value counts for a tool if the tool finds it on the unchanged page. Needs `pip install lxml scrapling`.
 """
 
@@ -152,7 +152,7 @@ def changed(page: Page, names: list[str], fields: list[str], seed: str) -> tuple
 
 def score_site(site: Path, arguments: argparse.Namespace, work: Path, counts: Counter[tuple[str, str, str]]) -> None:
     pages = read_site(site)
-    names, share = list(pages), len(pages) // 2
+    names, share = list(pages), len(pages) * 6 // 10
     taught, tested = {name: pages[name] for name in names[:share]}, {name: pages[name] for name in names[-share:]}
     example = max(taught.values(), key=lambda page: len(page.holders))
     fields = sorted(example.holders)

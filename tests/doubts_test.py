@@ -157,3 +157,17 @@ def test_wrappers_that_are_fed_back_stay_right_and_small(tmp_path: Path) -> None
         sizes.append(wrappers.stat().st_size)
     assert repairs > 8 and max(sizes[20:]) < 1.2 * max(sizes[:20])
     assert len(json.loads(wrappers.read_bytes())["templates"][0]["designs"]) <= 6
+
+
+def test_a_repair_that_would_cost_some_pages_a_value_is_refused(tmp_path: Path) -> None:
+    def changed(n: int) -> str:
+        moved = piece(n).replace(f'<span class="price">{price(n)}</span>', "").replace("Brand", "Binding")
+        return moved.replace("</table>", f'</table><p><span class="price">{price(n)}</span></p>').replace(
+            "Acme", "Cloth"
+        )
+
+    wrappers = extract(tmp_path, map(piece, OLD)).folder / "wrappers.json"
+    pages = write(tmp_path / "new", [piece(n) if n % 4 else changed(n) for n in NEW])
+    output = apply(wrappers, tmp_path / "applied", pages)
+    assert columns(page_rows(output))["price"] == [*map(price, NEW)]
+    assert len(output.rows("doubts")) == len(NEW) // 4

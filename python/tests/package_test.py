@@ -171,8 +171,12 @@ def test_the_first_example_of_the_manual() -> None:
     assert b"27 pages" in subprocess.check_output([sys.executable, "-c", EXAMPLES[0]], cwd=ROOT)
 
 
+def test_the_request_of_the_manual() -> None:
+    assert subprocess.run([sys.executable, "-c", EXAMPLES[1]], cwd=ROOT, check=False).returncode == 0
+
+
 def test_the_scrapy_pipeline_of_the_manual(site: Site, tmp_path: Path) -> None:
-    (tmp_path / "spider.py").write_text(EXAMPLES[1])
+    (tmp_path / "spider.py").write_text(EXAMPLES[2])
     flags = ["-a", f"start={site.origin}/category/herbs.html", "-a", "domain=127.0.0.1", "-L", "ERROR"]
     command = [sys.executable, "-m", "scrapy", "runspider", "spider.py", "--set=TELNETCONSOLE_ENABLED=0", *flags]
     subprocess.run(command, cwd=tmp_path, check=True, timeout=120)
@@ -181,7 +185,7 @@ def test_the_scrapy_pipeline_of_the_manual(site: Site, tmp_path: Path) -> None:
 
 
 def test_the_scrapy_callback_of_the_manual(site: Site, tmp_path: Path) -> None:
-    (tmp_path / "spider.py").write_text(EXAMPLES[2])
+    (tmp_path / "spider.py").write_text(EXAMPLES[3])
     unrender.learn(site.pages).save(tmp_path / "wrappers.json")
     flags = ["-a", f"start={site.origin}/category/herbs.html", "-o", "items.json", "-L", "ERROR"]
     command = [sys.executable, "-m", "scrapy", "runspider", "spider.py", "--set=TELNETCONSOLE_ENABLED=0", *flags]

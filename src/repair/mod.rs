@@ -88,6 +88,7 @@ pub(crate) fn mend(
     if is_needed {
         let make = |pairing: &Pairing| with_design(template, lesson, (pairing, &past, &layout), added.clone(), round);
         let tried = trial::run((index, template), suspects, &mut pairing, make);
+        let tried = tried.and_then(|new| trial::settles((index, template), new, suspects));
         let tried = tried.and_then(|new| trial::spares(wrappers, index, new, &unchanged_pages(index)));
         match tried {
             Ok(old) => mended = Some(old),

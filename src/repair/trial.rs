@@ -8,10 +8,11 @@ use super::{Suspects, with_design};
 use crate::learn::Keep;
 use crate::page::Page;
 use crate::wrapper::confirm::echoes;
-use crate::wrapper::{Checks, Field, Reader, Table, Template, Wrappers};
+use crate::wrapper::{Checks, Field, Reader, Table, TableRole, Template, Wrappers};
 
 /// One page in so many is held out.
 const HELD_OUT: usize = 4;
+const COMPARED_PAGES: usize = 20;
 const LEAST_PAGES: usize = 3;
 /// Fewer held-out values say nothing about one field.
 const LEAST_VALUES: usize = 3;
@@ -85,6 +86,61 @@ fn compare(readers: &[(Reader<'_>, Reader<'_>)], own: (&Table, &Field), tried: (
         }
     }
     comparison
+}
+
+/// Where the old design still reads the pages, a repair must answer its doubts and not merely silence them. If most pages
+/// are unchanged, it must also leave alone the values that were not in doubt.
+pub(super) fn settles(
+    (index, template): (usize, &Template),
+    mended: Template,
+    suspects: &Suspects<'_>,
+) -> Result<Template, Failure> {
+    let (design, is_minority) = (template.designs.len(), suspects.are_minority(index));
+    let pages = suspects.lesson.pages.iter().zip(&suspects.observed);
+    let known =
+        pages.filter_map(|(page, found)| Some((page, found.as_ref().filter(|found| found.template == index)?.design)));
+    let (mut compared, mut harmed) = (0, 0);
+    for (page, old) in known.take(COMPARED_PAGES) {
+        let (old, new) = (template.confirmed(old, &page.content), mended.confirmed(design, &page.content));
+        let mut tables = template.tables.iter().zip(&mended.tables).enumerate();
+        compared += 1;
+        harmed += usize::from(tables.any(|(place, tables)| is_harmed((&old, &new), place, tables, is_minority)));
+    }
+    match harmed * if is_minority { 10 } else { 2 } > compared {
+        true => Err("it lost rows or values that the wrappers read, or knew of"),
+        false => Ok(mended),
+    }
+}
+
+fn is_harmed(
+    (old, new): (&Reader<'_>, &Reader<'_>),
+    place: usize,
+    (before, after): (&Table, &Table),
+    is_minority: bool,
+) -> bool {
+    let doubts = |reader: &Reader<'_>, field: Option<usize>| {
+        reader.doubts.iter().any(|doubt| doubt.table == place && doubt.field.map(|(field, _)| field) == field)
+    };
+    let is_kept = before.role == TableRole::Page || after.lists.iter().any(|list| list.design == new.design);
+    let (had, has) = (old.records(before).len(), new.records(after).len());
+    if is_kept
+        && (before.main || is_minority)
+        && !doubts(new, None)
+        && (has * 10 < had * 9 || (doubts(old, None) && has <= had))
+    {
+        return true;
+    }
+    let mut fields = before.fields.iter().zip(&after.fields).enumerate().filter(|_| is_minority);
+    fields.any(|(field, (before_field, after_field))| {
+        let (was, is) = (old.cells(before, before_field), new.cells(after, after_field));
+        match doubts(old, Some(field)) {
+            true => is.len() <= was.len() && !doubts(new, Some(field)),
+            false => {
+                was.iter().zip(&is).take(1).any(|(was, is)| !echoes(&was.1, &is.1)) && had == has
+                    || is.len() < was.len()
+            }
+        }
+    })
 }
 
 /// Puts `mended` in its place and returns the template that was there, unless the unchanged pages then give other rows.

@@ -77,7 +77,9 @@ impl Votes {
         let alarms: FxHashSet<Key> = self.alarms.keys().copied().filter(is_drift).collect();
         let is_sweeping = |key: &Key| {
             let (share, usual, _) = self.weigh(*key, templates);
-            key.2.0 != Symptom::Surplus && share >= 0.5 && share >= 4.0 * usual
+            key.2.0 != Symptom::Surplus
+                && share >= if key.2.0 == Symptom::Missing { 0.9 } else { 0.5 }
+                && share >= 4.0 * usual
         };
         Drift { sweeping: alarms.iter().copied().filter(is_sweeping).collect(), alarms }
     }

@@ -36,7 +36,8 @@ fn from_csv(text: &str) -> Result<Rows, String> {
         let records =
             reader.delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes()).into_records();
         let mut lines: Vec<Vec<String>> = records.flatten().map(|line| line.iter().map(unspaced).collect()).collect();
-        lines.retain(|cells| width(cells) > 0 && !cells[0].starts_with("sep="));
+        let is_empty = |cell: &String| cell.bytes().all(|byte| DELIMITERS.contains(&byte));
+        lines.retain(|cells| !cells.iter().all(is_empty) && !cells[0].starts_with("sep="));
         // A title has one cell, and the header that follows has more.
         let title = lines.iter().position(|cells| width(cells) > 1).filter(|header| header + 1 < lines.len());
         lines.split_off(title.unwrap_or(0))

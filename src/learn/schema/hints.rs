@@ -52,8 +52,10 @@ impl Hints {
 
     /// Whether its keys describe the data's own format, or the site and not the page.
     pub fn is_plumbing(&self) -> bool {
-        let is_own =
-            |key: &String| (key.starts_with('@') && key != "@value") || key.starts_with("__") || key == "position";
+        let is_own = |key: &String| {
+            let is_guard = ["csrf", "xsrf", "nonce"].iter().any(|word| key.contains(word));
+            (key.starts_with('@') && key != "@value") || key.starts_with("__") || key == "position" || is_guard
+        };
         let is_site = |kind: &String| matches!(kind.as_str(), "BreadcrumbList" | "WebSite" | "SiteNavigationElement");
         self.keys.last().is_some_and(is_own) || self.keys.get(1).is_some_and(is_site)
     }

@@ -57,7 +57,7 @@ fn a_caption_names_a_column_before_its_class_does() {
 #[test]
 fn a_record_is_named_by_its_link_and_the_looks_of_its_values() {
     let found = tables(1, |_| format!("<ul>{}</ul>", cards(0..9)));
-    assert_eq!(names(found.last().unwrap()), ["title", "url", "price", "description"]);
+    assert_eq!(names(found.last().unwrap()), ["title", "url", "price", "snippet"]);
 }
 
 #[test]

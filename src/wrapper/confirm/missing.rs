@@ -26,7 +26,7 @@ impl<'a> Case<'a> {
         if let Some(value) = self.attested(&named) {
             return Some(Ruling::Take(self.locator.finish(self.scene.content, value)));
         }
-        named.retain(|(_, value)| self.cues.fill >= SELDOM || self.is_plausible(value));
+        named.retain(|(_, value)| self.cues.fill >= REQUIRED || (self.cues.fill >= SELDOM && self.is_plausible(value)));
         if !named.is_empty() {
             return Some(self.doubt(Reason::Unread, named.iter().map(|(_, value)| *value), None));
         }
@@ -78,7 +78,8 @@ impl<'a> Case<'a> {
         let (scene, content) = (self.scene, self.scene.content);
         let pattern = scene.reader.pattern;
         let slot = pattern.lineage(self.locator.slot).take(4).find(|slot| slot.role == Role::Captioned)?;
-        let parent = &pattern.slots[slot.parent?];
+        let is_own = |caption: &String| self.locator.after.as_ref() == Some(caption) || self.witnesses.accepts(caption);
+        let parent = &pattern.slots[slot.parent.filter(|_| slot.caption.as_ref().is_some_and(is_own))?];
         let is_known = |caption: &str| {
             let mut known = parent.children.iter().filter_map(|&child| pattern.slots[child].caption.as_deref());
             known.any(|known| are_same_caption(known, caption))

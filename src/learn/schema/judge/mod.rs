@@ -110,7 +110,9 @@ impl Judged<'_> {
                 WITH_CAPTION,
             ),
             (
-                varies && first.origin != Origin::Meta && self.column.take() != Take::Href,
+                (varies || (self.is_captioned() && !first.in_frame))
+                    && first.origin != Origin::Meta
+                    && self.column.take() != Take::Href,
                 (crowd as f32 / CROWD).powi(2),
             ),
         ];
@@ -171,6 +173,7 @@ pub(super) fn choose<'a>(setting: &Setting<'_, 'a>, mut judged: Vec<Judged<'a>>,
     named.sort_by_key(|(one, _)| {
         leads(one).then(|| one.column.shown().map(|_| one.column.position()).ok_or(())).ok_or(())
     });
+    named.sort_by_key(|(_, naming)| setting.list == 0 && naming.name != "title");
     let fact = |(one, Naming { name, .. }): (Judged<'a>, Naming)| Fact {
         likelihood: one.fact.max(one.lead),
         column: one.column,

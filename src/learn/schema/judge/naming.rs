@@ -186,10 +186,20 @@ pub(super) struct Naming {
     pub namesakes: usize,
 }
 
-/// A name is narrowed, as `price` is to `old_price`, only to tell two columns apart. A record's text is no article.
+/// An English caption that no common name means is its own name: a deposit is no price. A name is narrowed, as `price`
+/// is to `old_price`, only to tell two columns apart. A record's text is no article.
 fn prefer_plain_names(setting: &Setting<'_, '_>, judged: &[Judged<'_>], fits: &mut [Vec<(f32, String)>]) {
+    let is_english = matches!(setting.sample.pages[0].language.get(..2), None | Some("en"));
     let has_link = judged.iter().any(|one| one.column.take() == Take::Href);
     for (column, one) in judged.iter().enumerate() {
+        let caption = one.column.shown().filter(|_| is_english && one.column.take() == Take::Text);
+        let is_own_word =
+            |word: &&str| word.len() >= 4 && word.chars().all(|c| c.is_ascii_alphabetic()) && meaning(word).is_none();
+        if let Some(word) = caption.and_then(|shown| shown.hints.from(Source::Caption)).filter(is_own_word) {
+            let fit = fits[column][0].0;
+            fits[column].insert(0, (fit, word.to_owned()));
+            continue;
+        }
         let best = &fits[column][0].1;
         let hints = &one.column.first().hints;
         let is_given =
