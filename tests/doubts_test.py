@@ -109,9 +109,10 @@ def test_a_value_that_moved_without_a_witness_is_a_doubt_and_one_that_is_gone_is
 
 
 def test_rows_in_other_markup_are_a_doubt_and_an_empty_list_is_none(tmp_path: Path) -> None:
-    cards = shelf(ODD, '<div class="card"><h3><a href="/piece/{0}">{1}</a></h3><p>{2}</p></div>')
-    output = with_odd_page(tmp_path, shelf, cards)
-    assert (len(main_rows(output)), doubts(output)) == (8 * len(NEW) - 8, [(None, "unread_rows")])
+    head, *items = shelf(ODD).split('<li class="item">')
+    cards = [f'<div class="card"><h3>{item.replace("</li>", "</h3></div>")}' for item in items[5:]]
+    output = with_odd_page(tmp_path, shelf, '<li class="item">'.join([head, *items[:5]]) + "".join(cards))
+    assert (len(main_rows(output)), doubts(output)) == (8 * len(NEW) - 3, [(None, "unread_rows")])
     empty = shelf(ODD, "").replace("</ul><footer>", "</ul><p>Nothing here. Try another shelf.</p><footer>")
     output = with_odd_page(tmp_path, shelf, empty)
     assert (doubts(output), output.rows("repairs")) == ([], [])

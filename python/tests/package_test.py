@@ -56,10 +56,12 @@ def test_arrow_tables_equal_the_parquet_files_and_need_no_folder(
     unrender.run(pages, tmp_path, format="parquet")
     monkeypatch.setenv("TMPDIR", str(tmp_path / "missing"))
     tables = unrender.extract(pages)
-    assert {"date32[day]", "timestamp[us]", "timestamp[us, tz=UTC]"} < set(map(str, tables["lot"].schema.types))
+    (lots,) = [table for table in tables.values() if "seller" in table.column_names]
+    assert {"date32[day]", "timestamp[us]", "timestamp[us, tz=UTC]"} < set(map(str, lots.schema.types))
+    (shop,) = [name for name, table in tables.items() if "species" in table.column_names]
     for name, table in tables.items():
         assert table == pyarrow.parquet.read_table(next(tmp_path.rglob(f"{name}.parquet")))
-    assert unrender.apply(tables.wrappers, {"http://sale.example/": dated(1)})["product"].num_rows == 0
+    assert unrender.apply(tables.wrappers, {"http://sale.example/": dated(1)})[shop].num_rows == 0
 
 
 def test_one_page_gives_dicts_on_any_thread() -> None:

@@ -62,6 +62,7 @@ pub(crate) fn groups(
         let (mut folded, outline) = (page.folded(options.structure), Outline::of(&page.content));
         let host = page.url.as_ref().and_then(|url| url.host_str()).filter(|_| options.structure == Structure::Both);
         folded.subject = host.zip(subjects(&page.content).next()).map(|(host, kind)| format!("{host} {kind}"));
+        folded.host = host.map(str::to_owned);
         Some(Survey { number, bytes: page.html_bytes, folded, outline, held: inquiry.held_by(&page.content) })
     };
     let pages: Vec<Survey> = (0..count).into_par_iter().filter_map(survey).collect();

@@ -6,7 +6,9 @@ use super::caps::{Cap, MAX_FIELDS};
 use super::decide::caption::MAX_FACT_TEXTS;
 use crate::page::content::{Content, Group, Kind, NodeId, are_same_caption};
 use crate::text::words::{Names, identifier};
-use crate::wrapper::{Field, Locator, Match, Pattern, Profile, Reader, Role, Slot, SlotId, Template, captioned_length};
+use crate::wrapper::{
+    Field, Locator, Match, Pattern, Profile, Reader, Role, Slot, SlotId, Take, Template, captioned_length,
+};
 
 /// A box of facts or a row of cells gives this many fields.
 const LEAST_FIELDS: usize = 2;
@@ -144,6 +146,13 @@ pub(crate) fn adopt(template: &mut Template, Sighting { table, parent, title, sl
     let after = slot.caption.clone();
     let slot = template.designs[0].pattern.push(Some(parent), slot);
     let locators = vec![Locator { slot, after, ..Locator::default() }];
-    template.tables[table].fields.push(Field { name, locators, ..Field::default() });
+    // A single teacher's fact has a column, but a plain slot, from which the new one takes it.
+    let has_title = |field: &&mut Field| {
+        field.locators.iter().any(|own| own.take == Take::Text && own.after.as_ref() == Some(&title))
+    };
+    match template.tables[table].fields.iter_mut().filter(|field| field.name == identifier(&title)).find(has_title) {
+        Some(field) => field.locators.extend(locators),
+        None => template.tables[table].fields.push(Field { name, locators, ..Field::default() }),
+    }
     Ok(())
 }

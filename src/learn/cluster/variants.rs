@@ -31,6 +31,7 @@ struct Component<'a> {
     /// The body's label, if it is the same on several pages.
     body: Option<&'a str>,
     subject: Option<&'a str>,
+    host: Option<&'a str>,
 }
 
 pub(super) fn attach(trees: &[Tree], page_shapes: &[usize], pages: &[&Folded], sets: &mut UnionFind<usize>) {
@@ -46,6 +47,7 @@ pub(super) fn attach(trees: &[Tree], page_shapes: &[usize], pages: &[&Folded], s
             pages: members.len(),
             shapes,
             subject: pages[members[members.len() / 2]].subject.as_deref(),
+            host: pages[members[members.len() / 2]].host.as_deref(),
             body: (sharing >= 3 && sharing * 10 >= members.len() * 8).then_some(body),
         }
     };
@@ -62,7 +64,9 @@ pub(super) fn attach(trees: &[Tree], page_shapes: &[usize], pages: &[&Folded], s
 
 /// The distance as a share of the joint weight, if `variant` may join `other`.
 fn remoteness(trees: &[Tree], variant: &Component<'_>, other: &Component<'_>) -> Option<f32> {
-    if matches!((variant.body, other.body), (Some(a), Some(b)) if a != b) {
+    // A plain site's pages are a part of almost any other's.
+    let differ = |a: Option<&str>, b: Option<&str>| a.zip(b).is_some_and(|(a, b)| a != b);
+    if differ(variant.body, other.body) || (variant.pages > STRAY_PAGES && differ(variant.host, other.host)) {
         return None;
     }
     let (part, is_stray) = (

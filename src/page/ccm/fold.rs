@@ -169,6 +169,6 @@ impl Folder<'_> {
             let path = xxh3_64_with_seed(step.as_bytes(), nodes.get(parent).map_or(0, |parent| parent.path));
             nodes.push(FoldedNode { label, parent, depth, path, texts, script_rank, count });
         }
-        Folded { nodes, fingerprint: self.fingerprint, subject: None }
+        Folded { nodes, fingerprint: self.fingerprint, subject: None, host: None }
     }
 }

@@ -20,6 +20,7 @@ pub(crate) struct Folded {
     pub fingerprint: u64,
     /// Equal for pages of one site that declare the same type of thing.
     pub subject: Option<String>,
+    pub host: Option<String>,
 }
 
 #[derive(Debug)]

@@ -17,6 +17,7 @@ use crate::wrapper::{SlotId, Take};
 const LEAST_MAIN: [f32; 3] = [0.3, 0.12, 0.03];
 /// A list with this share of the worth of all values leaves its pages little else to be about.
 const MOST_OF_PAGE: f32 = 0.6;
+const SHOWN_BYTES: f32 = 20.0;
 const LEAST_TABLE: f32 = 0.3;
 
 pub(super) struct Measured {
@@ -115,7 +116,14 @@ pub fn choose(
         let varies =
             lists[&one.slot].worth > 0.02 * columns[&one.slot].iter().map(|column| column.mass).sum::<f32>() + 1.0;
         let is_data = columns[&one.slot].iter().filter(is_headed).count() >= 2 && varies;
-        is_data || TABLE.likelihood(&one.features) >= LEAST_TABLE || is_recorded(&lists[&one.slot], total)
+        // Pages that show next to nothing have their lists only in a script.
+        let is_awaited = columns[&one.slot][0].origin == Origin::Script
+            && lists[&one.slot].fields >= 3
+            && passage < SHOWN_BYTES * sample.pages.len() as f32;
+        is_data
+            || (is_awaited && varies)
+            || TABLE.likelihood(&one.features) >= LEAST_TABLE
+            || is_recorded(&lists[&one.slot], total)
     };
     (main.map(first_twin), measured.iter().filter(is_worthy).map(|one| one.slot).collect())
 }

@@ -70,12 +70,13 @@ impl Asked {
         let sentence = wish.description.split(['.', ',', ';', '(', ':']).next().unwrap_or_default();
         let told: Vec<String> =
             words(sentence).into_iter().filter(|word| !FILLERS.contains(&&**word)).take(8).collect();
+        let phrase = words(sentence).windows(2).take(8).find_map(concept_of);
         let known = (0..told.len()).find_map(|at| {
             let spans = [3, 2, 1].into_iter().filter_map(|length| told.get(at..at + length));
             spans.filter(|span| span.len() > 1 || span[0].len() > 2).find_map(concept_of)
         });
         let trust = if all[0].concept.is_some() { DESCRIBED / 2.0 } else { DESCRIBED };
-        all.extend(known.filter(|known| all[0].concept != Some(known)).map(|known| Self::new(known, trust)));
+        all.extend(phrase.or(known).filter(|known| all[0].concept != Some(known)).map(|known| Self::new(known, trust)));
         let others =
             told.iter().filter(|word| word.len() > 3 && things::named(word).is_none() && meaning(word).is_none());
         all.extend(others.take(3).map(|word| Self::new(word, trust)));
