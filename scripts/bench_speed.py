@@ -57,7 +57,9 @@ def time_round(program: str, folder: Path, files: list[Path]) -> dict[str, float
             f"{name}, two threads against one": one.wall / two.wall,
             f"{name}, MiB on two threads": two.mebibytes,
         }
-    return figures | {"apply, times apply --no-repair": one.cpu / measure([*call, 1, "--no-repair"]).cpu}
+    asking = [program, "run", folder, "-o", f"{folder}-want", "--quiet", "--threads", 1, "--want", "title,price,author"]
+    figures["run with a request, times run"] = measure(asking).cpu / figures["run, seconds"]
+    return figures | {"apply, times unchecked": one.cpu / measure([*call, 1, "--no-repair", "--no-check"]).cpu}
 
 
 def main() -> None:

@@ -300,7 +300,7 @@ fn signs(scenes: &[Scene<'_>], rows: &[Vec<usize>], slot: usize) -> Option<ListS
     let sign = |trace: Trace| {
         let mut each: Vec<usize> = records.iter().map(|(scene, span)| scene.traces(&trace, *span).len()).collect();
         each.sort_unstable();
-        let astray = scenes.iter().map(|scene| scene.astray(&trace, slot)).max()?;
+        let astray = scenes.iter().zip(rows).map(|(scene, rows)| scene.astray(&trace, slot, rows)).max()?;
         let outside =
             scenes.iter().zip(rows).filter(|_| trace != Trace::Text).map(|(scene, rows)| scene.outside(&trace, rows));
         let outside = outside.max().unwrap_or(0);

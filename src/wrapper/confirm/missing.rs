@@ -114,7 +114,12 @@ impl<'a> Case<'a> {
                 continue;
             }
             let is_sign = |spot: &Spot, value: &str| match is_required {
-                _ if !self.is_plausible(value) || self.has_own_caption(value) => false,
+                _ if value.is_empty() || self.has_own_caption(value) => false,
+                true if is_around && is_novel && self.locator.take == Take::Text && !self.is_plausible(value) => {
+                    value.contains(char::is_numeric)
+                        && self.cues.shapes.keys().filter(|known| known.contains('9')).count() > 1
+                }
+                _ if !self.is_plausible(value) => false,
                 true => is_around || is_novel || (self.locator.take == Take::Text && is_telling(&shape(value))),
                 false => {
                     let has_tag = slot.like.iter().any(|like| like.tag == *content[spot.node].tag);

@@ -60,19 +60,20 @@ impl Scene<'_> {
         }
     }
 
-    /// The nodes that no slot took, above the list and inside it.
-    fn strays_of(&self, list: SlotId) -> impl Iterator<Item = u32> {
-        let pattern = self.reader.pattern;
-        let strays = self.reader.matched.strays.iter();
-        strays.filter(move |stray| pattern.is_inside(list, stray.slot) || stray.slot == list).map(|stray| stray.node)
+    /// The nodes that no slot took, above the list and inside it, and the records that lack too much to be rows.
+    fn strays_of(&self, list: SlotId, rows: &[usize]) -> impl Iterator<Item = u32> {
+        let (pattern, matched) = (self.reader.pattern, &self.reader.matched);
+        let near = matched.strays.iter().filter(move |stray| pattern.is_inside(list, stray.slot));
+        let dropped = matched.hits[list].iter().filter(|hit| rows.binary_search(&hit.record).is_err());
+        near.map(|stray| stray.node).chain(dropped.map(|hit| hit.first))
     }
 
-    pub fn astray(&self, trace: &Trace, list: SlotId) -> u32 {
+    pub fn astray(&self, trace: &Trace, list: SlotId, rows: &[usize]) -> u32 {
         let count = |node: u32| match trace {
             Trace::Text => self.content[node].texts,
             _ => self.traces(trace, self.content[node].text).len() as u32,
         };
-        self.strays_of(list).map(count).sum()
+        self.strays_of(list, rows).map(count).sum()
     }
 
     pub fn outside(&self, trace: &Trace, rows: &[usize]) -> u32 {
@@ -105,10 +106,10 @@ impl ListSigns {
             [] if rows.is_empty() => (2.0 * texts.each as f32).max(MESSAGE_TEXTS),
             _ => 0.6 * texts.each as f32,
         };
-        let is_astray = is_over(scene.astray(&texts.trace, self.slot), texts.astray, least_texts)
-            && others.iter().all(|sign| is_over(scene.astray(&sign.trace, self.slot), sign.astray, 0.0));
+        let is_astray = is_over(scene.astray(&texts.trace, self.slot, rows), texts.astray, least_texts)
+            && others.iter().all(|sign| is_over(scene.astray(&sign.trace, self.slot, rows), sign.astray, 0.0));
         if is_astray {
-            let mut strays: Vec<u32> = scene.strays_of(self.slot).collect();
+            let mut strays: Vec<u32> = scene.strays_of(self.slot, rows).collect();
             strays.sort_by_key(|&node| std::cmp::Reverse(scene.content[node].texts));
             return Some(listed(strays.into_iter().map(|node| scene.content.text(node))));
         }

@@ -241,7 +241,12 @@ fn without_repeats<'a>(setting: &Setting<'_, '_>, judged: Vec<Judged<'a>>) -> Ve
                     && better.column.shown().is_some()
                     && features.get("inside").min(features.get("least_numbers")) == 1.0
                     && features.get("distinct") >= 4.0;
-                (is_bare || (!stays && SAME.likelihood(&features) >= LEAST_SAME))
+                // The whole of an article, whose heading and text have their columns.
+                let is_sum = one.features.get("holds_heading") > 0.5
+                    && one.column.first().is_whole
+                    && features.get("is_nested") > 0.0
+                    && (0.6..1.0).contains(&(better.column.mean_length() as f32 / one.column.mean_length() as f32));
+                (is_bare || is_sum || (!stays && SAME.likelihood(&features) >= LEAST_SAME))
                     && sameness::cover(&one.column, &better.column) >= LEAST_COVER
             })
         };
