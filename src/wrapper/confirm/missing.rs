@@ -4,7 +4,7 @@ use super::case::Standing;
 use super::witnesses::{agree, echoes, is_telling};
 use super::{Case, Reason, Ruling, Search, Spot};
 use crate::page::content::{Kind, NodeId, are_same_caption};
-use crate::wrapper::{Hit, Role, Take, shape};
+use crate::wrapper::{Hit, Locator, Role, Slot, Take, shape};
 
 /// A field that this share of the records had is expected in all.
 pub(crate) const REQUIRED: f32 = 0.9;
@@ -31,14 +31,23 @@ impl<'a> Case<'a> {
             return Some(self.doubt(Reason::Unread, named.iter().map(|(_, value)| *value), None));
         }
         let is_required = self.cues.fill >= REQUIRED;
-        if let Some((caption, value)) = self.successor(record).filter(|_| is_required) {
+        let mut own = self.field.locators.iter().filter(|locator| locator.design == self.scene.reader.design);
+        if let Some((caption, value)) = own.find_map(|locator| self.successor(locator, record)) {
             return Some(self.doubt(Reason::OtherCaption, [value], Some(caption)));
         }
-        // A value that has moved has taken its caption along.
-        let is_slot_captioned =
-            self.scene.reader.pattern.lineage(self.locator.slot).take(4).any(|slot| slot.role == Role::Captioned);
-        if is_slot_captioned && !self.witnesses.captions.is_empty() && self.locator.take == Take::Text {
+        // A value that has moved has taken its caption along, and one whose caption is in place is near it.
+        let captioned = self.captioned(self.locator).filter(|_| self.locator.take == Take::Text);
+        let has_caption = captioned.is_some_and(|slot| self.scene.hit(slot.id, record).is_some());
+        if captioned.is_some() && !has_caption {
             return None;
+        }
+        if let Some(slot) = captioned {
+            let pattern = self.scene.reader.pattern;
+            let strays = self.scene.strays(record).iter().filter(|stray| pattern.is_inside(stray.slot, slot.id));
+            let texts = strays
+                .filter(|stray| self.is_around(stray) && self.is_novel(stray))
+                .map(|stray| self.scene.content.text(stray.node));
+            return texts.clone().next().map(|_| self.doubt(Reason::Unread, texts, None));
         }
         let mut signs = self.in_strays(record, is_required);
         if is_required && signs.is_empty() {
@@ -73,13 +82,19 @@ impl<'a> Case<'a> {
         self.scene.spots_in(self.scene.content[node].text).take(SPOTS_A_STRAY)
     }
 
-    /// An unknown caption and its value, where the field's own caption should be.
-    fn successor(&self, record: usize) -> Option<(&'a str, &'a str)> {
-        let (scene, content) = (self.scene, self.scene.content);
-        let pattern = scene.reader.pattern;
-        let slot = pattern.lineage(self.locator.slot).take(4).find(|slot| slot.role == Role::Captioned)?;
-        let is_own = |caption: &String| self.locator.after.as_ref() == Some(caption) || self.witnesses.accepts(caption);
-        let parent = &pattern.slots[slot.parent.filter(|_| slot.caption.as_ref().is_some_and(is_own))?];
+    /// The slot of the field's own caption, if that governs the locator's.
+    fn captioned(&self, locator: &Locator) -> Option<&'a Slot> {
+        let slot = self.scene.reader.pattern.lineage(locator.slot).take(4).find(|slot| slot.role == Role::Captioned)?;
+        let is_own = |caption: &String| locator.after.as_ref() == Some(caption) || self.witnesses.accepts(caption);
+        slot.caption.as_ref().is_some_and(is_own).then_some(slot)
+    }
+
+    /// An unknown caption and its value, where the field's own caption is expected and missing.
+    fn successor(&self, locator: &Locator, record: usize) -> Option<(&'a str, &'a str)> {
+        let (scene, content, pattern) = (self.scene, self.scene.content, self.scene.reader.pattern);
+        let slot = self.captioned(locator).filter(|slot| scene.hit(slot.id, record).is_none())?;
+        let is_expected = self.cues.fill >= REQUIRED || (slot.share >= REQUIRED && self.cues.fill >= SELDOM);
+        let parent = &pattern.slots[slot.parent.filter(|_| is_expected)?];
         let is_known = |caption: &str| {
             let mut known = parent.children.iter().filter_map(|&child| pattern.slots[child].caption.as_deref());
             known.any(|known| are_same_caption(known, caption))

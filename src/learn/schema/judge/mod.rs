@@ -16,7 +16,7 @@ use super::columns::Column;
 use super::{Keep, Sample};
 use crate::learn::decide::{Origin, Source};
 use crate::learn::fitted::{FACT, Features, LEAD, Reading, SAME, WORDS};
-use crate::wrapper::{SlotId, Take};
+use crate::wrapper::{Role, SlotId, Take};
 use naming::Naming;
 use sameness::Said;
 pub(super) use wording::words_of_values;
@@ -203,7 +203,20 @@ fn likely<'a>(setting: &Setting<'_, 'a>, mut judged: Vec<Judged<'a>>, crowd: usi
             && facts.clone().count() >= 2
             && facts.clone().any(|own| Some(own) == first.locator.after.as_ref())
     };
-    judged.retain(|one| !is_box(one));
+    // Nor is a list of records one text, unless the models are sure of it.
+    let holds_records = |one: &Judged<'a>| {
+        let (first, slots) = (one.column.first(), &setting.sample.pattern.slots);
+        let below = |slot: SlotId| slots[slot].children.iter().copied();
+        let mut near = below(first.slot.id)
+            .flat_map(|child| below(child).chain([child]))
+            .chain([first.slot.id])
+            .chain(first.slot.parent);
+        first.origin == Origin::Visible
+            && one.column.take() == Take::Text
+            && one.fact < LEAST_FACT
+            && near.any(|slot| slots[slot].role == Role::List && below(slot).any(|record| below(record).count() >= 2))
+    };
+    judged.retain(|one| !is_box(one) && !holds_records(one));
     let mut place = 0..;
     judged.retain(|one| place.next() == Some(0) || one.is_likely(setting, crowd) || is_among_facts(one));
     judged
@@ -241,12 +254,7 @@ fn without_repeats<'a>(setting: &Setting<'_, '_>, judged: Vec<Judged<'a>>) -> Ve
                     && better.column.shown().is_some()
                     && features.get("inside").min(features.get("least_numbers")) == 1.0
                     && features.get("distinct") >= 4.0;
-                // The whole of an article, whose heading and text have their columns.
-                let is_sum = one.features.get("holds_heading") > 0.5
-                    && one.column.first().is_whole
-                    && features.get("is_nested") > 0.0
-                    && (0.6..1.0).contains(&(better.column.mean_length() as f32 / one.column.mean_length() as f32));
-                (is_bare || is_sum || (!stays && SAME.likelihood(&features) >= LEAST_SAME))
+                (is_bare || (!stays && SAME.likelihood(&features) >= LEAST_SAME))
                     && sameness::cover(&one.column, &better.column) >= LEAST_COVER
             })
         };
