@@ -104,6 +104,8 @@ pub(crate) enum Skip {
     Revisit,
     #[error("part of a saved page")]
     PartOfPage,
+    #[error("analytics or configuration; --all-columns reads it")]
+    Machinery,
     #[error("the crawler's own file")]
     CrawlerFile,
     #[error("archive is {0}")]
@@ -126,6 +128,8 @@ pub(crate) enum Skip {
     TooMuchStyle(usize),
     #[error("the state in its scripts is too large or too deep to decode")]
     StateTooLarge,
+    #[error("its JSON has more than {0} values, or nests more than {1} deep")]
+    JsonTooLarge(usize, usize),
 }
 
 impl Skip {

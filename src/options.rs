@@ -12,6 +12,8 @@ pub struct Options {
     pub postgres: Option<String>,
     /// The schema to load them into. It is created if it is missing.
     pub postgres_schema: Option<String>,
+    /// Keep the rows of earlier loads, but for those of the pages that this one has again.
+    pub postgres_append: bool,
     /// Names of fields. This and the next three make a request, which the table `wanted` answers.
     pub want: Vec<String>,
     /// A JSON Schema of one row.
@@ -72,6 +74,7 @@ impl Default for Options {
             format: Format::default(),
             postgres: None,
             postgres_schema: None,
+            postgres_append: false,
             want: Vec::new(),
             schema: None,
             like: Vec::new(),

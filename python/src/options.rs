@@ -17,6 +17,7 @@ pub fn from(keywords: &Bound<'_, PyDict>) -> PyResult<Options> {
             "format" => options.format = value.extract::<&str>()?.parse().map_err(raise)?,
             "postgres" => options.postgres = value.extract()?,
             "postgres_schema" => options.postgres_schema = value.extract()?,
+            "postgres_append" => options.postgres_append = value.extract()?,
             "want" => options.want = value.extract()?,
             "fields" => options.fields = value.extract::<Vec<[String; 2]>>()?.into_iter().map(Into::into).collect(),
             "schema" => options.schema = Some(from_json(&value)?),

@@ -168,10 +168,12 @@ def run(
     raw_csv: bool = False,
     postgres: str | None = None,
     postgres_schema: str | None = None,
+    postgres_append: bool = False,
     **options: Unpack[Options],
 ) -> Summary:
     """Writes the command's output folder, and holds no table in memory. Without `wrappers`, it learns them."""
     writing = {"format": format, "raw_csv": raw_csv, "postgres": postgres, "postgres_schema": postgres_schema}
+    writing["postgres_append"] = postgres_append
     return Summary(*_native.write(_unwrap(wrappers), native_input(pages), output, native_options(options, **writing)))
 
 

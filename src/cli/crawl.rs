@@ -93,9 +93,9 @@ pub fn run(args: Args) -> Result<ExitCode, Failure> {
         CrawlOptions { topic, frontier, threads, max_page_bytes, progress: !args.quiet, ..crawling.options() };
     let summary = unrender::crawl(&args.seeds, &args.output, &options)?;
     if !args.quiet {
-        eprintln!("{summary}\nwritten to {}", args.output.display());
+        tell!("{summary}\nwritten to {}", args.output.display());
         if summary.new_pages == 0 && summary.queued == 0 && options.frontier.is_none() {
-            eprintln!("that crawl was complete; delete the file to crawl anew");
+            tell!("that crawl was complete; delete the file to crawl anew");
         }
     }
     Ok(ExitCode::from(if args.strict && summary.failed > 0 { 3 } else { 0 }))
@@ -141,7 +141,7 @@ impl Fetching {
             }
         })?;
         if options.progress {
-            eprintln!("{crawled}");
+            tell!("{crawled}");
         }
         files.push(archive);
         let summary = unrender::run(&files, &output, options)?;

@@ -20,7 +20,7 @@ use super::tree::Comparing;
   unrender run https://shop.example/ -o out/ --max-pages 200
   unrender run crawl.warc.gz -o out/ --format sqlite
   unrender run crawl.wacz -o out/ --postgres postgresql://me@localhost/shop
-  zstdcat pages.jsonl.zst | unrender run - -o out/ --format parquet
+  xzcat pages.jsonl.xz | unrender run - -o out/ --format parquet
 
 Exit status: 0 written, 1 failed, 2 wrong call, 3 written but not clean under --strict")]
 pub struct Run {
@@ -68,7 +68,7 @@ pub struct Diff {
 
 #[derive(clap::Args)]
 struct Common {
-    /// Pages, folders, or archives (WARC, ARC, WACZ, zip, tar, HAR, MHTML, JSON Lines); - is standard input
+    /// Pages in HTML or JSON, folders, or archives (WARC, ARC, WACZ, zip, tar, HAR, MHTML, JSON Lines); - is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The output folder: new, empty, or an earlier output, which is replaced
@@ -83,6 +83,9 @@ struct Common {
     /// The schema to load them into, created if it is missing [default: the current one]
     #[arg(long, value_name = "NAME", requires = "postgres")]
     postgres_schema: Option<String>,
+    /// Keep the rows of earlier loads; a page that was seen before replaces its own
+    #[arg(long, requires = "postgres")]
+    postgres_append: bool,
     /// Add each page's title and main text to the pages table
     #[arg(long)]
     text: bool,
@@ -169,6 +172,7 @@ impl Common {
         let mut options = Options { format, text, all_columns, reposts, drop_duplicates, raw_csv, ..limits };
         options.postgres.clone_from(&self.postgres);
         options.postgres_schema.clone_from(&self.postgres_schema);
+        options.postgres_append = self.postgres_append;
         options.topic.clone_from(&self.topic);
         options.encoding.clone_from(&self.encoding);
         options.base_url.clone_from(&self.base_url);
@@ -184,9 +188,9 @@ impl Common {
     fn close(&self, summary: &Summary) -> ExitCode {
         if !self.quiet {
             let report = self.output.join("report.html");
-            eprintln!("{summary}written to {}; open {} to look through it", self.output.display(), report.display());
+            tell!("{summary}written to {}; open {} to look through it", self.output.display(), report.display());
         }
-        summary.notes.iter().for_each(|note| eprintln!("note: {note}"));
+        summary.notes.iter().for_each(|note| tell!("note: {note}"));
         let has_doubts = match self.max_doubts.unwrap_or(Tolerance::Count(0)) {
             Tolerance::Count(most) => summary.doubts > most,
             Tolerance::Percent(most) => 100.0 * summary.doubts as f64 > most * summary.cells as f64,

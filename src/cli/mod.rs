@@ -1,5 +1,12 @@
 //! The command line. It is in the library so that the Python package can offer it too.
 
+/// Writes a line to standard error. Nobody may be listening, and `eprintln!` would panic then.
+macro_rules! tell {
+    ($($arguments:tt)*) => {{
+        let _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($arguments)*)));
+    }};
+}
+
 mod bench;
 #[cfg(feature = "crawl")]
 mod crawl;
@@ -64,6 +71,13 @@ enum Command {
 
 /// The first of `arguments` is the name of the program. `itself` starts it again, as a child process.
 pub fn main(arguments: impl IntoIterator<Item = OsString>, itself: Vec<OsString>) -> ExitCode {
+    // The xlsx crate panics where it cannot write. That is caught, and told as an error.
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.location().is_some_and(|place| place.file().contains("rust_xlsxwriter")) {
+            usual(panic);
+        }
+    }));
     let done = |()| ExitCode::SUCCESS;
     let outcome = match Command::parse_from(arguments) {
         Command::Run(args) => extract::run(args, &itself),
@@ -84,7 +98,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, itself: Vec<OsString>
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        eprintln!("error: {error}");
+        tell!("error: {error}");
         let is_wrong_call = matches!(error.downcast_ref(), Some(unrender::Error::BadOption(_)));
         ExitCode::from(if is_wrong_call { 2 } else { 1 })
     })

@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let options = PublishOptions { title: args.title, topics: args.topic };
     let summary = unrender::publish(&args.tables, &args.output, &options)?;
     if !args.quiet {
-        eprintln!("{summary}\nopen {}", args.output.join("index.html").display());
+        tell!("{summary}\nopen {}", args.output.join("index.html").display());
     }
     Ok(())
 }

@@ -62,7 +62,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 /// The name and tree of each page. Files that are no pages are named on standard error.
 pub fn page_trees(inputs: &[PathBuf]) -> Result<Vec<(String, Tree)>, Failure> {
     let named = |tree: PageTree| (tree.page().to_owned(), tree.to_tree());
-    let readable = |tree: Result<PageTree, String>| tree.inspect_err(|reason| eprintln!("skipped {reason}")).ok();
+    let readable = |tree: Result<PageTree, String>| tree.inspect_err(|reason| tell!("skipped {reason}")).ok();
     let trees: Vec<_> =
         unrender::page_trees(inputs, &Options::default())?.into_iter().filter_map(readable).map(named).collect();
     if trees.is_empty() {

@@ -9,13 +9,14 @@ use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use ureq::http::response::Parts;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::unversioned::transport::DefaultConnector;
+use ureq::unversioned::transport::{Connector, DefaultConnector};
 use ureq::{Agent, Body};
 use url::Url;
 
 use super::CrawlOptions;
 use super::guard::{Guard, PrivateAddress};
 use super::task::Outcome;
+use super::wire::Tolerant;
 use crate::source::coding::{self, Coding};
 
 /// The name that robots.txt knows this crawler by.
@@ -56,7 +57,7 @@ impl Client {
             .max_idle_connections_per_host(options.connections)
             .tls_config(tls())
             .build();
-        Self(Agent::with_parts(config, DefaultConnector::new(), Guard::new(seeds)))
+        Self(Agent::with_parts(config, DefaultConnector::new().chain(Tolerant), Guard::new(seeds)))
     }
 
     pub fn get(&self, url: &Url) -> Result<Response, Outcome> {
@@ -81,10 +82,13 @@ impl Response {
         self.head.status.as_u16()
     }
 
+    pub fn headers(&self, name: &str) -> impl Iterator<Item = Cow<'_, str>> {
+        self.head.headers.get_all(name).into_iter().map(|value| String::from_utf8_lossy(value.as_bytes()))
+    }
+
     /// Empty if it is missing.
     pub fn header(&self, name: &str) -> String {
-        let values = self.head.headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
-        values.collect::<Vec<_>>().join(", ")
+        self.headers(name).collect::<Vec<_>>().join(", ")
     }
 
     pub fn encoding(&self) -> Option<&'static Encoding> {

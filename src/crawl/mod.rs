@@ -18,6 +18,7 @@ mod summary;
 mod task;
 mod traps;
 mod visit;
+mod wire;
 
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};

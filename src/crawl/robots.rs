@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use texting_robots::Robot;
-use url::Url;
+use url::{Position, Url};
 
 use super::fetch::{Client, PRODUCT};
 use super::task::Outcome;
-use crate::source::address::plainly_escaped;
 
 /// Both are the least that the RFC lets a crawler handle.
 const MAX_BYTES: usize = 500 << 10;
@@ -20,19 +19,13 @@ impl Rules {
     /// Rules that cannot be read forbid everything.
     pub fn new(text: &str) -> Self {
         let read = |text: &str| Robot::new(PRODUCT, text.as_bytes()).ok();
-        let lines = text.split(['\r', '\n']).map(|line| match line.split_once(':') {
-            Some((key, _)) if key.trim().eq_ignore_ascii_case("sitemap") => line.to_owned(),
-            // A group may name the crawler with its version.
-            Some((key, agent)) if key.trim().eq_ignore_ascii_case("user-agent") => {
-                format!("{key}:{}", agent.split('/').next().unwrap_or_default())
-            }
-            _ => plainly_escaped(line),
-        });
-        Self(read(&lines.collect::<Vec<_>>().join("\n")).or_else(|| read(CLOSED)))
+        let lines: Vec<String> = text.trim_start_matches('\u{feff}').split(['\r', '\n']).map(plain_line).collect();
+        Self(read(&lines.join("\n")).or_else(|| read(CLOSED)))
     }
 
     pub fn allow(&self, url: &Url) -> bool {
-        self.0.as_ref().is_some_and(|robot| robot.allowed(&plainly_escaped(url.as_str())))
+        let path = comparable(&url[Position::BeforePath..Position::AfterQuery], false);
+        self.0.as_ref().is_some_and(|robot| robot.allowed(&path))
     }
 
     /// `Crawl-delay`, in milliseconds.
@@ -44,6 +37,41 @@ impl Rules {
     pub fn sitemaps(&self) -> &[String] {
         self.0.as_ref().map_or(&[], |robot| &robot.sitemaps)
     }
+}
+
+/// A line as the matcher must have it, to read it as the RFC does.
+fn plain_line(line: &str) -> String {
+    let Some((key, value)) = line.split('#').next().and_then(|line| line.split_once(':')) else {
+        return line.to_owned();
+    };
+    match (&*key.trim().to_ascii_lowercase(), value.trim()) {
+        // An empty rule matches nothing, and still ends the list of its group's crawlers.
+        ("allow" | "disallow", "") => "Allow: /robots.txt$".to_owned(),
+        ("allow" | "disallow", path) => format!("{key}: {}", comparable(path, true)),
+        // A group may name the crawler with its version.
+        ("user-agent", agent) => format!("{key}: {}", agent.split(['/', ' ']).next().unwrap_or_default()),
+        _ => line.to_owned(),
+    }
+}
+
+/// RFC 9309, 2.2.2: all but unreserved characters are escaped, on both sides. What parts a path stays as it is.
+fn comparable(path: &str, is_pattern: bool) -> String {
+    let (mut plain, mut rest, mut in_query) = (String::new(), path.as_bytes(), false);
+    while let Some(&first) = rest.first() {
+        let digits = rest.get(1..3).filter(|digits| first == b'%' && digits.iter().all(u8::is_ascii_hexdigit));
+        let escaped = digits.and_then(|digits| u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok());
+        let byte = escaped.unwrap_or(first);
+        rest = &rest[if escaped.is_some() { 3 } else { 1 }..];
+        in_query |= first == b'?';
+        let is_special = is_pattern && (first == b'*' || (first == b'$' && rest.is_empty()));
+        let is_delimiter = b"/?".contains(&byte) && (escaped.is_none() || in_query);
+        if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) || is_special || is_delimiter {
+            plain.push(byte.into());
+        } else {
+            plain += percent_encoding::percent_encode_byte(byte);
+        }
+    }
+    plain
 }
 
 /// The text of the rules. A file that is unavailable allows everything; one that is unreachable is an error.
@@ -88,5 +116,21 @@ mod tests {
         assert!(["/", "/a/open/1", "/x.cgi?q"].into_iter().all(allows));
         assert!(!["/a/1", "/%61", "/x.cgi", "/~me", "/%e8%8c%b6"].into_iter().any(allows));
         assert_eq!(rules.delay(), 500);
+    }
+
+    #[test]
+    fn escapes_match_either_way_and_an_empty_rule_says_nothing() {
+        let rules = Rules::new(
+            "User-agent: *\nDisallow:\nDisallow: /it%27s\nDisallow: /q?n=o'b # note\nDisallow: /go?to=https://a\n\
+             Disallow: /star%2A\nDisallow: *.pdf\nDisallow: /a%2Fb\nUser-agent: other\nDisallow: /",
+        );
+        let allows = |path: &str| rules.allow(&Url::parse(&format!("http://site.example{path}")).unwrap());
+        let closed = ["/it's", "/it%27s", "/q?n=o'b", "/go?to=https%3A%2F%2Fa", "/star*", "/x.pdf", "/a%2fb"];
+        assert_eq!(closed.map(allows), [false; 7]);
+        assert_eq!(["/", "/stars", "/a/b"].map(allows), [true; 3]);
+        assert!(
+            Rules::new("User-agent: unrender\nDisallow:\nUser-agent: *\nDisallow: /")
+                .allow(&"http://a.example/b".parse().unwrap())
+        );
     }
 }

@@ -60,7 +60,8 @@ impl Scope {
     /// Why a link is not followed. The patterns do not stop a seed from redirecting, nor `--include` a sitemap.
     pub fn refusal(&self, url: &Url, kind: Kind, is_seed: bool) -> Option<&'static str> {
         let is_linked_page = kind == Kind::Page && !is_seed;
-        if !self.any_site && !self.is_on_a_seeds_site(url) {
+        // A site may keep its sitemaps elsewhere. The pages in them must still be its own.
+        if !self.any_site && kind != Kind::Sitemap && !self.is_on_a_seeds_site(url) {
             Some("on another site; name it as a seed, or give --any-site")
         } else if !is_seed && self.exclude.is_match(url.as_str()) {
             Some("left out by --exclude")

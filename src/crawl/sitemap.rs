@@ -1,4 +1,4 @@
-//! Reads the addresses of a sitemap: XML, an index of further sitemaps, or plain text, each perhaps gzipped.
+//! Reads the addresses of a sitemap: XML, an index of further sitemaps, RSS, Atom or plain text, each perhaps gzipped.
 
 use std::io::Read;
 
@@ -34,29 +34,42 @@ pub(super) fn read(body: &[u8]) -> (Vec<(String, Kind)>, Option<String>) {
 fn read_xml(text: &str, found: &mut Vec<(String, Kind)>) -> Result<(), quick_xml::Error> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().allow_dangling_amp = true;
-    let (mut depth, mut kind) = (0, Kind::Page);
+    let mut open: Vec<String> = Vec::new();
     loop {
-        match reader.read_event()? {
-            // Deeper ones belong to images and videos.
-            Event::Start(tag) if depth == 2 && tag.local_name().as_ref() == "loc" => {
-                let raw = reader.read_text(tag.name())?.into_inner();
-                let address = match raw.trim().strip_prefix("<![CDATA[") {
-                    Some(literal) => literal.trim_end_matches("]]>").into(),
-                    None => unescape(&raw).unwrap_or(raw.as_ref().into()),
-                };
-                found.push((address.trim().to_owned(), kind));
+        let (tag, is_empty) = match reader.read_event()? {
+            Event::Start(tag) => (tag, false),
+            Event::Empty(tag) => (tag, true),
+            Event::End(_) => {
+                open.pop();
+                continue;
             }
-            Event::Start(tag) => {
-                if tag.local_name().as_ref() == "sitemapindex" {
-                    kind = Kind::Sitemap;
-                }
-                depth += 1;
-            }
-            Event::End(_) => depth -= 1,
             Event::Eof => return Ok(()),
+            _ => continue,
+        };
+        let name = tag.local_name().as_ref().to_owned();
+        let attribute = |name| tag.try_get_attribute(name).ok().flatten().map(|found| plain(&found.value));
+        // Other places hold the addresses of images, comments and the feed itself.
+        match (open.last().map_or("", String::as_str), &*name) {
+            ("entry", "link") if attribute("rel").is_none_or(|rel| rel == "alternate") => {
+                found.extend(attribute("href").map(|address| (address, Kind::Page)));
+            }
+            (parent @ ("url" | "sitemap"), "loc") | (parent @ "item", "link") if !is_empty => {
+                let kind = if parent == "sitemap" { Kind::Sitemap } else { Kind::Page };
+                found.push((plain(&reader.read_text(tag.name())?.into_inner()), kind));
+                continue;
+            }
             _ => {}
         }
+        open.extend((!is_empty).then_some(name));
     }
+}
+
+fn plain(raw: &str) -> String {
+    let text = match raw.trim().strip_prefix("<![CDATA[") {
+        Some(literal) => literal.trim_end_matches("]]>").into(),
+        None => unescape(raw).unwrap_or(raw.into()),
+    };
+    text.trim().to_owned()
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use super::task::{Kind, Link, Outcome, Visit};
 use super::traps::Fingerprint;
 use super::{CrawlOptions, record, sitemap};
 use crate::page::content::Content;
-use crate::page::decode;
+use crate::page::decode_with_encoding;
 use crate::page::dom::{self, Limits};
 use crate::source::Raw;
 use crate::source::address::{canonical, cleaned};
@@ -121,11 +121,12 @@ impl Visitor<'_> {
     }
 
     fn page(&self, link: &Link, response: &Response, body: &[u8]) -> Visit {
-        let html = decode(&Raw { bytes: body.into(), forced: None, declared: response.encoding() });
+        let (html, encoding) =
+            decode_with_encoding(&Raw { bytes: body.into(), forced: None, declared: response.encoding() });
         let Ok(dom) = dom::parse(&html, Limits::default()) else { return Outcome::Page(None).into() };
-        let outline = Outline::new(&dom, &link.url);
+        let outline = Outline::new(&dom, &link.url, encoding);
         let mut visit = Visit::from(Outcome::Page(Some(Fingerprint::new(&link.url, &outline.text, &outline.images))));
-        let is_nofollow = outline.is_nofollow || says_nofollow(&response.header("x-robots-tag"));
+        let is_nofollow = outline.is_nofollow || response.headers("x-robots-tag").any(|line| says_nofollow(&line));
         let judge = self.topic.as_ref().map(|topic| {
             let (title, text) =
                 title_and_text(&Content::new(&dom, None, crate::page::Model::AsParsed), &RepeatedLines::default());

@@ -18,7 +18,7 @@ use super::ordered::Ordered;
 use super::repairs;
 use super::shelf::{ON_THE_CHANCE, Shelf, guarded};
 use super::specimens::FirstPages;
-use crate::error::Error;
+use crate::error::{Error, Skip};
 use crate::learn::{self, Inquiry};
 use crate::options::Options;
 use crate::output::report::Report;
@@ -255,6 +255,10 @@ impl<'a> Job<'a> {
         entry.gap = file.is_cut.then(|| "the crawler kept only its beginning".to_owned());
         match outcome {
             Err(reason) => {
+                // Its query holds the visitor's cookies.
+                if let Some(url) = entry.url.as_mut().filter(|_| reason == Skip::Machinery) {
+                    url.truncate(url.find('?').unwrap_or(url.len()));
+                }
                 self.found.summary.note_skipped(&file.id, reason.to_string());
                 entry.skipped = Some(reason.to_string());
             }

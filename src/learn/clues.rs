@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::page::Page;
-use crate::page::content::{Content, Kind, LINKED_DATA, META, NodeId};
+use crate::page::content::{Content, Kind, LINKED_DATA, META, NodeId, RESPONSE};
 use crate::text::things;
 use crate::text::words::{Names, identifier, is_side_type, telling_words};
 use crate::wrapper::{TableRole, Template};
@@ -68,6 +68,17 @@ fn clues(Page { path, url, content, .. }: &Page) -> [Vec<String>; 8] {
         let steps = path.split('/').filter_map(|step| step.split(['.', '?']).next());
         steps.filter(|step| !matches!(*step, "index" | "pages" | "html" | "www")).map(str::to_owned).collect()
     };
+    if content.is_response {
+        let sole = |&node: &NodeId| content[node].children.iter().copied().max_by_key(|&child| content[child].texts);
+        let top = content.embedded(RESPONSE).max_by_key(|&node| content[node].texts);
+        let things = std::iter::successors(top, sole).take_while(|&node| !content[node].children.is_empty());
+        let is_own = |&node: &NodeId| content[node].is_item || content[node].texts * 2 > content[content.root].texts;
+        let keys = things.take(3).take_while(is_own).map(|node| content.label(node));
+        let keys = keys.filter(|key| !["data", "items", "results", "result", "edges", "node"].contains(key));
+        let mut clues: [Vec<String>; 8] = Default::default();
+        clues[0] = content.route().into_iter().chain(keys).map(str::to_owned).collect();
+        return clues;
+    }
     let declared =
         content.embedded(META).filter(|&entry| content.label(entry) == "og:type").map(|entry| content.text(entry));
     let body = content[content.root].children.iter().filter(|&&node| content[node].kind == Kind::Block);

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::clues::subjects;
-use super::cluster::cluster;
+use super::cluster::{Shape, cluster, cluster_responses};
 use super::inquiry::Inquiry;
 use super::stats::spread;
 use crate::options::{Options, Structure};
@@ -42,6 +42,8 @@ struct Survey {
     number: usize,
     bytes: usize,
     folded: Folded,
+    /// If it is a JSON response.
+    shape: Option<Shape>,
     outline: Outline,
     /// How much it has of each example.
     held: Vec<f32>,
@@ -60,14 +62,15 @@ pub(crate) fn groups(
         bar.inc(1);
         let page = fetch(number)?;
         let (mut folded, outline) = (page.folded(options.structure), Outline::of(&page.content));
-        let host = page.url.as_ref().and_then(|url| url.host_str()).filter(|_| options.structure == Structure::Both);
+        let host = page.url.as_ref().or(page.content.base.as_ref()).and_then(|url| url.host_str());
+        let host = host.filter(|_| options.structure == Structure::Both);
         folded.subject = host.zip(subjects(&page.content).next()).map(|(host, kind)| format!("{host} {kind}"));
         folded.host = host.map(str::to_owned);
-        Some(Survey { number, bytes: page.html_bytes, folded, outline, held: inquiry.held_by(&page.content) })
+        let shape = page.content.is_response.then(|| Shape::of(&page.content));
+        Some(Survey { number, bytes: page.html_bytes, folded, shape, outline, held: inquiry.held_by(&page.content) })
     };
     let pages: Vec<Survey> = (0..count).into_par_iter().filter_map(survey).collect();
-    let folded: Vec<&Folded> = pages.iter().map(|page| &page.folded).collect();
-    let mut proposals = cluster(&folded, &Weights::new(options, folded.iter().copied()));
+    let mut proposals = propose(&pages, options);
     proposals.truncate(how_many(&proposals.iter().map(Vec::len).collect::<Vec<_>>()));
 
     let sign = |members: &Vec<usize>| {
@@ -99,6 +102,18 @@ pub(crate) fn groups(
     let mut groups: Vec<Group> = members.into_iter().zip(signatures).filter_map(group).collect();
     groups.sort_by_key(|group| std::cmp::Reverse(group.size));
     groups
+}
+
+/// Largest first.
+fn propose(pages: &[Survey], options: &Options) -> Vec<Vec<usize>> {
+    let html = pages.iter().enumerate().filter(|(_, page)| page.shape.is_none());
+    let (places, folded): (Vec<usize>, Vec<&Folded>) = html.map(|(place, page)| (place, &page.folded)).unzip();
+    let mut proposals = cluster(&folded, &Weights::new(options, folded.iter().copied()));
+    proposals.iter_mut().flatten().for_each(|member| *member = places[*member]);
+    let shapes = pages.iter().enumerate().filter_map(|(place, page)| Some((place, page.shape.as_ref()?)));
+    proposals.extend(cluster_responses(shapes.collect()));
+    proposals.sort_by_key(|members| std::cmp::Reverse(members.len()));
+    proposals
 }
 
 fn teachers<'a>(pages: &'a [Survey], members: &[usize]) -> Vec<&'a Survey> {

@@ -10,10 +10,14 @@ use crate::source::Raw;
 const META_SEARCH_BYTES: usize = 32 * 1024;
 const ESCAPE: u8 = 0x1b;
 
-pub(crate) fn decode(Raw { bytes, forced, declared }: &Raw<'_>) -> String {
+pub(crate) fn decode(raw: &Raw<'_>) -> String {
+    decode_with_encoding(raw).0
+}
+
+pub(crate) fn decode_with_encoding(Raw { bytes, forced, declared }: &Raw<'_>) -> (String, &'static Encoding) {
     let by_mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
     let encoding = forced.or(by_mark).or(*declared).unwrap_or_else(|| encoding_of(bytes));
-    encoding.decode_with_bom_removal(bytes).0.into_owned()
+    (encoding.decode_with_bom_removal(bytes).0.into_owned(), encoding)
 }
 
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {
@@ -23,8 +27,16 @@ fn encoding_of(bytes: &[u8]) -> &'static Encoding {
     {
         return UTF_8;
     }
-    let head = WINDOWS_1252.decode_without_bom_handling(&bytes[..bytes.len().min(META_SEARCH_BYTES)]).0;
-    dom::declared_encoding(&head).map_or_else(|| detected(bytes), Encoding::output_encoding)
+    let text = bytes.trim_ascii_start();
+    let head = WINDOWS_1252.decode_without_bom_handling(&text[..text.len().min(META_SEARCH_BYTES)]).0;
+    let declared = dom::declared_encoding(&head).or_else(|| in_xml_declaration(&head));
+    declared.map_or_else(|| detected(bytes), Encoding::output_encoding)
+}
+
+fn in_xml_declaration(head: &str) -> Option<&'static Encoding> {
+    let declaration = head.strip_prefix("<?xml")?.split('>').next()?;
+    let value = declaration.split_once("encoding")?.1.trim_start().strip_prefix('=')?.trim_start();
+    Encoding::for_label_no_replacement(value.split(['"', '\'']).nth(1)?.as_bytes())
 }
 
 fn detected(bytes: &[u8]) -> &'static Encoding {

@@ -7,6 +7,7 @@ mod digests;
 pub(crate) mod dom;
 mod generated;
 mod label;
+mod response;
 pub(crate) mod script;
 mod seen;
 
@@ -15,11 +16,15 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Skip};
 use crate::options::{Options, Structure};
-use crate::source::{PageFile, Reading, mirrored_from};
+use crate::source::{PageFile, Reading, json_in, mirrored_from};
 use content::Content;
 pub(crate) use decode::decode;
+#[cfg(feature = "crawl")]
+pub(crate) use decode::decode_with_encoding;
 pub(crate) use digests::Digests;
 use dom::{Dom, Limits};
+pub(crate) use response::ITEMS;
+use response::Response;
 pub(crate) use seen::{Selector, is_currency_sign};
 
 /// How a page is read. Wrappers name the model that they were learnt on, and are matched against no other.
@@ -81,9 +86,41 @@ impl<'a> PageReader<'a> {
         self.base_url.as_ref()?.join(&format!("./{}", folder.unwrap_or(path).replace('#', "%23"))).ok()
     }
 
+    /// The address that its container or the user gives.
+    fn known_address(&self, file: &PageFile, text: &str) -> Option<Url> {
+        // A browser that saves a local file gives it an address that says nothing of the site.
+        let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
+        let known = known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(text));
+        known.or_else(|| self.address_below_base(file.path()))
+    }
+
     pub fn read(&self, file: &PageFile) -> Result<Page, Skip> {
-        let (html, limits) = (decode(&file.read(self.reading)?), Limits::of(self.options));
-        let mut markup = dom::parse(&html, limits)?;
+        let text = decode(&file.read(self.reading)?);
+        let mut page = json_in(&text).map_or_else(|| self.read_html(file, &text), |json| self.read_json(file, json))?;
+        let Page { path, url, content, .. } = &mut page;
+        let name = url.as_ref().map_or(path.rsplit('/').next().unwrap_or_default(), |url| &url[Position::BeforePath..]);
+        content.page_key = xxh3_64(name.as_bytes());
+        #[cfg(feature = "fitting")]
+        content.path.clone_from(path);
+        Ok(page)
+    }
+
+    fn read_json(&self, file: &PageFile, json: &str) -> Result<Page, Skip> {
+        let (url, path) = (self.known_address(file, ""), file.path().to_owned());
+        let response = Response::read(json, url.as_ref(), &path, &file.secrets)?;
+        if response.is_machinery && !self.options.all_columns {
+            return Err(Skip::Machinery);
+        }
+        let (content, markup) =
+            Content::of_response(&response.data, response.route.as_deref(), url.clone(), self.model);
+        let cap = response.had_secrets.then(|| "what looks like a token or cookie was left out".to_owned());
+        // One address may answer many requests, so it makes no copies.
+        Ok(Page { path, url, html_bytes: json.len(), markup, content, digests: Digests::new(json, None), cap })
+    }
+
+    fn read_html(&self, file: &PageFile, html: &str) -> Result<Page, Skip> {
+        let limits = Limits::of(self.options);
+        let mut markup = dom::parse(html, limits)?;
         let (scripts, codes) = markup.inline_scripts();
         let (outputs, cap) = script::outputs(&self.options.script_command, &codes, self.model == Model::AsSeen);
         for (place, written) in outputs {
@@ -92,18 +129,11 @@ impl<'a> PageReader<'a> {
         if self.model == Model::AsSeen {
             seen::arrange(&mut markup, limits)?;
         }
-        // A browser that saves a local file gives it an address that says nothing of the site.
-        let known = file.url.as_deref().and_then(|url| Url::parse(url).ok()).filter(|url| url.scheme() != "file");
-        let known = known.filter(|url| !url.cannot_be_a_base()).or_else(|| mirrored_from(&html));
-        let known = known.or_else(|| self.address_below_base(file.path()));
-        let digests = Digests::new(&html, known.as_ref());
+        let known = self.known_address(file, html);
+        let digests = Digests::new(html, known.as_ref());
         let (url, base) = markup.addresses(known);
         let (mut content, path) = (Content::new(&markup, base, self.model), file.path().to_owned());
         content.skip.take().map_or(Ok(()), Err)?;
-        let name = url.as_ref().map_or(path.rsplit('/').next().unwrap_or_default(), |url| &url[Position::BeforePath..]);
-        content.page_key = xxh3_64(name.as_bytes());
-        #[cfg(feature = "fitting")]
-        content.path.clone_from(&path);
         Ok(Page { path, url, html_bytes: html.len(), markup, content, digests, cap })
     }
 }

@@ -59,7 +59,7 @@ pub(crate) fn canonical(url: &Url) -> String {
 }
 
 /// RFC 3986, 6.2.2: unreserved characters are not escaped, and escapes are in upper case.
-pub(crate) fn plainly_escaped(text: &str) -> String {
+fn plainly_escaped(text: &str) -> String {
     let mut parts = text.split('%');
     let mut plain = parts.next().unwrap_or_default().to_owned();
     for part in parts {

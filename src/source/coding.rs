@@ -3,18 +3,16 @@
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read};
 
-use flate2::bufread::{DeflateDecoder, GzDecoder, MultiGzDecoder, ZlibDecoder};
-use ruzstd::decoding::StreamingDecoder;
+use flate2::bufread::{DeflateDecoder, GzDecoder, ZlibDecoder};
 
-use super::sniff::{BYTE_ORDER_MARK, GZIP, ZSTD};
+use super::sniff::{BYTE_ORDER_MARK, GZIP, is_zstd};
 use super::stream::malformed;
+use super::unzstd::Unzstd;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Coding {
     Chunked,
     Gzip,
-    /// A gzipped file, which may have several members.
-    GzipFile,
     Deflate,
     Brotli,
     Zstd,
@@ -36,8 +34,8 @@ impl Coding {
     fn shows_in(self, body: &[u8]) -> bool {
         match self {
             Self::Chunked => chunk_size(body).is_some(),
-            Self::Gzip | Self::GzipFile => body.starts_with(GZIP),
-            Self::Zstd => body.starts_with(ZSTD),
+            Self::Gzip => body.starts_with(GZIP),
+            Self::Zstd => is_zstd(body),
             Self::Deflate | Self::Brotli => {
                 let text = body.strip_prefix(BYTE_ORDER_MARK).unwrap_or(body).trim_ascii_start();
                 let is_text = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
@@ -56,18 +54,25 @@ pub(crate) fn undo(coding: Coding, body: Cow<'_, [u8]>, limit: u64, is_cut: bool
     let mut drain = |decoder: &mut dyn Read| decoder.take(limit).read_to_end(&mut plain).map(drop);
     let outcome = match coding {
         Coding::Chunked => join_chunks(coded, &mut plain),
-        Coding::Gzip => drain(&mut GzDecoder::new(coded)),
-        Coding::GzipFile => drain(&mut MultiGzDecoder::new(coded)),
+        Coding::Gzip => join_members(coded, limit, &mut plain),
         // The name stands for zlib's framing, which many servers leave out.
         Coding::Deflate if has_zlib_header(coded) => drain(&mut ZlibDecoder::new(coded)),
         Coding::Deflate => drain(&mut DeflateDecoder::new(coded)),
         Coding::Brotli => drain(&mut brotli_decompressor::Decompressor::new(coded, 4096)),
-        Coding::Zstd => StreamingDecoder::new(coded).map_err(io::Error::other).and_then(|mut zstd| drain(&mut zstd)),
+        Coding::Zstd => drain(&mut Unzstd::new(coded)),
     };
     match outcome {
         Err(error) if !is_cut || plain.is_empty() => Err(error),
         _ => Ok(plain.into()),
     }
+}
+
+/// What follows the last member is ignored, as it is by browsers.
+fn join_members(mut body: &[u8], limit: u64, plain: &mut Vec<u8>) -> io::Result<()> {
+    while body.starts_with(GZIP) && (plain.len() as u64) < limit {
+        GzDecoder::new(&mut body).take(limit - plain.len() as u64).read_to_end(plain)?;
+    }
+    Ok(())
 }
 
 fn has_zlib_header(body: &[u8]) -> bool {

@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
 use super::coding::{self, Coding};
-use super::{Reading, httrack, sniff};
+use super::{Reading, httrack, secrets, sniff};
 use crate::error::{Error, Skip};
 use crate::source::store::{Extent, Store};
 
@@ -46,6 +46,8 @@ pub(crate) struct PageFile {
     pub url: Option<String>,
     /// Whether the crawler kept only its beginning.
     pub is_cut: bool,
+    /// The tokens and cookies that its request or response carried.
+    pub secrets: Vec<String>,
     /// How much of the id names the archives around it.
     pub(super) container_len: usize,
     pub(super) charset: Charset,
@@ -62,6 +64,7 @@ impl PageFile {
             id,
             url: None,
             is_cut: false,
+            secrets: Vec::new(),
             container_len: 0,
             charset: Charset::Unknown,
             codings: Vec::new(),
@@ -79,7 +82,7 @@ impl PageFile {
         Self { id, ..self }
     }
 
-    /// A password in the address reaches no output.
+    /// A password or token in the address reaches no output.
     pub(super) fn at(self, address: &str) -> Self {
         let without_login = |mut url: Url| {
             // These fail only for an address that cannot have a login.
@@ -87,6 +90,7 @@ impl PageFile {
             String::from(url)
         };
         let url = Url::parse(address).map_or_else(|_| address.to_owned(), without_login);
+        let url = secrets::without_parameters(&url, &self.secrets).into_owned();
         Self { url: Some(url).filter(|url| !url.is_empty()), ..self }
     }
 
@@ -95,8 +99,10 @@ impl PageFile {
     }
 
     pub(super) fn holding(self, bytes: Vec<u8>, reading: Reading) -> Self {
-        let verdict = if self.codings.is_empty() { self.judge(&bytes, reading) } else { Ok(()) };
-        Self { body: verdict.map(|()| Body::Memory(bytes)), ..self }
+        match if self.codings.is_empty() { self.judge(&bytes, reading) } else { Ok(()) } {
+            Ok(()) => Self { body: Ok(Body::Memory(bytes)), ..self },
+            Err(reason) => self.without(reason),
+        }
     }
 
     /// Takes as much of `body` as a page may have.
@@ -106,7 +112,11 @@ impl PageFile {
         Ok(self.holding(bytes, reading))
     }
 
-    pub(super) fn without(self, reason: Skip) -> Self {
+    pub(super) fn without(mut self, reason: Skip) -> Self {
+        // The query of a tracking pixel holds its cookies.
+        if let Some(url) = self.url.as_mut().filter(|_| reason == Skip::NotHtml) {
+            url.truncate(url.find('?').unwrap_or(url.len()));
+        }
         Self { body: Err(reason), ..self }
     }
 
@@ -118,6 +128,10 @@ impl PageFile {
     /// False if its container already shows that it is no page.
     pub fn may_be_page(&self) -> bool {
         self.body.is_ok()
+    }
+
+    pub(super) fn is_skipped_as(&self, reason: &Skip) -> bool {
+        self.body.as_ref().is_err_and(|own| own == reason)
     }
 
     pub fn bytes_in_memory(&self) -> usize {
@@ -166,12 +180,12 @@ impl PageFile {
 
     pub(super) fn judge_head(&self, head: &[u8], reading: Reading) -> Result<(), Skip> {
         let encoding = self.encodings(reading).into_iter().flatten().next();
-        sniff::check_html(head, encoding, self.is_declared_html)?;
+        sniff::check_page(head, encoding, self.is_declared_html)?;
         if httrack::is_own_index(head) { Err(Skip::CrawlerFile) } else { Ok(()) }
     }
 }
 
-fn read_file(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+pub(super) fn read_file(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize + 1);
     file.take(limit).read_to_end(&mut bytes)?;

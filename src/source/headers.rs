@@ -19,7 +19,8 @@ pub(super) struct Headers(String);
 
 impl Headers {
     pub fn new(lines: &[u8]) -> Self {
-        Self(String::from_utf8_lossy(lines).into_owned())
+        // A line that opens with white space goes on with the one before.
+        Self(String::from_utf8_lossy(lines).replace("\r\n", "\n").replace("\n ", " ").replace("\n\t", " "))
     }
 
     /// Reads up to and including the blank line.
@@ -30,6 +31,16 @@ impl Headers {
             source.read_until(b'\n', &mut lines)?;
             if lines[start..].trim_ascii().is_empty() {
                 return Ok(Self::new(&lines));
+            }
+        }
+    }
+
+    /// Those of the final response, after any such as `103 Early Hints`.
+    pub fn read_response(mut source: impl BufRead) -> io::Result<Self> {
+        loop {
+            let headers = Self::read(&mut source)?;
+            if !matches!(headers.status(), Some(100 | 102..200)) || source.fill_buf()?.is_empty() {
+                return Ok(headers);
             }
         }
     }
@@ -73,6 +84,7 @@ impl PageFile {
         self.charset =
             encoding.and_then(Encoding::for_label_no_replacement).map_or(Charset::Unknown, Charset::Declared);
         self.is_declared_html = essence.contains("html");
-        if self.is_declared_html || VAGUE_TYPES.contains(&essence.trim()) { Ok(()) } else { Err(Skip::NotHtml) }
+        let may_be_page = self.is_declared_html || essence.contains("json") || VAGUE_TYPES.contains(&essence.trim());
+        if may_be_page { Ok(()) } else { Err(Skip::NotHtml) }
     }
 }

@@ -10,15 +10,18 @@ mod file;
 mod gunzip;
 mod har;
 mod headers;
+mod held;
 mod httrack;
-mod jsonl;
+mod json;
 mod mhtml;
 mod pages;
 mod scrapy;
+pub(crate) mod secrets;
 mod sniff;
 pub(crate) mod store;
 mod stream;
 mod tar;
+mod unzstd;
 mod walk;
 mod warc;
 mod zip;
@@ -32,6 +35,7 @@ use crate::options::Options;
 pub(crate) use file::{PageFile, Raw};
 pub(crate) use httrack::mirrored_from;
 pub use pages::{Page, Pages};
+pub(crate) use sniff::json_in;
 
 /// Opens the name of the folder in which an output is built. It is never an input.
 pub(crate) const SCRATCH_PREFIX: &str = ".unrender-";
@@ -65,8 +69,9 @@ struct Outlet<'a> {
     receiver: &'a mut dyn FnMut(PageFile) -> Flow,
     /// The hashes of the ids so far.
     taken: FxHashSet<u64>,
-    /// The ids of the archives so far, which open those of their members.
-    archives: FxHashSet<String>,
+    /// The same for the archives so far, whose ids open those of their members.
+    archives: FxHashSet<u64>,
+    held: held::Held,
 }
 
 impl Outlet<'_> {
@@ -86,8 +91,7 @@ impl Outlet<'_> {
 
     /// "Save page as" puts a page's frames and images in a folder beside it.
     fn belongs_to_saved_page(&self, id: &str) -> bool {
-        let has_page = |stem: &str| [".html", ".htm"].iter().any(|ending| self.is_taken(&format!("{stem}{ending}")));
-        id.rsplit_once("_files/").is_some_and(|(stem, _)| has_page(stem))
+        held::pages_above(id).any(|page| self.is_taken(&page))
     }
 
     fn send_damage(&mut self, id: &str, place: impl std::fmt::Display, cause: &std::io::Error) -> Flow {

@@ -104,8 +104,8 @@ impl<'a> Pages<'a> {
         mut receiver: impl FnMut(PageFile) -> Flow,
     ) -> Flow {
         let mut receiver = |file| (self.check)().map_err(Error::Stopped).and_then(|()| receiver(file));
-        let mut outlet =
-            Outlet { reading, receiver: &mut receiver, taken: Default::default(), archives: Default::default() };
+        let (taken, archives, held) = Default::default();
+        let mut outlet = Outlet { reading, receiver: &mut receiver, taken, archives, held };
         match &mut self.origin {
             Origin::Paths(paths) => paths.iter().try_for_each(|path| walk::read(path, output, pool, &mut outlet)),
             Origin::Caller(pages) => {

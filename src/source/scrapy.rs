@@ -33,7 +33,7 @@ fn describe(folder: &Path, file: PageFile) -> io::Result<PageFile> {
     let (url, status) = url.zip(status).ok_or_else(|| malformed("its meta file has no url or no status"))?;
     let headers = Headers::new(&read(&folder.join("response_headers"))?.0);
     let mut file = file.at(&url.replace("\\\\", "\\"));
-    file.codings = headers.codings().chain(is_gzipped.then_some(Coding::GzipFile)).collect();
+    file.codings = headers.codings().chain(is_gzipped.then_some(Coding::Gzip)).collect();
     Ok(match file.served(status, headers.media_type()) {
         Ok(()) => file.on_disk(folder.join(BODY)),
         Err(reason) => file.without(reason),

@@ -34,7 +34,7 @@ fn read_members(stream: &mut Stream<'_>, place: &Place, outlet: &mut Outlet<'_>)
         };
         let mut body = Exactly(stream.take(size));
         if kind.is_file() || kind.is_contiguous() {
-            archive::read(Stream::new(&mut body), place.member(&name), outlet)?;
+            archive::read_member(Stream::new(&mut body), place.member(&name), outlet)?;
         } else if !kind.is_dir() && !kind.is_pax_global_extensions() {
             outlet.send(place.member(&name).file(Skip::unreadable("not a regular file")))?;
         }

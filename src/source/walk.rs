@@ -1,20 +1,21 @@
 //! Reads what is under one input path, in an order that does not depend on the file system.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::archive::{self, Place};
 use super::coding::Coding;
 use super::httrack::{self, Saved};
-use super::sniff::{self, Container, HEAD_BYTES};
+use super::sniff::{self, Container};
 use super::stream::Stream;
-use super::{Flow, Outlet, PageFile, Reading, SCRATCH_PREFIX, scrapy};
+use super::{Flow, Outlet, PageFile, Reading, SCRATCH_PREFIX, held, scrapy};
 use crate::error::{Error, Skip};
 
 const STANDARD_INPUT: &str = "-";
@@ -41,27 +42,29 @@ pub(super) fn is_pipe(input: &Path) -> Result<bool, Error> {
 
 pub(super) fn read(input: &Path, output: Option<&Path>, pool: &ThreadPool, outlet: &mut Outlet<'_>) -> Flow {
     if input == Path::new(STANDARD_INPUT) {
-        return archive::read(Stream::new(io::stdin()), Place::new("stdin".to_owned()), outlet);
+        return archive::read(Stream::new(io::stdin()), Place::new("stdin".to_owned(), None), outlet);
     }
     // Where two inputs share the path below them, the later one has the whole path as its id.
     let id_of = |path: &Path, outlet: &Outlet<'_>| {
         let id = spell(below(input, path));
-        if outlet.is_taken(&id) || outlet.archives.contains(&id) { spell(path) } else { id }
+        if outlet.is_taken(&id) || outlet.archives.contains(&xxh3_64(id.as_bytes())) { spell(path) } else { id }
     };
     if is_pipe(input)? {
         return read_archive(input, id_of(input, outlet), outlet);
     }
     let (mut all, mut saved, reading) = (find(input, output), FxHashMap::default(), outlet.reading);
+    let mut har_folder = (PathBuf::new(), false);
     loop {
         let group: Vec<_> = all.by_ref().take(GROUP_FILES).collect();
         if group.is_empty() {
-            return Ok(());
+            break;
         }
-        let opened = group.into_par_iter().map(|(path, found)| (open(&path, found, reading), path));
+        let opened = group.into_par_iter().map(|(path, found)| (open(input, &path, found, reading), path));
         for (opened, path) in pool.install(|| opened.collect::<Vec<_>>()) {
             let id = id_of(&path, outlet);
             match (opened, saved.remove(&path)) {
                 (_, Some(Saved::Done)) => {}
+                _ if is_beside_har(&path, &mut har_folder) => outlet.held.files.push((id, path)),
                 (Opened::Mirror, _) => httrack::read(&path, id_of, &mut saved, outlet)?,
                 (Opened::Archive, _) => read_archive(&path, id, outlet)?,
                 (Opened::Page(file), Some(Saved::From(url))) => outlet.send(file.named(id).at(&url))?,
@@ -69,12 +72,27 @@ pub(super) fn read(input: &Path, output: Option<&Path>, pool: &ThreadPool, outle
             }
         }
     }
+    let files = std::mem::take(&mut outlet.held.files);
+    let unclaimed: Vec<_> = files.into_iter().filter(|(id, _)| !outlet.held.is_claimed(id)).collect();
+    unclaimed.into_iter().try_for_each(|(id, path)| read_archive(&path, id, outlet))
+}
+
+/// `known` is the last folder that was looked into, and whether it has a HAR file.
+fn is_beside_har(path: &Path, known: &mut (PathBuf, bool)) -> bool {
+    let is_body = path.file_name().and_then(|name| name.to_str()).is_some_and(held::is_attachment);
+    let Some(folder) = path.parent().filter(|_| is_body) else { return false };
+    if known.0 != folder {
+        let mut names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        *known =
+            (folder.to_owned(), names.any(|name| name.extension().is_some_and(|end| end.eq_ignore_ascii_case("har"))));
+    }
+    known.1
 }
 
 fn read_archive(path: &Path, id: String, outlet: &mut Outlet<'_>) -> Flow {
-    outlet.archives.insert(id.clone());
+    outlet.archives.insert(xxh3_64(id.as_bytes()));
     match File::open(path) {
-        Ok(file) => archive::read(Stream::new(file), Place::new(id), outlet),
+        Ok(file) => archive::read(Stream::new(file), Place::new(id, Some(path.to_owned())), outlet),
         Err(error) => outlet.send(PageFile::skipped(id, Skip::unreadable(error))),
     }
 }
@@ -111,12 +129,15 @@ fn find(input: &Path, output: Option<&Path>) -> impl Iterator<Item = (PathBuf, F
     })
 }
 
-fn open(path: &Path, found: Found, reading: Reading) -> Opened {
+fn open(input: &Path, path: &Path, found: Found, reading: Reading) -> Opened {
     let skipped = |cause: String| Opened::Page(PageFile::skipped(String::new(), Skip::Unreadable(cause)));
     match found {
         Found::Mirror => Opened::Mirror,
         Found::Problem(cause) => skipped(cause),
         Found::ScrapyResponse => Opened::Page(scrapy::page(path)),
+        Found::File if held::pages_above(&spell(below(input, path))).any(|page| input.join(page).is_file()) => {
+            Opened::Page(PageFile::skipped(String::new(), Skip::PartOfPage))
+        }
         Found::File => look_into(path, reading).unwrap_or_else(|error| skipped(error.to_string())),
     }
 }
@@ -126,19 +147,17 @@ fn look_into(path: &Path, reading: Reading) -> io::Result<Opened> {
     if httrack::is_cache_file(&file.id) {
         return Ok(Opened::Page(file));
     }
-    let mut head = Vec::with_capacity(HEAD_BYTES);
-    File::open(path)?.take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-    if sniff::container(&head) == Some(Container::Gzip) {
-        file.codings.push(Coding::GzipFile);
-        head = Stream::new(File::open(path)?).gunzipped().peek(HEAD_BYTES).to_vec();
-        if head.is_empty() {
-            return Ok(Opened::Archive);
-        }
+    let mut stream = Stream::new(File::open(path)?);
+    if sniff::container(sniff::head(&mut stream), &file.id) == Some(Container::Gzip) {
+        file.codings.push(Coding::Gzip);
+        stream = stream.gunzipped();
     }
-    if sniff::container(&head).is_some() {
+    let is_damaged = stream.next_error().is_some() || (stream.is_over() && !file.codings.is_empty());
+    let head = sniff::head(&mut stream);
+    if is_damaged || sniff::container(head, &file.id).is_some() {
         return Ok(Opened::Archive);
     }
-    Ok(Opened::Page(match file.judge_head(&head, reading) {
+    Ok(Opened::Page(match file.judge_head(head, reading) {
         Ok(()) => file.on_disk(path.to_owned()),
         Err(reason) => file.without(reason),
     }))

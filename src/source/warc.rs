@@ -5,7 +5,7 @@ use std::io::{self, BufRead, ErrorKind, Read};
 use super::gunzip::SPOILT;
 use super::headers::Headers;
 use super::stream::{Stream, malformed};
-use super::{Flow, Outlet, PageFile, Reading};
+use super::{Flow, Outlet, PageFile, Reading, secrets};
 use crate::error::Skip;
 
 const MAX_ARC_LINE_BYTES: u64 = 64 * 1024;
@@ -66,8 +66,10 @@ fn read_block(stream: &mut Stream, record: Record, file: PageFile, reading: Read
     let verdict = match block {
         Block::Bookkeeping => None,
         Block::Response if is_http => {
-            let headers = Headers::read(&mut body)?;
+            let headers = Headers::read_response(&mut body)?;
             file.codings = headers.codings().collect();
+            file.secrets =
+                headers.all("set-cookie").flat_map(|value| secrets::in_header("set-cookie", value)).collect();
             Some(file.served(headers.status().unwrap_or(200), headers.media_type()))
         }
         Block::Response => Some(Ok(())),
@@ -108,6 +110,8 @@ fn warc_header(stream: &mut Stream<'_>) -> io::Result<Record> {
     let url = headers.get("warc-target-uri").unwrap_or_default().trim_matches(['<', '>']).to_owned();
     let block = match headers.get("warc-type").unwrap_or_default() {
         _ if url.starts_with("metadata:") => Block::Bookkeeping,
+        // Browsertrix keeps its notes on each page under such names.
+        "resource" if url.starts_with("urn:") && !headers.media_type().contains("html") => Block::Bookkeeping,
         "response" | "resource" | "continuation" if headers.get("warc-segment-number").is_some() => {
             Block::NoPage(Skip::unreadable("the record is split into segments"))
         }

@@ -33,7 +33,7 @@ pub(super) struct Header {
 pub(super) fn read(stream: &mut Stream<'_>, place: &Place, outlet: &mut Outlet<'_>) -> Flow {
     each_member(stream, &place.id, outlet, |header, body, outlet| match body {
         _ if header.name.ends_with(b"/") => Ok(()),
-        Ok(body) => archive::read(body, place.member(&header.name), outlet),
+        Ok(body) => archive::read_member(body, place.member(&header.name), outlet),
         Err(reason) => outlet.send(place.member(&header.name).file(reason)),
     })
 }

@@ -54,7 +54,7 @@ fn visit_pairs(content: &Content, mut visit: impl FnMut(u64, &str, NodeId)) {
             visit(pair_hash(hash, content[child].label_hash), label, child);
             let data_depth = data_depth + usize::from(content[child].kind == Kind::Data);
             // Deep in a script's data, keys are often ids.
-            if data_depth < 3 && !(data_depth == 2 && content.label(node) == SCRIPT) {
+            if content.is_response || (data_depth < 3 && !(data_depth == 2 && content.label(node) == SCRIPT)) {
                 stack.push((child, data_depth));
             }
         }

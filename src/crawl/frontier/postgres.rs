@@ -29,7 +29,7 @@ fn failure(error: postgres::Error) -> Error {
 
 impl Postgres {
     pub fn connect(address: &str) -> Result<Self, Error> {
-        let client = crate::output::sink::postgres::connect_for("--frontier", address)?;
+        let client = crate::output::sink::postgres::connect("--frontier", address)?;
         let mut database = Self { client, prepared: FxHashMap::default() };
         database.batch(SESSION).map(|()| database)
     }

@@ -1,6 +1,7 @@
 //! Proposes templates: groups of pages whose weighted trees are close in edit distance.
 
 mod indexes;
+mod responses;
 mod variants;
 
 use petgraph::unionfind::UnionFind;
@@ -9,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::distance::{Tree, is_within};
 use crate::page::ccm::{Folded, Weights};
+pub(super) use responses::{Shape, cluster_responses};
 
 /// Two pages are neighbours if this share of their weight must change to make one the other.
 const THRESHOLD: f64 = 0.15;

@@ -13,8 +13,10 @@ const QUOTE_CLASSES: [&str; 5] = ["quote", "Quote", "code", "Code", "spoiler"];
 
 pub(super) fn measure(slot: &Slot, instances: &[Instance<'_>]) -> NodeEvidence {
     if instances[0].content[instances[0].nodes[0]].kind == Kind::Data {
-        let is_scalar =
-            |Instance { content, nodes }: &Instance<'_>| nodes.len() == 1 && content[nodes[0]].children.is_empty();
+        let is_scalar = |Instance { content, nodes }: &Instance<'_>| {
+            let is_list = slot.role == Role::Captioned && content[nodes[0]].is_item;
+            nodes.len() == 1 && content[nodes[0]].children.is_empty() && !is_list
+        };
         return NodeEvidence { single: f32::from(instances.iter().all(is_scalar)), ..NodeEvidence::default() };
     }
     // However few prices are reduced, the old one is a field of its own.

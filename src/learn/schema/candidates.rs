@@ -117,6 +117,7 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
         Some(LINKED_DATA) => Origin::LinkedData,
         Some(META) => Origin::Meta,
         Some(SCRIPT) => Origin::Script,
+        _ if sample.is_response() => Origin::Script,
         _ => Origin::Visible,
     };
     let is_link = slot.role == Role::One && slot.like.first().is_some_and(|like| like.tag == "a");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::learn::decide::{Origin, Source};
-use crate::page::content::{Content, Group, Kind, MICRODATA, OPTIONS, SCRIPT, is_heading, split_caption};
+use crate::page::content::{Content, Group, Kind, MICRODATA, OPTIONS, RESPONSE, SCRIPT, is_heading, split_caption};
 use crate::page::script::state::names_state;
 use crate::text::words::{identifier, is_field_word, names_frame, telling_words};
 use crate::wrapper::{Hit, Locator, Pattern, Role, Slot, Take};
@@ -53,6 +53,9 @@ impl Hints {
     /// Whether its keys describe the data's own format, or the site and not the page.
     pub fn is_plumbing(&self) -> bool {
         let is_own = |key: &String| {
+            if self.keys[0] == RESPONSE {
+                return key.starts_with("__") || key == "@context";
+            }
             let is_guard = ["csrf", "xsrf", "nonce"].iter().any(|word| key.contains(word));
             (key.starts_with('@') && key != "@value") || key.starts_with("__") || key == "position" || is_guard
         };
@@ -155,13 +158,20 @@ pub(super) fn gather(pattern: &Pattern, locator: &Locator, origin: Origin, hits:
         hints.keys = pattern.lineage(locator.slot).filter_map(|slot| slot.caption.clone()).collect();
         hints.keys.reverse();
         let name = state_name(&hints, pattern, locator).unwrap_or_else(|| key_name(&hints.keys, origin));
+        if let [source, .., owner, _] = &hints.keys[..]
+            && source == RESPONSE
+            && !is_wrapper_key(&identifier(owner))
+            && hints.keys.iter().skip(1).filter(|key| !is_wrapper_key(key)).count() > 2
+        {
+            hints.add(Source::Key, &format!("{owner} {name}"));
+        }
         hints.add(if origin == Origin::LinkedData { Source::Schema } else { Source::Key }, &name);
     }
     hints.names.sort_by_key(|(source, _)| *source);
     hints
 }
 
-fn is_wrapper_key(key: &str) -> bool {
+pub(super) fn is_wrapper_key(key: &str) -> bool {
     key.is_empty() || WRAPPER_KEYS.split(' ').any(|own| own == key)
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Sample;
 use super::candidates::Candidate;
 use super::judge::{Fact, lists as judge};
+use super::{Sample, response};
 use crate::learn::decide::table::{TableEvidence, ValueEvidence};
 use crate::learn::decide::{Origin, Source};
 use crate::learn::stats::{commonest, ratio};
@@ -48,6 +48,7 @@ fn measure(sample: &Sample<'_>, candidates: &[&Candidate<'_>]) -> (BTreeMap<Slot
         total += column.worth();
         let Some(list) = lists.get_mut(&candidate.owner) else { continue };
         let is_usual = ratio(values, list.records) >= 0.4 && values > 1 && !candidate.is_constant;
+        let is_usual = is_usual || sample.is_response();
         list.fields += usize::from(is_usual && candidate.locator.take == Take::Text && !candidate.hints.is_plumbing());
         list.has_links |= is_usual && candidate.locator.take == Take::Href;
         list.add_column(&column, ratio(values, list.records));
@@ -65,7 +66,10 @@ fn measure(sample: &Sample<'_>, candidates: &[&Candidate<'_>]) -> (BTreeMap<Slot
 pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all_columns: bool) -> Vec<Plan<'a>> {
     let own: Vec<&Candidate<'_>> = candidates.iter().filter(|candidate| !candidate.is_extra()).collect();
     let (pattern, (lists, total)) = (sample.pattern, measure(sample, &own));
-    let (best, worthy) = judge::choose(sample, &own, &lists, total);
+    let (best, worthy) = match sample.is_response() {
+        true => response::choose_lists(sample, &own, &lists),
+        false => judge::choose(sample, &own, &lists, total),
+    };
     let (main, lead) =
         (best.map(|(main, _)| main), |slot| best.filter(|(main, _)| *main == slot).map_or(0.0, |best| best.1));
     let groups_main = |slot: SlotId| main.is_some_and(|main| pattern.lists_around(main).any(|outer| outer == slot));
@@ -136,6 +140,9 @@ fn records_holding(sample: &Sample<'_>, outer: SlotId, inner: SlotId) -> usize {
 
 /// What a list holds: by its heading, by its classes, or else by its fields.
 pub(super) fn name(sample: &Sample<'_>, plan: &Plan<'_>, facts: &[Fact<'_>]) -> String {
+    if sample.is_response() {
+        return response::list_name(sample.pattern, plan.list);
+    }
     let names = sample.pattern.lineage(plan.list).take(4).filter_map(|slot| {
         let classes = slot.like.first().map(|like| like.usual(Group::Attribute)).unwrap_or_default();
         let mut classes = classes.into_iter().filter(|class| class.starts_with(['.', '#'])).map(telling_words);

@@ -11,6 +11,7 @@ mod judge;
 mod junk;
 mod lists;
 mod merge;
+mod response;
 mod state_lists;
 mod wanted;
 mod weighed;
@@ -34,6 +35,12 @@ struct Sample<'a> {
     pattern: &'a Pattern,
     pages: &'a [&'a Content],
     matches: Vec<Match>,
+}
+
+impl Sample<'_> {
+    fn is_response(&self) -> bool {
+        self.pages[0].is_response
+    }
 }
 
 /// The tables of a template. Their names still lack the template's, which is not known yet.
@@ -86,7 +93,8 @@ pub(super) fn lay_out(pattern: &Pattern, pages: &[&Content], keep: Keep, asking:
     let plans = lists::plan(&sample, &candidates, keep != Keep::Best);
     let own: Vec<&Candidate<'_>> = candidates.iter().filter(|candidate| !candidate.is_extra()).collect();
     let main = plans.iter().find(|plan| plan.main).map(|plan| plan.list);
-    if let Some(joined) = main.and_then(|main| companions::join(&sample, &own, main)) {
+    if let Some(joined) = main.filter(|_| !sample.is_response()).and_then(|main| companions::join(&sample, &own, main))
+    {
         return lay_out(&joined, pages, keep, asking);
     }
     let (mut tables, mut weighed): (Vec<Table>, Vec<_>) =
@@ -134,7 +142,11 @@ fn table<'a>(
 ) -> (Table, Weighed<'a>) {
     let mut weighed = Weighed::of_table(sample, plan.list, &plan.candidates, (plan.main, has_main_list), keep);
     let judged = if is_request { weighed.judged.clone() } else { std::mem::take(&mut weighed.judged) };
-    let (facts, rows) = (judge::choose(&weighed.setting(sample), judged, keep), &weighed.rows);
+    let facts = match sample.is_response() {
+        true => response::facts(sample.pattern, (plan.list, has_main_list), judged, keep != Keep::Best),
+        false => judge::choose(&weighed.setting(sample), judged, keep),
+    };
+    let rows = &weighed.rows;
     let answers = |&(page, record): &(usize, usize)| {
         sample.pages[page][sample.matches[page].records[record].first].reply_to.is_some()
     };

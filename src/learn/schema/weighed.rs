@@ -35,6 +35,10 @@ fn read<'a>(
 ) -> Vec<Column<'a>> {
     let role = if list == 0 { TableRole::Page } else { TableRole::Records };
     let columns = candidates.iter().filter_map(|candidate| columns::read(sample, candidate, rows));
+    // Two keys are two fields, also where they agree or take turns.
+    if sample.is_response() {
+        return columns.filter(|column| keep == Keep::All || !column.first().hints.is_plumbing()).collect();
+    }
     let mut columns = merge::join_states(columns.collect());
     let is_template_text =
         |column: &mut Column<'_>| keep != Keep::All && junk::measure_words(column, role).is_template_text();
@@ -66,7 +70,8 @@ impl<'a> Weighed<'a> {
         let mut list = Place { slot, ..Place::default() };
         let mut rows = columns::rows(sample, &list);
         let mut columns = read(sample, slot, candidates, &rows, keep);
-        if slot != 0 {
+        // Each item of an array is a record, however few keys it has.
+        if slot != 0 && !sample.is_response() {
             let is_own = |column: &&Column<'_>| {
                 sample.pattern.is_inside(column.first().slot.id, slot) && !column.first().is_extra()
             };

@@ -88,7 +88,9 @@ fn sightings(
             let text = content.span_of(hit.first, hit.last);
             let place = match locator.take {
                 _ if value.is_empty() => continue,
-                _ if first.kind == Kind::Data => json!({ "key": sources::describe(template, locator) }),
+                _ if first.kind == Kind::Data && !content.is_response => {
+                    json!({ "key": sources::describe(template, locator) })
+                }
                 Take::Src | Take::Alt => json!({ "address": value }),
                 Take::Href if first.texts + last.texts == 0 => json!({ "address": value }),
                 _ => json!({ "start": text.start, "end": text.end }),

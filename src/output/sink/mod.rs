@@ -68,7 +68,7 @@ impl<'a> Sink<'a> {
             return Err(Error::BadOption(format!("this build lacks the cargo feature \"{feature}\"")));
         }
         #[cfg(feature = "postgres")]
-        options.postgres.as_deref().map(postgres::connect).transpose()?;
+        options.postgres.as_deref().map(|address| postgres::connect("--postgres", address)).transpose()?;
         Ok(Self { folder, parent: Staging::new(folder)?.parent().to_owned(), options })
     }
 
@@ -83,12 +83,9 @@ impl<'a> Sink<'a> {
         let (staging, mut notes) = (Staging::new(self.folder)?, tables.summary.notes.clone());
         let views = self.write_tables(tables, staging.path(), &mut notes)?;
         #[cfg(feature = "postgres")]
-        let mut client = self.options.postgres.as_deref().map(postgres::connect).transpose()?;
+        let load = self.options.postgres.as_deref();
         #[cfg(feature = "postgres")]
-        let load = client
-            .as_mut()
-            .map(|client| postgres::load(client, self.options.postgres_schema.as_deref(), tables, &mut notes))
-            .transpose()?;
+        let load = load.map(|address| postgres::Load::new(address, self.options, tables, &mut notes)).transpose()?;
         let path = |name: &str| staging.path().join(name);
         let mut json = Some(String::new());
         let keep = |piece: &String| {
@@ -98,7 +95,7 @@ impl<'a> Sink<'a> {
         write_text(&path(folder::REPORT), [report.html(json, &notes)?])?;
         write_text(&path(folder::PACKAGE), [package::describe(&views, self.options.format, wrappers, &notes)])?;
         #[cfg(feature = "postgres")]
-        load.map(postgres::commit).transpose()?;
+        load.map(postgres::Load::commit).transpose()?;
         staging.publish()?;
         Ok(notes)
     }

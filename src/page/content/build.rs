@@ -30,6 +30,16 @@ pub(super) struct Builder<'a> {
 
 impl Content {
     pub fn new(dom: &Dom, base: Option<Url>, model: Model) -> Self {
+        let mut builder = Builder::new(dom, base, model);
+        let mut children = builder.children(dom.root()).nodes;
+        children.retain(|&mut child| builder.content[child].kind == Kind::Block);
+        children.extend(builder.embedded_data());
+        builder.finish(Nodes::from_slice(&children))
+    }
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(dom: &'a Dom, base: Option<Url>, model: Model) -> Self {
         let size = dom.node_count();
         let mut content = Content {
             nodes: Vec::with_capacity(size),
@@ -42,7 +52,7 @@ impl Content {
             ..Content::default()
         };
         content.add(|| Node { kind: Kind::Break, ..Node::default() });
-        let mut builder = Builder {
+        Self {
             dom,
             bare_labels: BARE.map(|(_, tag)| (tag.into(), content.store(&[tag]), label_hash(tag))),
             content,
@@ -53,14 +63,14 @@ impl Content {
             in_pre: false,
             in_frame: false,
             in_article: false,
-        };
-        let mut children = builder.children(dom.root()).nodes;
-        children.retain(|&mut child| builder.content[child].kind == Kind::Block);
-        children.extend(builder.embedded_data());
-        let root = builder.bare(Bare::Root);
-        builder.content.adopt(root, Nodes::from_slice(&children));
-        builder.content.extras.sort_by_key(Extra::owner);
-        Content { root, ..builder.content }
+        }
+    }
+
+    pub fn finish(mut self, children: Nodes) -> Content {
+        let root = self.bare(Bare::Root);
+        self.content.adopt(root, children);
+        self.content.extras.sort_by_key(Extra::owner);
+        Content { root, ..self.content }
     }
 }
 

@@ -107,15 +107,20 @@ impl Builder<'_> {
         self.append_key(key, text, children, siblings);
     }
 
-    fn append_key(&mut self, key: &str, text: Span, children: Nodes, siblings: &mut Nodes) {
+    pub fn label_as(&mut self, id: NodeId, key: &str) {
+        let label = self.content.store(&[key]);
+        let node = &mut self.content.nodes[id as usize];
+        (node.label, node.label_hash) = (label, label_hash(key));
+    }
+
+    pub fn append_key(&mut self, key: &str, text: Span, children: Nodes, siblings: &mut Nodes) {
         if text.is_empty() && children.is_empty() {
             return;
         }
         let id = self.bare(Bare::Data);
         self.content.adopt(id, children);
-        let label = self.content.store(&[key]);
+        self.label_as(id, key);
         let node = &mut self.content.nodes[id as usize];
-        (node.label, node.label_hash) = (label, label_hash(key));
         if !text.is_empty() {
             (node.text, node.texts) = (text, 1);
         }
@@ -188,7 +193,7 @@ fn resolve_references(entities: &mut Entries) {
 }
 
 /// Publishers put HTML and its entities into JSON strings; a reader wants the text.
-fn without_markup(text: &str) -> Cow<'_, str> {
+pub(super) fn without_markup(text: &str) -> Cow<'_, str> {
     fn collect(dom: &Dom, node: dom::NodeId, into: &mut String) {
         match dom.data(node) {
             Data::Text(text) => into.push_str(text),

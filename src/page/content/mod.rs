@@ -13,6 +13,7 @@ mod extras;
 mod language;
 mod marks;
 mod replies;
+mod response;
 mod tables;
 mod tags;
 mod write;
@@ -27,6 +28,7 @@ pub(crate) use caption::{Caption, are_same_caption, caption_key, split_caption};
 pub(crate) use embedded::{LINKED_DATA, META, SCRIPT};
 pub(crate) use extras::{MICRODATA, OPTIONS};
 pub(crate) use marks::{GROUPS, Group, Marks, TextClass, first_step, label_hash, mark_hash, outline};
+pub(crate) use response::RESPONSE;
 pub(crate) use tags::{family, image_address, is_block, is_emphasis, is_heading, is_unread};
 
 pub(crate) type NodeId = u32;
@@ -96,6 +98,8 @@ pub(crate) struct Node {
     pub in_frame: bool,
     /// Whether its own attributes hide it.
     pub is_hidden: bool,
+    /// Whether it stands in an array of a response, and so is one of a list even where it is alone.
+    pub is_item: bool,
     /// The record that it was nested in, before it became that record's sibling.
     pub reply_to: Option<NodeId>,
     /// A table cell's place in its row, from 1.
@@ -132,6 +136,8 @@ pub(crate) struct Content {
     /// Where each text node of the DOM went, for the report.
     pub origins: Vec<(crate::page::dom::NodeId, Span)>,
     pub root: NodeId,
+    /// Whether the page is JSON, and so has nothing but data.
+    pub is_response: bool,
     #[cfg(feature = "fitting")]
     pub path: String,
     /// Equal for the same page in two crawls.

@@ -252,8 +252,17 @@ impl Dom {
         }
         let canonical = resolve(canonical, resolve(base, None).as_ref());
         let base = resolve(base, canonical.as_ref());
-        // A base that is a folder is shared by many pages, so it names none of them.
-        let own = base.clone().filter(|base| !base.path().ends_with('/') || canonical.is_none());
-        (own.or_else(|| canonical.clone()), base.or(canonical))
+        let is_own = |base: &Url| !is_shared(base) && (!base.path().ends_with('/') || canonical.is_none());
+        (base.clone().filter(is_own).or_else(|| canonical.clone()), base.or(canonical))
     }
+}
+
+/// Whether many pages may have this base. A folder names one page only by a number or by several words.
+fn is_shared(base: &Url) -> bool {
+    let folder = base.path().rsplit_once('/').filter(|(_, file)| file.is_empty() || file.starts_with("index."));
+    let names_one = |path: &str| {
+        let last = path.rsplit('/').next().unwrap_or_default();
+        path.bytes().filter(u8::is_ascii_digit).count() >= 3 || (last.contains(['-', '_', '+', '%']) && last.len() > 6)
+    };
+    base.query().is_none() && folder.is_some_and(|(path, _)| !names_one(path))
 }

@@ -18,7 +18,11 @@ const LOOP_ITERATIONS: u64 = 200_000;
 pub fn serve_script() -> io::Result<()> {
     for (resource, cap) in [(Resource::CPU, CPU_SECONDS), (Resource::DATA, MEMORY_BYTES), (Resource::CORE, 0)] {
         let cap = cap.min(resource.get()?.1);
-        resource.set(cap, cap)?;
+        let capped = resource.set(cap, cap);
+        // macOS refuses a cap on memory below what its loader has mapped already. The one on time still holds.
+        if !(cfg!(target_os = "macos") && resource == Resource::DATA) {
+            capped?;
+        }
     }
     let mut input = String::new();
     io::stdin().read_to_string(&mut input)?;

@@ -13,6 +13,7 @@ fn word_set(list: &'static str) -> FxHashSet<&'static str> {
 
 static STYLING: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("styling.txt")));
 static FIELDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("fields.txt")));
+static ENVELOPE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("envelope.txt")));
 static CODES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("codes.txt")));
 static FURNITURE: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("furniture.txt")));
 static JOINTS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| word_set(include_str!("joints.txt")));
@@ -97,6 +98,10 @@ pub(crate) fn opens_command(text: &str) -> bool {
 
 pub(crate) fn is_vague(name: &str) -> bool {
     VAGUE.iter().any(|vague| name.trim_end_matches('s').ends_with(vague))
+}
+
+pub(crate) fn is_envelope_key(key: &str) -> bool {
+    ENVELOPE.contains(&*identifier(key))
 }
 
 pub(crate) fn is_side_type(kind: &str) -> bool {

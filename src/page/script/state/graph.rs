@@ -8,7 +8,7 @@ pub(super) type Id = u32;
 /// Null, undefined, and whatever could not be read.
 pub(super) const NOTHING: Id = 0;
 
-pub(super) const MAX_VALUES: usize = 2_000_000;
+pub(crate) const MAX_VALUES: usize = 2_000_000;
 const MAX_TEXT_BYTES: usize = 128 << 20;
 /// One long text or large object may be referred to from everywhere, so looking at texts has a bound too.
 const MAX_LOOKS: usize = 250_000_000;

@@ -20,11 +20,13 @@ mod unfold;
 
 use super::Value;
 use crate::error::Skip;
+pub(crate) use graph::MAX_VALUES;
 use graph::{Graph, Id};
 use recognise::Format;
 pub(super) use recognise::is_encoded;
 pub(crate) use recognise::{Script, names_state};
 pub(crate) use subject::Subject;
+pub(crate) use unfold::MAX_DEPTH;
 use unfold::Root;
 
 /// A page may hold several of Nuxt's applications.
@@ -61,7 +63,7 @@ impl<'a> State<'a> {
         caches::open_texts(&mut graph);
         caches::open(&mut graph, &subject);
         keyed::open(&mut graph, &subject);
-        let root = |(name, value): (String, Id)| Root { is_state: names_state(&name), name, value };
+        let root = |(name, value): (String, Id)| Root { is_state: names_state(&name), is_response: false, name, value };
         let values = unfold::unfold(&graph, &Vec::from_iter(roots.into_iter().map(root)));
         let mut values = values.filter(|_| !graph.has_overflowed()).ok_or(Skip::StateTooLarge)?;
         values.retain(|(_, value)| *value != Value::Unknown);
@@ -96,6 +98,18 @@ impl<'a> State<'a> {
 
         states.into_iter().map(|(name, state)| (format!("{name}-state"), state)).chain(roots).collect()
     }
+}
+
+/// The data of a JSON response, and what its address calls it. `json` is valid.
+pub(crate) fn decode_response(json: &str, path: &str) -> Result<(Value, Option<String>), Skip> {
+    let (mut graph, subject) = (Graph::default(), Subject::new("", "", path));
+    let value = reader::read_json(&mut graph, json);
+    let route = requests::name(&graph, path, value, &subject).map(str::to_owned);
+    caches::open_texts(&mut graph);
+    keyed::open(&mut graph, &subject);
+    let values = unfold::unfold(&graph, &[Root { name: String::new(), value, is_state: false, is_response: true }]);
+    let value = values.filter(|_| !graph.has_overflowed()).and_then(|mut values| values.pop());
+    Ok((value.ok_or(Skip::JsonTooLarge(MAX_VALUES, MAX_DEPTH))?.1, route))
 }
 
 /// A whole state may be one text: JSON in Base64, or with percent signs.

@@ -25,7 +25,7 @@ pub(super) fn by_request(graph: &mut Graph, answers: Vec<(String, Id)>, subject:
 }
 
 /// `product` for `product-12`, and `reviews` for `/api/v2/products/12/reviews`.
-fn name<'a>(graph: &Graph, key: &'a str, answer: Id, subject: &Subject) -> Option<&'a str> {
+pub(super) fn name<'a>(graph: &Graph, key: &'a str, answer: Id, subject: &Subject) -> Option<&'a str> {
     let path = key.split_once("://").map_or(key, |(_, rest)| rest.find('/').map_or("", |slash| &rest[slash..]));
     let is_version = |step: &str| step.strip_prefix('v').is_some_and(|rest| rest.parse::<f32>().is_ok());
     let steps = path.split(['?', '(', '{']).next().unwrap_or_default().split('/');

@@ -11,7 +11,7 @@ use super::plumbing::is_plumbing;
 use crate::page::script::Value;
 
 /// As deep as a literal is read.
-const MAX_DEPTH: usize = 32;
+pub(crate) const MAX_DEPTH: usize = 32;
 const MAX_DETOURS: usize = 2;
 /// How many times larger than the graph its tree may be, beyond an allowance for small ones.
 const MAX_GROWTH: usize = 16;
@@ -24,6 +24,7 @@ pub(super) struct Root {
     pub value: Id,
     /// Only a state loses its plumbing.
     pub is_state: bool,
+    pub is_response: bool,
 }
 
 /// Nothing, if the tree would be too large.
@@ -38,11 +39,12 @@ pub(super) fn unfold(graph: &Graph, roots: &[Root]) -> Option<Vec<(String, Value
             path: Vec::new(),
             listed: vec![false; distances.len()],
             is_state: false,
+            keeps_places: false,
             values: MAX_VALUES.min(FREE_VALUES + growth * distances.len()),
             bytes: MAX_BYTES.min(FREE_BYTES + growth * graph.text_bytes()),
         };
         let unfold = |root: &Root| {
-            unfolder.is_state = root.is_state;
+            (unfolder.is_state, unfolder.keeps_places) = (root.is_state, root.is_response);
             Some((root.name.clone(), unfolder.value(root.value, detours, false)?))
         };
         roots.iter().map(unfold).collect()
@@ -70,6 +72,7 @@ struct Unfolder<'a> {
     /// The arrays that have been given outside any list.
     listed: Vec<bool>,
     is_state: bool,
+    keeps_places: bool,
     /// What may still be made.
     values: usize,
     bytes: usize,
@@ -113,7 +116,9 @@ impl Unfolder<'_> {
             self.spend(0)?;
             values.push(self.value(item, detours, in_list || items.len() > 1)?);
         }
-        values.retain(|value| *value != Value::Unknown);
+        // In a response, an array in an array may be a row, where a null keeps the other cells in their places.
+        let is_row = self.keeps_places && values.iter().any(|value| *value != Value::Unknown);
+        values.retain(|value| is_row || *value != Value::Unknown);
         Some(if values.is_empty() { Value::Unknown } else { Value::Array(values) })
     }
 
