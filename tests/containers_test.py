@@ -161,10 +161,24 @@ def test_scrapy_cache_and_feed(site: Site, tmp_path: Path, gzipped: Literal["0",
         "TELNETCONSOLE_ENABLED=0",
     ]
     flags = [f"--set={setting}" for setting in settings]
-    produce(tmp_path, sys.executable, "-m", "scrapy", "runspider", "spider.py", "-o", "feed.jsonl", *flags)
+    produce(
+        tmp_path,
+        sys.executable,
+        "-m",
+        "scrapy",
+        "runspider",
+        "spider.py",
+        "-o",
+        "feed.jsonl",
+        "-o",
+        "feed.json",
+        *flags,
+    )
     output = run(tmp_path / "out", tmp_path / "cache")
     assert (output.data(), output.reasons()) == (site.data, ["error page (HTTP 404)"])
-    assert run(tmp_path / "out", tmp_path / "feed.jsonl").data() == site.data
+    for feed in ("feed.jsonl", "feed.json"):
+        output = run(tmp_path / "out", tmp_path / feed)
+        assert (output.data(), output.reasons()) == (site.data, [])
 
 
 def test_chromium_har_and_mhtml(site: Site, browser: Browser, tmp_path: Path) -> None:

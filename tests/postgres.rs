@@ -112,38 +112,142 @@ fn odd_text_and_names_and_very_wide_tables_load_and_are_told() {
     assert_eq!(texts(&server, query), vec![name(3); 4]);
 }
 
+fn lots(night: usize, numbers: std::ops::Range<usize>) -> Pages<'static> {
+    Pages::new(numbers.enumerate().map(move |(place, number)| {
+        let html = format!("<h1>Lot {number} on night {night}</h1><p class=seller>Farm {number}</p>");
+        Page::from_text(format!("https://sale.example/{number}"), html).with_id(format!("crawl#{place}"))
+    }))
+}
+
 #[test]
-fn tls_checks_the_servers_certificate() {
+fn what_users_built_on_a_load_outlives_the_next() {
+    let (server, out) = (Server::start(), tempfile::tempdir().unwrap());
+    unrender::run(&SHOP, &out, &options(&server)).unwrap();
+    let own = "CREATE ROLE reader; GRANT SELECT ON product TO reader; CREATE INDEX by_species ON product (species);
+        CREATE VIEW species AS SELECT species FROM product; ALTER TABLE product ADD note text; UPDATE product SET note = 'mine';
+        CREATE TABLE orders (product text REFERENCES product ON DELETE CASCADE); INSERT INTO orders SELECT _page FROM product;
+        ALTER TABLE guide RENAME TO guide_backup; DELETE FROM category_products";
+    server.client().batch_execute(own).unwrap();
+    let counts =
+        |tables: [&str; 5]| tables.map(|from| texts(&server, &format!("SELECT count(*)::text FROM {from}")).concat());
+    let guides = texts(&server, "SELECT count(*)::text FROM guide_backup").concat();
+
+    unrender::run(&SHOP, &out, &options(&server)).unwrap();
+    let kept =
+        ["species", "orders", "product WHERE note = 'mine'", "pg_indexes WHERE indexname = 'by_species'", "guide"];
+    assert_eq!(counts(kept), ["18", "18", "18", "1", &guides]);
+    assert_eq!(texts(&server, "SELECT has_table_privilege('reader', 'product', 'SELECT')::text"), ["true"]);
+
+    let notes = unrender::run(lots(1, 0..4), &out, &options(&server)).unwrap().notes;
+    assert_eq!(
+        counts(["species", "guide", "category_products", "pages", "guide_backup"]),
+        ["0", "0", "0", "4", &guides]
+    );
+    assert!(notes.iter().any(|note| note.contains("emptied")), "{notes:?}");
+}
+
+#[test]
+fn tables_of_the_first_release_are_known_unless_they_were_renamed() {
+    let (server, out) = (Server::start(), tempfile::tempdir().unwrap());
+    unrender::run(&SHOP, &out, &options(&server)).unwrap();
+    for table in texts(&server, "SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'") {
+        server.client().batch_execute(&format!("COMMENT ON TABLE {table} IS 'Written by unrender, layout 1'")).unwrap();
+    }
+    server.client().batch_execute("ALTER TABLE product RENAME TO product_backup").unwrap();
+    unrender::run(&SHOP, &out, &options(&server)).unwrap();
+    assert_eq!(texts(&server, "SELECT count(*)::text FROM product JOIN product_backup USING (_page)"), ["18"]);
+}
+
+#[test]
+fn an_appended_page_replaces_the_rows_of_its_address() {
+    let (server, out) = (Server::start(), tempfile::tempdir().unwrap());
+    let (mut options, wrappers) = (options(&server), unrender::learn(lots(1, 0..6), &Options::default()).unwrap());
+    options.postgres_append = true;
+    let table = wrappers.apply(lots(1, 0..4), &out, &options).unwrap().templates[0].tables[0].name.clone();
+    for _ in 0..2 {
+        wrappers.apply(lots(2, 2..6), &out, &options).unwrap();
+    }
+    let failed =
+        [Page::from_text("https://sale.example/0", ""), Page::from_text("https://sale.example/9", "<h1>Other")];
+    wrappers.apply(Pages::new(failed), &out, &options).unwrap();
+    let query = format!(
+        "SELECT right(url, 1) || ' ' || title FROM {table} JOIN pages ON pages.page = _page WHERE url < 'https://sale.example/9' ORDER BY url"
+    );
+    let expected =
+        [1, 1, 2, 2, 2, 2].into_iter().enumerate().map(|(lot, night)| format!("{lot} Lot {lot} on night {night}"));
+    assert_eq!(texts(&server, &query), Vec::from_iter(expected));
+}
+
+#[test]
+fn more_tables_than_a_transaction_can_make_load_whole_or_not_at_all() {
+    // A tenth of the usual locks, and so of the tables that use them up.
+    let server = Server::start_with("-c max_locks_per_transaction=16 -c max_connections=40");
+    let (scratch, mut options) = (tempfile::tempdir().unwrap(), options(&server));
+    let learnt = unrender::learn(lots(1, 0..4), &Options::default()).unwrap();
+    let mut wrappers: Value = serde_json::from_str(&learnt.to_json()).unwrap();
+    let named = |number: usize| {
+        let mut template = wrappers["templates"][0].clone();
+        (template["name"], template["tables"][0]["name"]) = (format!("t{number}").into(), format!("t{number}").into());
+        template
+    };
+    wrappers["templates"] = (0..400).map(named).collect();
+    let wrappers = Wrappers::from_json(&wrappers.to_string()).unwrap();
+    options.repair = false;
+    let load = |night| wrappers.apply(lots(night, 0..4), scratch.path().join("out"), &options);
+    let state =
+        || texts(&server, "SELECT min(title) || (SELECT count(*) FROM pg_constraint WHERE contype = 'f') FROM t0");
+    load(1).unwrap();
+    load(2).unwrap();
+    assert_eq!(state(), ["Lot 0 on night 2400"]);
+    server.client().batch_execute("ALTER TABLE t0 ADD CHECK (title NOT LIKE '%3' OR title LIKE '%2')").unwrap();
+    assert!(load(3).unwrap_err().to_string().contains("check constraint"));
+    assert_eq!(state(), ["Lot 0 on night 2400"]);
+}
+
+#[test]
+fn each_sslmode_means_what_libpq_says() {
     let folder = tempfile::tempdir_in("/tmp").unwrap();
     fs::set_permissions(&folder, fs::Permissions::from_mode(0o755)).unwrap();
-    for name in ["server", "other"] {
+    for (name, more) in
+        [("root", ""), ("other", ""), ("server", "-CA root.crt -CAkey root.key -addext basicConstraints=CA:FALSE")]
+    {
         let request = format!(
             "req -x509 -newkey rsa:2048 -nodes -subj /CN={name} -keyout {name}.key -out {name}.crt \
-             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+             -addext subjectAltName=DNS:localhost {more}"
         );
-        assert!(
-            Command::new("openssl")
-                .args(request.split_whitespace())
-                .current_dir(&folder)
-                .output()
-                .unwrap()
-                .status
-                .success()
-        );
+        let made = Command::new("openssl").args(request.split_whitespace()).current_dir(&folder).output().unwrap();
+        assert!(made.status.success());
     }
     // Only root can do this, and only under root is the server another user.
     let _ = chown(folder.path().join("server.key"), Some(65534), None);
     let (path, port) =
         (folder.path().display(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
+    fs::write(format!("{path}/hba"), "hostssl postgres all all trust\nhostnossl template1 all all trust").unwrap();
     let _server = Server::start_with(&format!(
-        "-h 127.0.0.1 -p {port} -c ssl=on -c ssl_cert_file={path}/server.crt -c ssl_key_file={path}/server.key"
+        "-h 127.0.0.1 -p {port} -c ssl=on -c ssl_cert_file={path}/server.crt -c ssl_key_file={path}/server.key -c hba_file={path}/hba"
     ));
-    let load = |trusted: &str| {
-        let url = format!("postgresql://tester@127.0.0.1:{port}/postgres?sslmode=verify-full");
+    let page = format!("{}/product/feather-dill.html", SHOP[0]);
+    for (host, database, settings, is_open) in [
+        ("127.0.0.1", "postgres", "", true),
+        ("127.0.0.1", "template1", "sslmode=prefer", true),
+        ("127.0.0.1", "postgres", "sslmode=allow", true),
+        ("127.0.0.1", "postgres", "sslmode=disable", false),
+        ("127.0.0.1", "postgres", "sslmode=require", true),
+        ("127.0.0.1", "template1", "sslmode=require", false),
+        ("127.0.0.1", "postgres", "sslmode=require&sslrootcert=other.crt", false),
+        ("127.0.0.1", "postgres", "sslmode=verify-ca&sslrootcert=root.crt", true),
+        ("localhost", "postgres", "sslmode=verify-ca&sslrootcert=other.crt", false),
+        ("127.0.0.1", "postgres", "sslmode=verify-full&sslrootcert=root.crt", false),
+        ("localhost", "postgres", "sslmode=verify-full", true),
+    ] {
+        let url = format!(
+            "postgresql://tester@{host}:{port}/{database}?{}",
+            settings.replace("cert=", &format!("cert={path}/"))
+        );
         let mut command = Command::new(env!("CARGO_BIN_EXE_unrender"));
-        command.args(["run", SHOP[0], "--postgres", &url, "-o", &format!("{path}/out")]);
-        command.env("SSL_CERT_FILE", format!("{path}/{trusted}.crt")).output().unwrap()
-    };
-    assert!(String::from_utf8_lossy(&load("other").stderr).contains("invalid peer certificate"));
-    assert!(load("server").status.success());
+        command.args(["run", &page, "--postgres", &url, "-o", &format!("{path}/out")]);
+        let done =
+            command.env("HOME", folder.path()).env("SSL_CERT_FILE", format!("{path}/root.crt")).output().unwrap();
+        assert_eq!(done.status.success(), is_open, "{url}: {}", String::from_utf8_lossy(&done.stderr));
+    }
 }

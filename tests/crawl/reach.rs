@@ -142,3 +142,80 @@ fn a_wrong_call_writes_nothing() {
     assert!(!crawl_to(&site.url("/").replace("//", "//me:secret@"), &archive, &[], 2).contains("secret"));
     assert!(!archive.exists() && site.requests().is_empty());
 }
+
+#[test]
+fn a_sitemap_may_be_a_feed_on_another_host() {
+    let home = std::sync::Arc::new(std::sync::OnceLock::<String>::new());
+    let known = home.clone();
+    let other = Site::new(move |path, _| {
+        let home = known.get().unwrap();
+        let feed = match path {
+            "/rss" => format!("<rss><channel><link>{home}/no</link><item><link>{home}/a</link></item></channel></rss>"),
+            "/atom" => format!(
+                "<feed><entry><link rel='edit' href='{home}/no'/><link href='{home}/b?x&amp;y'/></entry>\
+                 <entry><link href='/elsewhere'/></entry></feed>"
+            ),
+            _ => return status(404),
+        };
+        Reply::new(200, "application/xml", feed)
+    });
+    let rules = format!("Sitemap: {}\nSitemap: {}", other.url("/rss"), other.url("/atom"));
+    let site = Site::new(
+        move |path, _| if path == "/robots.txt" { Reply::new(200, "text/plain", &*rules) } else { leaf(path) },
+    );
+    home.set(site.url("")).unwrap();
+    crawl(&site.url("/"), &[], 0);
+    assert_eq!(site.sorted_paths(), ["/", "/a", "/b?x&y"]);
+    assert_eq!(other.sorted_paths(), ["/atom", "/rss"]);
+}
+
+#[test]
+fn a_query_is_sent_in_the_encoding_of_its_page() {
+    let html = encoding_rs::GBK.encode("<meta charset=gbk><a href='/茶?q=茶'>茶</a>").0;
+    let site = Site::new(move |path, _| if path == "/" { Reply::new(200, "text/html", &*html) } else { leaf("tea") });
+    crawl(&site.url("/"), &[], 0);
+    assert_eq!(site.paths(), ["/", "/%E8%8C%B6?q=%B2%E8"]);
+}
+
+#[test]
+fn folded_headers_and_directives_for_others_stop_nothing() {
+    let site = Site::new(|path, _| {
+        let reply =
+            tree(path, 3).with("X-Robots-Tag: otherbot: nofollow").with("X-Robots-Tag: max-image-preview: none");
+        reply.with("Content-Security-Policy: default-src 'self';\r\n\timg-src *")
+    });
+    assert!(crawl(&site.url("/0"), &["--strict"], 0).starts_with("3 pages crawled"));
+}
+
+#[test]
+fn a_body_that_a_reset_ends_is_fetched_again() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let seed = format!("http://{}/page", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let mut is_first = true;
+        for mut stream in listener.incoming().flatten() {
+            let mut request = [0; 2048];
+            let length = stream.peek(&mut request).unwrap();
+            let is_page = request.starts_with(b"GET /page");
+            let status = if is_page { "200 OK" } else { "404 Not Found" };
+            write!(stream, "HTTP/1.1 {status}\r\nContent-Type: text/html\r\nConnection: close\r\n\r\n<p>one half")
+                .unwrap();
+            // To close a socket with unread bytes resets it.
+            if is_page && std::mem::take(&mut is_first) {
+                std::thread::sleep(std::time::Duration::from_millis(200));
+            } else {
+                std::io::Read::read_exact(&mut stream, &mut request[..length]).unwrap();
+                write!(stream, " and the other").unwrap();
+            }
+        }
+    });
+    let folder = tempfile::tempdir().unwrap();
+    let archive = folder.path().join("site.warc.gz");
+    crawl_to(&seed, &archive, &[], 0);
+    let mut texts = Vec::new();
+    let keep = |_: &str, _: Option<&str>, text: Result<&str, &str>| {
+        text.map(|text| texts.push(text.to_owned())).map_err(str::to_owned)
+    };
+    unrender::read_pages(&[&archive], &unrender::Options::default(), keep).unwrap();
+    assert_eq!(texts, ["<p>one half and the other"]);
+}

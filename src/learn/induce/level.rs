@@ -91,8 +91,9 @@ impl<'a> Level<'a> {
     }
 
     /// The slot for what one key of embedded data holds: one thing, or an array of them.
-    pub fn items_of_key(&self) -> Vec<Slot> {
-        let is_list = self.rows.iter().any(|row| row.len() > 1) || self.items().any(|item| item.node().is_item);
+    pub fn items_of_key(&self, parent: Role) -> Vec<Slot> {
+        let is_array = parent == Role::Captioned && self.items().any(|item| item.node().is_item);
+        let is_list = is_array || self.rows.iter().any(|row| row.len() > 1);
         let role = if is_list { Role::List } else { Role::One };
         vec![Slot { role, share: 1.0, like: profiles(self.items(), |_| 0), ..Slot::default() }]
     }

@@ -136,7 +136,7 @@ fn learn_level(parent: &Slot, instances: &[Instance<'_>], context: Context<'_>) 
     let is_data =
         instances.iter().all(|instance| instance.nodes.iter().all(|&node| instance.content[node].kind == Kind::Data));
     if is_data && parent.role != Role::One {
-        return (level.items_of_key(), Vec::new());
+        return (level.items_of_key(parent.role), Vec::new());
     }
     // The examples' list is cut before anything else can claim its nodes.
     let opens = |item: &level::Item<'_>| {

@@ -1,0 +1,192 @@
+"""A site that fetches its data as JSON, from the browser to tables."""
+
+import json
+import re
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from harness import ROOT, Output, apply, response_record, run
+from pages import columns, main_rows, name, page_rows, sentence, town
+from playwright.sync_api import Browser
+
+COOKIE, BEARER = "c00k1e-7f3a9b21d4", "b3ar3r-55aa90ce17"
+JWT = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJ2aXNpdG9yIn0.c2lnbmF0dXJl"
+SHELL = f"""<!doctype html><title>Yard</title><main id=app></main><script>
+const get = (path, more) => fetch(path, {{headers: {{Authorization: "Bearer {BEARER}"}}, ...more}}).then(r => r.json());
+(async () => {{
+  await get("/config.json"); await get("/api/session"); await get("/collect?cid={COOKIE}", {{method: "POST"}});
+  const list = await get(`/api/v2/products${{location.search}}&access_token={BEARER}`);
+  for (const {{id}} of list.items) await get(`/api/v2/products/${{id}}`);
+  await get("/graphql", {{method: "POST", body: location.search}});
+  app.innerHTML = list.items.map(item => `<p>${{item.name}}</p>`).join("");
+}})()</script>"""
+
+
+def product(number: int) -> dict[str, object]:
+    return {
+        "id": 100 + number,
+        "name": name(number),
+        "price": {"amount": number * 7 % 90 + 10.5, "currency": "EUR"},
+        "listedAt": f"2026-03-{number + 1:02}",
+        "description": f"<p>{sentence(number)}</p>",
+        "maker": {"name": f"Workshop {number % 5}", "town": town(number)},
+        "tags": ["oiled", "handmade", "local"][: number % 3 + 1],
+        "discount": 5 if number % 4 == 0 else None,
+        "reviews": [{"author": f"Reader {number}{n}", "stars": (number + n) % 5 + 1} for n in range(number % 3)],
+    }
+
+
+def answer(path: str, body: str) -> object:
+    route, _, query = path.partition("?")
+    page = int((re.findall(r"page=(\d)", query + body) or [0])[0])
+    if route == "/api/v2/products":
+        items = [{"id": 100 + n, "name": name(n), "inStock": n % 2 == 0} for n in range(4 * page, 4 * page + 4)]
+        return {"page": page, "total": 12, "next": f"{route}?page={page + 1}&access_token={BEARER}", "items": items}
+    if route.startswith("/api/v2/products/"):
+        own = product(int(route[-3:]) - 100)
+        return {"status": "ok", "data": own | {"viewer": COOKIE, "csrfToken": "t0k3n-1", "preview": JWT}}
+    if route == "/graphql":
+        edges = [{"cursor": f"c{n}", "node": {"title": f"Fair {page}-{n}", "town": town(n)}} for n in range(3)]
+        return {"data": {"fairs": {"edges": edges, "pageInfo": {"hasNextPage": page < 2}}}}
+    return {
+        "/config.json": {"apiUrl": "/api/v2", "debug": False},
+        "/api/session": {"token": JWT, "user": "visitor", "expires": 3600},
+    }.get(route, {"ok": True})
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        is_page = self.path.startswith("/shop")
+        body = (SHELL if is_page else json.dumps(answer(self.path, sent))).encode()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html" if is_page else "application/json")
+        self.send_header("Set-Cookie", f"yard={COOKIE}; HttpOnly; Path=/")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    do_POST = do_GET
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Keeps the tests' output short."""
+
+
+@pytest.fixture(scope="module")
+def shop() -> Iterator[list[str]]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield [f"http://127.0.0.1:{server.server_port}/shop?page={page}" for page in range(3)]
+        server.shutdown()
+
+
+def check_shop(output: Output) -> None:
+    tables = {table: columns(output.rows(table)) for table, own in output.resources.items() if "role" in own}
+    assert tables["product"]["name"] == tables["products"]["name"] == [name(number) for number in range(12)]
+    assert list(tables["products"]) == ["name", "id", "in_stock"]
+    assert tables["product"]["maker_town"] == [town(number) for number in range(12)]
+    assert tables["product"]["description"][3] == sentence(3)
+    assert tables["product"]["tags"][:2] == [["oiled"], ["oiled", "handmade"]]
+    assert tables["product"]["discount"][:2] == ["5", None]
+    assert [10.5, 17.5] in [cells[:2] for cells in tables["product"].values()]
+    assert "status" not in tables["product"]
+    assert len(tables["product_reviews"]["stars"]) == 12
+    assert list(tables["fairs"]) == ["title", "town"] and len(tables["fairs"]["title"]) == 9
+    assert output.reasons().count("analytics or configuration; --all-columns reads it") >= 9
+    written = b"".join(file.read_bytes() for file in output.folder.rglob("*.*"))
+    assert not [secret for secret in (COOKIE, BEARER, JWT, "t0k3n") if secret.encode() in written]
+    assert "token or cookie was left out" in output.stderr
+
+
+def test_the_documented_way_from_a_browser_to_tables(shop: list[str], tmp_path: Path) -> None:
+    (script,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/json.md").read_text(), re.DOTALL)
+    subprocess.run([sys.executable, "-c", script, *shop], cwd=tmp_path, check=True, timeout=120)
+    check_shop(run(tmp_path / "out", tmp_path / "site.har.zip"))
+
+
+@pytest.mark.parametrize(("content", "given"), [("embed", "site.har"), ("attach", "site.har"), ("attach", "")])
+def test_other_kinds_of_har(shop: list[str], browser: Browser, tmp_path: Path, content: str, given: str) -> None:
+    with browser.new_context(record_har_path=tmp_path / "in/site.har", record_har_content=content) as context:
+        for url in shop:
+            page = context.new_page()
+            page.goto(url)
+            page.wait_for_selector("main p")
+    output = run(tmp_path / "out", tmp_path / "in" / given)
+    check_shop(output)
+    assert all(page["url"] for page in output.rows("pages"))
+
+
+def save(folder: Path, responses: list[object]) -> Path:
+    folder.mkdir(parents=True)
+    for number, response in enumerate(responses):
+        (folder / f"{number:03}.json").write_text(json.dumps(response, indent=number % 2 * 2 or None))
+    return folder
+
+
+def test_a_folder_of_files_serves_a_request_and_is_repaired(tmp_path: Path) -> None:
+    first = run(tmp_path / "a", save(tmp_path / "old", [*map(product, range(24))]), "--want", "title,price,town")
+    assert first.rows("wanted")[1] | {"_page": 0, "_row": 0} == {
+        "_page": 0,
+        "_row": 0,
+        "title": name(1),
+        "price": "17.5",
+        "town": town(1),
+    }
+
+    def moved(own: dict[str, object]) -> object:
+        return {"result": {{"name": "label", "maker": "vendor"}.get(key, key): cell for key, cell in own.items()}}
+
+    changed = save(tmp_path / "new", [moved(product(number)) for number in range(24)])
+    second = apply(first.folder / "wrappers.json", tmp_path / "b", changed)
+    assert page_rows(second) == page_rows(first)
+
+
+def test_like_shapes_under_two_addresses_are_two_tables(tmp_path: Path) -> None:
+    records = [
+        response_record(f"https://yard.example/api/{kind}/{n}", json.dumps({"id": n, "name": f"{kind} {n}"}).encode())
+        for n in range(6)
+        for kind in ("teams", "authors")
+    ]
+    data = run(tmp_path / "out", "-", stdin=b"".join(records)).data()
+    assert sorted({row["name"].split()[0] for row in rows} for rows in data.values()) in (
+        [{"teams"}, {"authors"}],
+        [{"authors"}, {"teams"}],
+    )
+
+
+def test_rows_as_arrays_and_ids_as_keys_keep_their_cells(tmp_path: Path) -> None:
+    grid = {"rows": [[name(n), None if n == 1 else n, town(n)] for n in range(4)]}
+    rows = main_rows(run(tmp_path / "a", save(tmp_path / "grid", [grid])))
+    assert [rows[1][f"column_{place}"] for place in (1, 2, 3)] == [name(1), None, town(1)]
+    keyed = {f"{4100 + n}": {"name": name(n), "town": town(n)} for n in range(4)}
+    rows = main_rows(run(tmp_path / "b", save(tmp_path / "keyed", [keyed])))
+    assert [(row["id"], row["name"]) for row in rows] == [(f"{4100 + n}", name(n)) for n in range(4)]
+
+
+def test_a_list_that_had_one_item_takes_more_later(tmp_path: Path) -> None:
+    def order(number: int, count: int) -> object:
+        lines = [{"item": name(number + n), "count": n + 1} for n in range(count)]
+        return {"number": number, "buyer": f"Buyer {number}", "town": town(number), "lines": lines}
+
+    first = run(tmp_path / "a", save(tmp_path / "old", [order(number, 1) for number in range(5)]))
+    second = apply(first.folder / "wrappers.json", tmp_path / "b", save(tmp_path / "new", [order(9, 3)]))
+    assert [len(rows) for rows in second.data().values()] == [1, 3]
+
+
+def test_broken_json_is_named_and_costs_no_other_file(tmp_path: Path) -> None:
+    folder = save(tmp_path / "in", [*map(product, range(4))])
+    (folder / "cut.json").write_text(json.dumps(product(5))[:60])
+    (folder / "deep.json").write_text("[" * 40 + "1, 2" + "]" * 40)
+    (folder / "typo.json").write_text('{\n"name": oak}')
+    output = run(tmp_path / "out", folder)
+    assert len(page_rows(output)) == 4
+    assert [reason.split(", ")[0] for reason in output.reasons()] == [
+        "unreadable: its JSON is cut off",
+        "its JSON has more than 2000000 values",
+        "unreadable: bad JSON in line 2",
+    ]
