@@ -58,7 +58,7 @@ impl Page {
 
     /// Roughly.
     pub fn bytes_in_memory(&self) -> usize {
-        self.markup.node_count() * (size_of::<content::Node>() + 80) + self.html_bytes
+        self.markup.bytes_in_memory() + self.content.bytes_in_memory()
     }
 }
 

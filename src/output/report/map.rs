@@ -9,7 +9,7 @@ use crate::page::ccm::Weights;
 
 const MAPPED_PAGES: usize = 60;
 /// The pairs of nodes in all pairs of trees. It keeps the map a small part of any job.
-const MAX_NODE_PAIRS: usize = 400_000_000;
+const MAX_NODE_PAIRS: usize = 60_000_000;
 
 /// For each of the first specimens, its distance to each earlier one, in hundredths of their weight.
 pub(super) fn distances(specimens: &[Specimen], options: &Options) -> Vec<Vec<u64>> {

@@ -8,7 +8,7 @@ use super::emphasis::Emphasis;
 use super::extras::Extra;
 use super::{Content, Kind, Node, NodeId, Nodes, Span, label_hash, tags};
 use crate::page::Model;
-use crate::page::dom::{self, Data, Dom, Element, Flag};
+use crate::page::dom::{self, Data, Dom, Element, Flag, Nature};
 
 /// Formatting around more lines than this is the page's font, and tells no field from another.
 const MAX_STYLED_LINES: usize = 4;
@@ -144,6 +144,7 @@ impl Builder<'_> {
                         self.append_text(child, line, siblings);
                     }
                 }
+                Data::Text(_) if dom.is(child, Flag::Blank) => self.separator = self.separator.or(Some(' ')),
                 Data::Text(text) => self.append_text(child, text, siblings),
                 Data::Element(element) => self.append_element(child, element, siblings),
                 Data::Other => {}
@@ -181,25 +182,28 @@ impl Builder<'_> {
     }
 
     fn append_element(&mut self, node: dom::NodeId, element: Element<'_>, siblings: &mut Siblings) {
-        let (tag, is_apart) = (&**element.tag(), self.dom.is(node, Flag::Apart));
+        let (tag, is_apart) = (element.tag(), self.dom.is(node, Flag::Apart));
         let (first_extra, first_node) = (self.unowned.len(), self.content.nodes.len() as NodeId);
-        if !matches!(tag, "head" | "script" | "style") {
+        if !matches!(*tag, local_name!("head") | local_name!("script") | local_name!("style")) {
             self.note_extras(node, element);
         }
         if is_apart {
             self.separator.get_or_insert(' ');
         }
         let earlier = siblings.nodes.len();
-        match tag {
-            _ if tags::is_unread(tag) => {}
-            "br" => self.append_break(siblings),
-            "hr" => {
+        match *tag {
+            _ if element.nature() == Nature::Unread => {}
+            local_name!("br") => self.append_break(siblings),
+            local_name!("hr") => {
                 self.end_line();
                 siblings.nodes.push(self.bare(Bare::Rule));
             }
-            "img" => siblings.nodes.extend(self.add_image(element)),
-            "tbody" | "thead" | "tfoot" | "wbr" | "picture" => self.append_children(node, siblings),
-            "a" if element.attribute("href").is_none() && element.attribute("class").is_none() => {
+            local_name!("img") => siblings.nodes.extend(self.add_image(element)),
+            local_name!("tbody") | local_name!("thead") | local_name!("tfoot") | local_name!("wbr") => {
+                self.append_children(node, siblings)
+            }
+            _ if &**tag == "picture" => self.append_children(node, siblings),
+            local_name!("a") if element.attribute("href").is_none() && element.attribute("class").is_none() => {
                 self.append_children(node, siblings);
             }
             _ if self.dom.is(node, Flag::Dissolved) || self.emphasis.dissolves(self.dom, node, element) => {
@@ -226,7 +230,7 @@ impl Builder<'_> {
         self.in_frame |= !self.in_article && (tags::is_frame(element) || tag == "footer");
         self.in_frame |= tag == "button";
         self.in_article |= tag == "article";
-        let is_block = tags::is_block(tag);
+        let is_block = element.nature().is_block();
         if is_block {
             self.end_line();
         }
@@ -243,7 +247,8 @@ impl Builder<'_> {
 
         let has_blocks = || inner.nodes.iter().any(|&node| matches!(self.content[node].kind, Kind::Block | Kind::Gap));
         let breaks = || inner.nodes.iter().filter(|&&node| node == BREAK).count();
-        let only_formats = (tags::is_emphasis(tag) || tag == "center") && element.attribute("class").is_none();
+        let only_formats =
+            (element.nature() == Nature::Emphasis || tag == "center") && element.attribute("class").is_none();
         if only_formats && (has_blocks() || breaks() >= MAX_STYLED_LINES) {
             siblings.nodes.extend_from_slice(&inner.nodes);
         } else if only_formats && breaks() > 0 {

@@ -3,8 +3,7 @@
 use html5ever::{LocalName, local_name};
 use rustc_hash::FxHashMap;
 
-use super::is_emphasis;
-use crate::page::dom::{Dom, Element, NodeId};
+use crate::page::dom::{Dom, Element, Nature, NodeId};
 
 /// With this much text around it, an element stands in a sentence and not after a caption.
 const SENTENCE_BYTES: usize = 40;
@@ -36,15 +35,14 @@ impl Emphasis {
         }
         // A term that is highlighted again and again is one also where it opens a line.
         let repeated = !self.repeated.is_empty() && self.repeated.contains_key(&term(dom, node, element));
-        repeated || (is_emphasis(element.tag()) && element.classes().next().is_none() && is_in_sentence(dom, node))
+        repeated
+            || (element.nature() == Nature::Emphasis && element.classes().next().is_none() && is_in_sentence(dom, node))
     }
 }
 
 fn may_emphasise(dom: &Dom, node: NodeId, element: Element<'_>) -> bool {
     let only_text = || dom.children(node).nth(1).is_none() && !dom.raw_text(node).trim().is_empty();
-    let tag = element.tag();
-    let is_common = matches!(*tag, local_name!("a") | local_name!("div") | local_name!("li") | local_name!("td"));
-    !is_common && (*tag == local_name!("span") || is_emphasis(tag)) && only_text()
+    (*element.tag() == local_name!("span") || element.nature() == Nature::Emphasis) && only_text()
 }
 
 fn term(dom: &Dom, node: NodeId, element: Element<'_>) -> (LocalName, String) {

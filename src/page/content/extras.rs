@@ -3,7 +3,7 @@
 
 use super::build::Builder;
 use super::{Content, NodeId, Span};
-use crate::page::dom::{self, Element, Flag};
+use crate::page::dom::{self, Element, Flag, Names};
 
 /// The names of the extras that are no attribute of that name open with these.
 pub(crate) const MICRODATA: &str = "itemprop:";
@@ -52,7 +52,7 @@ impl Builder<'_> {
         if !self.is_as_seen {
             return;
         }
-        for (name, value) in element.attributes() {
+        for (name, value) in element.attributes_among(const { Names::of(&["data-", "itemprop", "value"]) }) {
             if name.starts_with("data-") && value.len() <= MAX_ATTRIBUTE_BYTES && !value.starts_with(['{', '[']) {
                 self.note_extra(&[name], value);
             } else if name == "itemprop" {
@@ -61,16 +61,16 @@ impl Builder<'_> {
                 self.note_extra(&[name], value);
             }
         }
-        if &**element.tag() == "select" {
+        if *element.tag() == html5ever::local_name!("select") {
             self.note_options(node, element);
         }
     }
 
     /// Gives `owner` the extras that were noted since there were `from`.
     pub fn hand_extras_to(&mut self, owner: NodeId, from: usize) {
-        self.content
-            .extras
-            .extend(self.unowned.drain(from.min(self.unowned.len())..).map(|extra| Extra { owner, ..extra }));
+        if from < self.unowned.len() {
+            self.content.extras.extend(self.unowned.drain(from..).map(|extra| Extra { owner, ..extra }));
+        }
     }
 
     fn note_extra(&mut self, name: &[&str], value: &str) {

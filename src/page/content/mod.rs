@@ -29,7 +29,7 @@ pub(crate) use embedded::{LINKED_DATA, META, SCRIPT};
 pub(crate) use extras::{MICRODATA, OPTIONS};
 pub(crate) use marks::{GROUPS, Group, Marks, TextClass, first_step, label_hash, mark_hash, outline};
 pub(crate) use response::RESPONSE;
-pub(crate) use tags::{family, image_address, is_block, is_emphasis, is_heading, is_unread};
+pub(crate) use tags::{family, image_address, is_block, is_emphasis, is_heading};
 
 pub(crate) type NodeId = u32;
 /// Most nodes have few children, and then need no allocation.
@@ -161,6 +161,13 @@ impl Index<NodeId> for Content {
 impl Content {
     pub fn ids(&self) -> std::ops::Range<NodeId> {
         0..self.nodes.len() as NodeId
+    }
+
+    pub fn bytes_in_memory(&self) -> usize {
+        self.nodes.capacity() * size_of::<Node>()
+            + self.text.capacity()
+            + self.strings.capacity()
+            + self.origins.capacity() * size_of::<(NodeId, Span)>()
     }
 
     pub fn text(&self, node: NodeId) -> &str {

@@ -1,49 +1,21 @@
-//! What HTML's elements mean for reading a page.
+//! What tags and attributes say of an element's place in a template.
 
-use crate::page::dom::{Element, GIVEN_SOURCE};
-
-#[derive(PartialEq)]
-enum Nature {
-    /// A reader does not see its content as text.
-    Unread,
-    Heading,
-    Block,
-    /// It only changes how text looks.
-    Emphasis,
-    Other,
-}
-
-#[inline]
-fn nature(tag: &str) -> Nature {
-    match tag {
-        "head" | "title" | "meta" | "link" | "script" | "style" | "template" | "rp" | "map" => Nature::Unread,
-        "noscript" | "noframes" | "noembed" | "select" | "textarea" | "input" | "datalist" | "dialog" => Nature::Unread,
-        "svg" | "iframe" | "object" | "embed" | "canvas" | "audio" | "video" | "applet" => Nature::Unread,
-        "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => Nature::Heading,
-        "html" | "body" | "main" | "section" | "article" | "aside" | "nav" | "header" | "footer" => Nature::Block,
-        "div" | "p" | "blockquote" | "pre" | "address" | "center" | "hgroup" | "figure" | "figcaption" => Nature::Block,
-        "ul" | "ol" | "li" | "dl" | "dt" | "dd" | "dir" | "menu" | "details" | "summary" | "form" => Nature::Block,
-        "table" | "tr" | "td" | "th" | "caption" | "tbody" | "thead" | "tfoot" | "fieldset" | "legend" => Nature::Block,
-        "b" | "strong" | "i" | "em" | "u" | "font" | "small" | "big" | "mark" => Nature::Emphasis,
-        "sub" | "sup" | "tt" | "code" | "nobr" | "abbr" | "acronym" | "wbr" => Nature::Emphasis,
-        _ => Nature::Other,
-    }
-}
+use crate::page::dom::{Element, GIVEN_SOURCE, Names, Nature};
 
 pub(crate) fn is_unread(tag: &str) -> bool {
-    nature(tag) == Nature::Unread
+    Nature::of(tag) == Nature::Unread
 }
 
 pub(crate) fn is_block(tag: &str) -> bool {
-    matches!(nature(tag), Nature::Block | Nature::Heading)
+    Nature::of(tag).is_block()
 }
 
 pub(crate) fn is_heading(tag: &str) -> bool {
-    nature(tag) == Nature::Heading
+    matches!(tag.as_bytes(), [b'h', b'1'..=b'6'])
 }
 
 pub(crate) fn is_emphasis(tag: &str) -> bool {
-    nature(tag) == Nature::Emphasis
+    Nature::of(tag) == Nature::Emphasis
 }
 
 /// Tags of one family can stand for one another. 0 is no family.
@@ -90,7 +62,7 @@ pub(crate) fn image_address(image: Element<'_>) -> Option<&str> {
     let is_lazy_source = |name: &str| {
         name.starts_with("data-") && ["src", "original", "lazy"].iter().any(|ending| name.ends_with(ending))
     };
-    let lazy = image.attributes().filter(|(name, _)| is_lazy_source(name));
+    let lazy = image.attributes_among(Names::DATA).filter(|(name, _)| is_lazy_source(name));
     let first_of_set =
         ["data-srcset", "srcset"].into_iter().filter_map(|set| image.attribute(set)?.split_whitespace().next());
     let lazy = lazy.map(|(_, address)| address.trim()).filter(|address| address.contains(['/', '.']));

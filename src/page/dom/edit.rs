@@ -1,9 +1,11 @@
 //! Changes to a parsed page. What a reader does not see is flagged and stays in its place, so that a selector which
 //! counts elements holds for the page as it was saved.
 
-use html5ever::ns;
+use html5ever::LocalName;
 
-use super::{DOCUMENT, Dom, NONE, Node, NodeId, Run, Stored, StoredElement, sink};
+use super::{
+    Attribute, DOCUMENT, Dom, NONE, Names, Nature, Node, NodeId, Run, Space, Stored, StoredElement, Stretch, arena,
+};
 
 /// Attributes that no page can have, since their names hold a space: what the element's value is called, and the
 /// address of its picture.
@@ -24,6 +26,8 @@ pub(crate) enum Flag {
     /// The comments around what a page shows until a streamed part arrives.
     OpensFallback = 32,
     ClosesFallback = 64,
+    /// A text that is known to be all ASCII white space. Not every such text has the flag.
+    Blank = 128,
 }
 
 impl Dom {
@@ -34,8 +38,15 @@ impl Dom {
 
     pub fn flag(&mut self, node: NodeId, flag: Flag) {
         self.nodes[node as usize].flags |= flag as u8;
+        self.edits += 1;
     }
 
+    /// Rises whenever a node is flagged or moved.
+    pub fn edits(&self) -> usize {
+        self.edits
+    }
+
+    #[inline]
     pub fn parent(&self, node: NodeId) -> Option<NodeId> {
         Some(self.nodes[node as usize].parent).filter(|&parent| parent != NONE)
     }
@@ -55,21 +66,37 @@ impl Dom {
         self.element(node).map_or("", |element| element.tag())
     }
 
+    #[inline(always)]
     pub fn attribute(&self, node: NodeId, name: &str) -> Option<&str> {
         self.element(node)?.attribute(name)
     }
 
     /// `node` and all below it, in the page's order.
     pub fn subtree(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(Some(node), move |&at| {
-            let mut above = std::iter::successors(Some(at), |&at| self.parent(at)).take_while(|&at| at != node);
-            self.children(at).next().or_else(|| above.find_map(|at| self.next(at)))
+        std::iter::successors(Some(node), move |&(mut at)| {
+            let mut next = self.nodes[at as usize].first_child;
+            while next == NONE && at != node && at != NONE {
+                (next, at) = (self.nodes[at as usize].next, self.nodes[at as usize].parent);
+            }
+            (next != NONE).then_some(next)
         })
+    }
+
+    #[inline(always)]
+    pub fn nature(&self, node: NodeId) -> Nature {
+        self.element(node).map_or(Nature::Other, |element| element.nature())
+    }
+
+    /// Quicker than comparing the tag as text.
+    #[inline(always)]
+    pub fn is_any(&self, node: NodeId, tags: &[LocalName]) -> bool {
+        self.element(node).is_some_and(|element| tags.iter().any(|tag| tag == element.tag()))
     }
 
     /// The node that holds what is inside an element. That of a `<template>` is not attached to the page.
     pub fn holder(&self, node: NodeId) -> NodeId {
-        let is_template = |element: super::Element<'_>| &**element.tag() == "template" && element.is_html();
+        let is_template =
+            |element: super::Element<'_>| &**element.tag() == "template" && element.stored.space == Space::Html;
         node + NodeId::from(self.element(node).is_some_and(is_template))
     }
 
@@ -84,13 +111,17 @@ impl Dom {
     }
 
     pub fn make_element(&mut self, tag: &str) -> NodeId {
-        self.make(Stored::Element(StoredElement { tag: tag.into(), namespace: ns!(html), attributes: Run::default() }))
+        self.make(Stored::Element(StoredElement::new(tag.into(), Space::Html, Run::default())))
     }
 
     pub fn make_text(&mut self, text: &str) -> NodeId {
-        self.text.push_str(text);
-        self.text_bounds.push(self.text.len() as u32);
-        self.make(Stored::Text(self.text_bounds.len() as u32 - 2))
+        let text = self.store(text);
+        self.make(Stored::Text(text))
+    }
+
+    fn store(&mut self, text: &str) -> Stretch {
+        self.buffer.push_str(text);
+        Stretch::new(self.buffer.len() - text.len(), self.buffer.len())
     }
 
     fn make(&mut self, data: Stored) -> NodeId {
@@ -100,8 +131,13 @@ impl Dom {
 
     /// An attribute that it has already stays as it is.
     pub fn set_attribute(&mut self, node: NodeId, name: &str, value: &str) {
+        if self.attribute(node, name).is_some() {
+            return;
+        }
+        let attribute =
+            Attribute { name: self.store(name), value: self.store(value), key: Names::one(name.as_bytes()) };
         if let Stored::Element(element) = &mut self.nodes[node as usize].data {
-            self.attributes.push(&mut element.attributes, name, value);
+            element.attributes.push(&mut self.attributes, attribute);
         }
     }
 
@@ -109,13 +145,13 @@ impl Dom {
     pub fn place(&mut self, node: NodeId, parent: NodeId, before: Option<NodeId>) {
         let Node { parent: old, previous, next, .. } = self.nodes[node as usize];
         if old != NONE {
-            sink::link(&mut self.nodes, old, previous, next);
+            arena::link(&mut self.nodes, old, previous, next);
         }
         let last = self.nodes[parent as usize].last_child;
         let previous = before.map_or(last, |before| self.nodes[before as usize].previous);
         self.nodes[node as usize].parent = parent;
-        sink::link(&mut self.nodes, parent, previous, node);
-        sink::link(&mut self.nodes, parent, node, before.unwrap_or(NONE));
+        arena::link(&mut self.nodes, parent, previous, node);
+        arena::link(&mut self.nodes, parent, node, before.unwrap_or(NONE));
         self.flag(node, Flag::Made);
     }
 

@@ -1,19 +1,25 @@
-//! A page parsed by html5ever into a flat arena.
+//! A page parsed into a flat arena, as a browser would parse it.
 
+mod arena;
 mod attributes;
+mod builder;
 mod edit;
+mod nature;
 mod parse;
+mod quick;
 mod reader;
 mod sink;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
-use html5ever::{LocalName, Namespace, local_name, ns};
+use html5ever::{LocalName, local_name};
 use url::Url;
 
-use attributes::{Attributes, Run};
+pub(crate) use attributes::Names;
+use attributes::{Attribute, Run, Stretch};
 pub(crate) use edit::{Flag, GIVEN_NAME, GIVEN_SOURCE};
+pub(crate) use nature::Nature;
 pub(crate) use parse::{Limits, declared_encoding, parse};
 
 pub(crate) type NodeId = u32;
@@ -31,46 +37,82 @@ pub(crate) enum Data<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Element<'a> {
     stored: &'a StoredElement,
-    attributes: &'a Attributes,
+    dom: &'a Dom,
 }
 
 impl<'a> Element<'a> {
+    #[inline(always)]
     pub fn tag(self) -> &'a LocalName {
         &self.stored.tag
     }
 
-    fn is_html(self) -> bool {
-        self.stored.namespace == ns!(html)
+    #[inline(always)]
+    pub fn nature(self) -> Nature {
+        self.stored.nature
     }
 
-    #[inline]
+    /// If not, it has none of them.
+    #[inline(always)]
+    pub fn may_have(self, names: Names) -> bool {
+        self.stored.attributes.names.meets(names)
+    }
+
+    #[inline(always)]
     pub fn attribute(self, name: &str) -> Option<&'a str> {
-        self.attributes.value(self.stored.attributes, name)
+        let key = Names::one(name.as_bytes());
+        if !self.may_have(key) {
+            return None;
+        }
+        let Dom { attributes, buffer, .. } = self.dom;
+        let is_named = |own: &&Attribute| own.key == key && buffer.as_bytes()[own.name.range()] == *name.as_bytes();
+        self.stored.attributes.of(attributes).iter().find(is_named).map(|own| &buffer[own.value.range()])
     }
 
     /// Each name with its value.
+    #[inline]
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
-        self.attributes.pairs(self.stored.attributes)
+        self.stored.attributes.of(&self.dom.attributes).iter().map(|own| self.dom.pair(own))
     }
 
+    /// Those with these names, and perhaps a few others.
+    #[inline(always)]
+    pub fn attributes_among(self, names: Names) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let own = if self.may_have(names) { self.stored.attributes.of(&self.dom.attributes) } else { &[] };
+        own.iter().filter(move |own| own.key.meets(names)).map(|own| self.dom.pair(own))
+    }
+
+    #[inline]
     pub fn classes(self) -> impl Iterator<Item = &'a str> {
         self.attribute("class").unwrap_or_default().split_ascii_whitespace()
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Space {
+    Html,
+    Svg,
+    Math,
+}
+
 #[derive(Debug)]
 struct StoredElement {
     tag: LocalName,
-    namespace: Namespace,
+    space: Space,
+    nature: Nature,
     attributes: Run,
+}
+
+impl StoredElement {
+    fn new(tag: LocalName, space: Space, attributes: Run) -> Self {
+        Self { nature: Nature::of(&tag), tag, space, attributes }
+    }
 }
 
 #[derive(Debug)]
 enum Stored {
     Other,
     Element(StoredElement),
-    /// Its place among the texts.
-    Text(u32),
+    Text(Stretch),
 }
 
 #[derive(Debug)]
@@ -96,11 +138,11 @@ impl Node {
 #[derive(Debug)]
 pub(crate) struct Dom {
     nodes: Vec<Node>,
-    attributes: Attributes,
-    /// All texts, and where each begins and the last one ends.
-    text: String,
-    text_bounds: Vec<u32>,
+    attributes: Vec<Attribute>,
+    /// All texts, names and values.
+    buffer: String,
     metadata: Vec<NodeId>,
+    edits: usize,
 }
 
 impl Dom {
@@ -108,31 +150,45 @@ impl Dom {
         self.nodes.len()
     }
 
+    pub fn bytes_in_memory(&self) -> usize {
+        self.nodes.capacity() * size_of::<Node>()
+            + self.attributes.capacity() * size_of::<Attribute>()
+            + self.buffer.capacity()
+    }
+
+    #[inline(always)]
+    fn pair(&self, attribute: &Attribute) -> (&str, &str) {
+        (&self.buffer[attribute.name.range()], &self.buffer[attribute.value.range()])
+    }
+
     /// The `html` element, which the parser always makes.
     pub fn root(&self) -> NodeId {
         self.children(DOCUMENT).find(|&node| self.element(node).is_some()).unwrap_or(DOCUMENT)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn data(&self, node: NodeId) -> Data<'_> {
         match &self.nodes[node as usize].data {
             Stored::Other => Data::Other,
-            Stored::Element(stored) => Data::Element(Element { stored, attributes: &self.attributes }),
-            &Stored::Text(text) => {
-                let [start, end] = [text, text + 1].map(|bound| self.text_bounds[bound as usize] as usize);
-                Data::Text(&self.text[start..end])
-            }
+            Stored::Element(stored) => Data::Element(Element { stored, dom: self }),
+            Stored::Text(text) => Data::Text(&self.buffer[text.range()]),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn element(&self, node: NodeId) -> Option<Element<'_>> {
         match &self.nodes[node as usize].data {
-            Stored::Element(stored) => Some(Element { stored, attributes: &self.attributes }),
+            Stored::Element(stored) => Some(Element { stored, dom: self }),
             _ => None,
         }
     }
 
+    /// A place in memory that is this node's alone.
+    pub fn identity(&self, node: NodeId) -> &u32 {
+        &self.nodes[node as usize].depth
+    }
+
+    #[inline(always)]
     pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         let some = |node: NodeId| (node != NONE).then_some(node);
         std::iter::successors(some(self.nodes[node as usize].first_child), move |&child| {
@@ -166,17 +222,23 @@ impl Dom {
 
     /// Every element, in the order that the parser made them.
     pub fn elements(&self) -> impl Iterator<Item = (NodeId, Element<'_>)> {
-        (0..self.nodes.len() as NodeId).filter_map(|node| Some((node, self.element(node)?)))
+        (0..).zip(&self.nodes).filter_map(|(id, node)| match &node.data {
+            Stored::Element(stored) => Some((id, Element { stored, dom: self })),
+            _ => None,
+        })
     }
 
-    /// The `base`, `link`, `meta`, `script` and `title` elements among them.
+    /// The `base`, `link`, `meta`, `noscript`, `script`, `style`, `template` and `title` elements among them.
     pub fn metadata(&self) -> impl Iterator<Item = (NodeId, Element<'_>)> {
         self.metadata.iter().filter_map(|&node| Some((node, self.element(node)?)))
     }
 
     /// The names and values of the attributes that are longer than `bytes`, whatever their elements.
     pub fn long_attributes(&self, bytes: usize) -> impl Iterator<Item = (&str, &str)> {
-        self.attributes.longer_than(bytes)
+        let is_long = move |own: &&Attribute| own.value.len() > bytes;
+        let elements = self.attributes.iter().find(is_long).into_iter().flat_map(|_| self.elements());
+        let all = elements.flat_map(|(_, element)| element.stored.attributes.of(&self.attributes));
+        all.filter(is_long).map(|own| self.pair(own))
     }
 
     /// The text of an element that holds only text, such as `script` or `title`.
@@ -202,17 +264,16 @@ impl Dom {
         let Some(body) = written.children(written.root()).last() else { return };
         let (offset, Node { parent, next, .. }) = (self.nodes.len() as NodeId, &self.nodes[node as usize]);
         let (parent, next, children) = (*parent, *next, written.children(body).collect::<Vec<_>>());
-        let runs = self.attributes.append(&written.attributes);
+        let (runs, bytes) = (self.attributes.len(), self.buffer.len());
+        let moved =
+            |own: &Attribute| Attribute { name: own.name.moved_by(bytes), value: own.value.moved_by(bytes), ..*own };
+        self.attributes.extend(written.attributes.iter().map(moved));
         self.metadata.extend(written.metadata.iter().map(|node| node + offset));
-        let (texts, bytes) = (self.text_bounds.len() as u32, self.text.len() as u32);
-        self.text.push_str(&written.text);
-        self.text_bounds.extend(written.text_bounds.iter().map(|bound| bound + bytes));
+        self.buffer.push_str(&written.buffer);
         for grafted in &mut written.nodes {
             match &mut grafted.data {
-                Stored::Element(StoredElement { attributes: run, .. }) => {
-                    *run = Run { start: run.start + runs, end: run.end + runs };
-                }
-                Stored::Text(text) => *text += texts,
+                Stored::Element(StoredElement { attributes: run, .. }) => run.places = run.places.moved_by(runs),
+                Stored::Text(text) => *text = text.moved_by(bytes),
                 Stored::Other => {}
             }
             let links = [
@@ -228,8 +289,8 @@ impl Dom {
         let mut previous = node;
         for child in children.into_iter().map(|child| child + offset).filter(|_| parent != NONE) {
             self.nodes[child as usize].parent = parent;
-            sink::link(&mut self.nodes, parent, previous, child);
-            sink::link(&mut self.nodes, parent, child, next);
+            arena::link(&mut self.nodes, parent, previous, child);
+            arena::link(&mut self.nodes, parent, child, next);
             previous = child;
         }
     }

@@ -1,13 +1,12 @@
 //! Parses a page within its limits.
 
 use encoding_rs::Encoding;
-use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts, TreeSink};
 use html5ever::{ParseOpts, TokenizerResult, parse_document};
 
-use super::Dom;
-use super::reader::Reader;
+use super::arena::Arena;
+use super::builder::Builder;
 use super::sink::Sink;
-use super::tokens::Tokens;
+use super::{Dom, quick, tokens};
 use crate::error::Skip;
 use crate::options::Options;
 
@@ -35,20 +34,21 @@ impl Default for Limits {
 }
 
 pub(crate) fn parse(html: &str, limits: Limits) -> Result<Dom, Skip> {
-    let builder = TreeBuilder::new(Sink::new(limits, html.len()), TreeBuilderOpts::default());
     let html = html.strip_prefix('\u{feff}').unwrap_or(html);
-    html5gum::Tokenizer::new_with_emitter(Reader(html.as_bytes()), Tokens::new(&builder, html)).next();
-    let is_reshaped = builder.sink.has_moved_nodes.get();
-    let dom = builder.sink.finish()?;
-    // Later stages recurse, and rely on this bound.
-    if is_reshaped && dom.depth() > limits.depth { Err(Skip::TooDeep(limits.depth)) } else { Ok(dom) }
+    quick::parse(html, limits).map_or_else(|| parse_plainly(html, limits), Ok)
+}
+
+pub(super) fn parse_plainly(html: &str, limits: Limits) -> Result<Dom, Skip> {
+    let builder = Builder::new(Arena::new("", html.len(), limits));
+    tokens::feed(&builder, html);
+    builder.finish()
 }
 
 /// The encoding that the first usable meta tag names.
 pub(crate) fn declared_encoding(head: &str) -> Option<&'static Encoding> {
-    let parser = parse_document(Sink::new(Limits::default(), head.len()), ParseOpts::default());
+    let parser = parse_document(Sink::new(Arena::new("", head.len(), Limits::default())), ParseOpts::default());
     let mut start = 0;
-    while start < head.len() && !parser.tokenizer.sink.sink.has_passed_limit() {
+    while start < head.len() && parser.tokenizer.sink.sink.arena.borrow().passed.is_none() {
         let end = head.ceil_char_boundary(start + CHUNK_BYTES);
         parser.input_buffer.push_back(head[start..end].into());
         loop {

@@ -8,7 +8,7 @@ pub(super) struct Reader<'a>(pub &'a [u8]);
 
 /// `signs` is a constant wherever this is inlined.
 #[inline(always)]
-fn find(text: &[u8], signs: &[u8]) -> usize {
+pub(super) fn find(text: &[u8], signs: &[u8]) -> usize {
     let (blocks, rest) = text.as_chunks::<16>();
     for (index, &block) in blocks.iter().enumerate() {
         let block = u8x16::from_array(block);

@@ -1,3 +1,4 @@
+use html5ever::ns;
 use html5ever::tendril::TendrilSink;
 use markup5ever_rcdom::{Handle, NodeData, RcDom};
 use proptest::prelude::*;
@@ -11,7 +12,8 @@ fn spell_arena(dom: &Dom, node: NodeId) -> String {
     match dom.data(node) {
         Data::Element(element) => {
             let attributes: Vec<_> = element.attributes().collect();
-            format!("({} {}{attributes:?}{children})", element.stored.namespace, element.tag())
+            let namespace = [ns!(html), ns!(svg), ns!(mathml)][element.stored.space as usize].clone();
+            format!("({namespace} {}{attributes:?}{children})", element.tag())
         }
         Data::Text(text) => format!("{text:?}"),
         Data::Other => format!("({children})"),
@@ -50,6 +52,40 @@ proptest! {
         let oracle = html5ever::parse_document(RcDom::default(), Default::default()).one(html.as_str());
         let dom = parse(&html, Limits::default()).unwrap();
         prop_assert_eq!(spell_arena(&dom, DOCUMENT), spell_oracle(&oracle.document));
+    }
+}
+
+/// Pieces that the quick parser does not give up on at once.
+const MARKUP: &str = "<div>|</div>|<div>|</div>|<p>|</p>|<span id=s>|</span>|<b>|</b>|<b>|<i a=1>|</i>|<a href=y>|</a>|<a name=n/ />|\
+    <ul>|</ul>|<li>|</li>|<dl>|<dt>|<dd>|</dd>|<h1>|</h1>|<h2>|<table>|</table>|<table><tr><td>|</td></tr></table>|<tbody>|\
+    </tbody>|<thead>|<tr>|</tr>|<td>|</td>|<TH>|<caption>|</caption>|<colgroup>|<col>|<form>|</form>|<button>|</button>|\
+    <select>|</select>|<option>|</option>|<optgroup>|<input>|<input type=hidden>|<hr>|<br>|</br>|<img SRC='a&amp;b&copy=1&copy c'>|\
+    <svg>|</svg>|<svg/>|<g>|</g>|<path d=1/>|<path />|<title>|</title>|<foreignObject>|<math>|<mi>|<object>|</object>|<nobr>|\
+    <template>|</template>|<pre>|</pre>|<textarea>\na</textarea>|<textarea/>|<div/>|<script/>|<head>|</head>|<body a=b>|</body>|\
+    </html>|<html>|<meta a = \"b\"c=d / e>|<style>a<b</style>|<script>a</b></SCRIPT >|<noscript><p></noscript>|\
+    <script><!--<script></script>--></script>|<script><!--></script>|<script><!-- </script>|<iframe></iframe a=1>|\
+    <title>&lt;é</title>|text|text| |\n|\r\n|\r|\x0c|é|a < b|&amp|&notit;|&notin;|&#10;|&#x9f|&#0;|&#xd800;|&#99999999999;|&#;|&|\
+    &NotEqualTilde;|<!---->|<!-->|<!--->|<!--$-->|<!--/$--!>|<!---!>-->|<!--pl-1-->|<?x y?>|<?>|<![if a]>|</ x>|<!doctype html>|\
+    <x-long-name =a>|</x-long-name>|<font size=1>|</font>|<ruby>|<rt>";
+
+/// Later stages rely on the order of the nodes too.
+fn spell_all(dom: &Dom) -> Vec<String> {
+    let spell = |node: NodeId| {
+        let flags = dom.nodes[node as usize].flags & !(Flag::Blank as u8);
+        assert!(!dom.is(node, Flag::Blank) || matches!(dom.data(node), Data::Text(text) if text.trim().is_empty()));
+        format!("{:?} {flags} {}", dom.parent(node), spell_arena(dom, node))
+    };
+    (0..dom.node_count() as NodeId).map(spell).chain([format!("{:?}", dom.metadata)]).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn the_quick_parser_equals_the_plain_one(pieces in prop::collection::vec(prop::sample::select(MARKUP.split('|').collect::<Vec<_>>()), 0..40)) {
+        let html = pieces.concat() + "</title>";
+        let quick = quick::parse(&html, Limits::default()).unwrap();
+        prop_assert_eq!(spell_all(&quick), spell_all(&parse::parse_plainly(&html, Limits::default()).unwrap()), "{}", html);
     }
 }
 

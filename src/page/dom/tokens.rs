@@ -1,19 +1,20 @@
-//! Hands html5gum's tokens to html5ever's tree builder. The pair builds the tree that html5ever
-//! alone would, in less time, and a page past a limit stops at the token that passes it.
-//! Attributes go straight to the arena, and to the tree builder only where it reads them.
+//! The plain way to parse: html5gum's tokens go to html5ever's tree builder. It reads any page, and one that is past
+//! a limit stops at the token that passes it.
 
 use std::ops::Range;
 
+use html5ever::LocalName;
 use html5ever::tendril::StrTendril;
-use html5ever::tokenizer::states::RawKind;
-use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
-use html5ever::tree_builder::TreeBuilder;
-use html5ever::{Attribute, LocalName, QualName, local_name, ns};
+use html5ever::tokenizer::{Doctype, Token};
 use html5gum::{Emitter, State};
-use rustc_hash::FxHashMap;
 
-use super::sink::Sink;
-use super::{NodeId, Run};
+use super::builder::Builder;
+use super::reader::Reader;
+use super::{Run, Stretch};
+
+pub(super) fn feed(builder: &Builder<'_>, html: &str) {
+    html5gum::Tokenizer::new_with_emitter(Reader(html.as_bytes()), Tokens::new(builder, html)).next();
+}
 
 /// Text that is a stretch of the page for as long as possible, so that it needs no copy.
 #[derive(Default)]
@@ -49,12 +50,10 @@ impl Text {
     }
 }
 
-pub(super) struct Tokens<'a> {
-    builder: &'a TreeBuilder<NodeId, Sink>,
+struct Tokens<'a, 'p> {
+    builder: &'a Builder<'p>,
     page: &'a str,
     shared: StrTendril,
-    /// The short names of tags, by their bytes.
-    names: FxHashMap<u64, LocalName>,
     text: Text,
     tag_name: Vec<u8>,
     is_end_tag: bool,
@@ -65,20 +64,6 @@ pub(super) struct Tokens<'a> {
     attribute: (usize, usize),
     comment: Vec<u8>,
     doctype: Doctype,
-}
-
-/// Tools that save pages as XML write these as `<div/>` when they are empty. A browser would leave
-/// them open, and nest the rest of the page inside.
-const EMPTY_AS_XML: [&str; 14] =
-    ["div", "span", "i", "b", "em", "strong", "ul", "ins", "button", "label", "script", "iframe", "textarea", "title"];
-
-/// Whether the tree builder looks at the tag's attributes, or compares them with those of open formatting tags.
-fn has_attributes_read(tag: &str) -> bool {
-    let is_formatting = matches!(
-        tag,
-        "b" | "big" | "code" | "em" | "font" | "i" | "nobr" | "s" | "small" | "strike" | "strong" | "tt" | "u"
-    );
-    is_formatting || matches!(tag, "html" | "body" | "input" | "template" | "annotation-xml")
 }
 
 /// The tokenizer often hands over single bytes, which are not worth a call of `memcpy`.
@@ -94,13 +79,13 @@ fn push_lossy(text: &mut Option<StrTendril>, bytes: &[u8]) {
     text.get_or_insert_default().push_slice(&String::from_utf8_lossy(bytes));
 }
 
-impl<'a> Tokens<'a> {
-    pub fn new(builder: &'a TreeBuilder<NodeId, Sink>, page: &'a str) -> Self {
+impl<'a, 'p> Tokens<'a, 'p> {
+    fn new(builder: &'a Builder<'p>, page: &'a str) -> Self {
         Self {
             builder,
             page,
             shared: page.into(),
-            names: FxHashMap::with_capacity_and_hasher(56, Default::default()),
+
             text: Text::default(),
             tag_name: Vec::new(),
             is_end_tag: false,
@@ -113,53 +98,20 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    fn name(&mut self) -> LocalName {
-        let intern = || LocalName::from(String::from_utf8_lossy(&self.tag_name));
-        if self.tag_name.len() > 8 {
-            return intern();
-        }
-        let key = self.tag_name.iter().fold(0, |key, &byte| key << 8 | u64::from(byte));
-        self.names.entry(key).or_insert_with(intern).clone()
-    }
-
-    fn send(&self, token: Token) -> TokenSinkResult<NodeId> {
-        self.builder.process_token(token, 1)
-    }
-
     fn flush_text(&mut self) {
         if !self.text.stretch.is_empty() || !self.text.copied.is_empty() {
             let text = self.text.take(&self.shared);
-            let _ = self.send(Token::CharacterTokens(text));
+            self.builder.send(Token::CharacterTokens(text));
         }
     }
 
     fn finish_attribute(&mut self) {
         let (start, name_bytes) = std::mem::take(&mut self.attribute);
         if name_bytes > 0 {
-            self.builder.sink.attributes.borrow_mut().close(&mut self.attributes, start, name_bytes);
-            self.builder.sink.check_attributes(self.attributes.len());
+            let mut arena = self.builder.arena();
+            let value = Stretch::new(start + name_bytes, arena.end());
+            arena.add_attribute(&mut self.attributes, Stretch::new(start, start + name_bytes), value);
         }
-    }
-
-    fn attributes_to_send(&self, name: &LocalName) -> Vec<Attribute> {
-        let sink = &self.builder.sink;
-        let attribute = |(name, value): (&str, &str)| Attribute {
-            name: QualName::new(None, ns!(), name.into()),
-            value: value.into(),
-        };
-        match name {
-            _ if self.attributes.len() == 0 => Vec::new(),
-            &local_name!("a") => vec![sink.ticket(self.attributes)],
-            _ if has_attributes_read(name) => sink.attributes.borrow().pairs(self.attributes).map(attribute).collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    fn is_empty_as_xml(&self, name: &str) -> bool {
-        let is_anchor = || name == "a" && !self.builder.sink.attributes.borrow().has(self.attributes, "href");
-        self.closes_itself
-            && (EMPTY_AS_XML.contains(&name) || is_anchor())
-            && !self.builder.adjusted_current_node_present_but_not_in_html_namespace()
     }
 
     fn init_tag(&mut self, is_end_tag: bool) {
@@ -169,18 +121,18 @@ impl<'a> Tokens<'a> {
     }
 }
 
-impl Emitter for Tokens<'_> {
+impl Emitter for Tokens<'_, '_> {
     /// The only token says that the page has passed a limit.
     type Token = ();
 
     fn pop_token(&mut self) -> Option<()> {
-        self.builder.sink.has_passed_limit().then_some(())
+        self.builder.arena().passed.is_some().then_some(())
     }
 
     fn emit_string(&mut self, bytes: &[u8]) {
         if bytes == b"\0" {
             self.flush_text();
-            let _ = self.send(Token::NullCharacterToken);
+            self.builder.send(Token::NullCharacterToken);
         } else {
             self.text.push(self.page, bytes);
         }
@@ -204,11 +156,7 @@ impl Emitter for Tokens<'_> {
 
     fn init_attribute(&mut self) {
         self.finish_attribute();
-        let stored = self.builder.sink.attributes.borrow();
-        self.attribute = (stored.text.len(), 0);
-        if self.attributes.len() == 0 {
-            self.attributes = stored.empty_run();
-        }
+        self.attribute = (self.builder.arena().end(), 0);
     }
 
     fn push_attribute_name(&mut self, bytes: &[u8]) {
@@ -217,42 +165,18 @@ impl Emitter for Tokens<'_> {
     }
 
     fn push_attribute_value(&mut self, bytes: &[u8]) {
-        append(&mut self.builder.sink.attributes.borrow_mut().text, bytes);
+        append(&mut self.builder.arena().added, bytes);
     }
 
     fn emit_current_tag(&mut self) -> Option<State> {
         self.finish_attribute();
         self.flush_text();
-        let name = self.name();
-        let end = |name| Tag {
-            kind: TagKind::EndTag,
-            name,
-            self_closing: false,
-            attrs: Vec::new(),
-            had_duplicate_attributes: false,
-        };
+        let name = LocalName::from(String::from_utf8_lossy(&self.tag_name));
         if self.is_end_tag {
-            let _ = self.send(Token::TagToken(end(name)));
+            self.builder.end_tag(name);
             return None;
         }
-        let (is_empty, attrs) = (self.is_empty_as_xml(&name), self.attributes_to_send(&name));
-        let (is_left_to_set, first_new) = (attrs.len() < self.attributes.len(), self.builder.sink.node_count());
-        let tag = Tag { kind: TagKind::StartTag, self_closing: self.closes_itself, attrs, ..end(name.clone()) };
-        let result = self.send(Token::TagToken(tag));
-        if is_left_to_set {
-            self.builder.sink.set_attributes(first_new, &name, self.attributes);
-        }
-        let state = match result {
-            _ if is_empty => {
-                let _ = self.send(Token::TagToken(end(name)));
-                return None;
-            }
-            TokenSinkResult::Plaintext => State::PlainText,
-            TokenSinkResult::RawData(RawKind::Rcdata) => State::RcData,
-            TokenSinkResult::RawData(RawKind::Rawtext) => State::RawText,
-            TokenSinkResult::RawData(_) => State::ScriptData,
-            _ => return None,
-        };
+        let state = self.builder.start_tag(&name, self.attributes, self.closes_itself)?;
         self.last_start_tag.clone_from(&self.tag_name);
         Some(state)
     }
@@ -266,23 +190,20 @@ impl Emitter for Tokens<'_> {
     }
 
     fn adjusted_current_node_present_but_not_in_html_namespace(&mut self) -> bool {
-        self.builder.adjusted_current_node_present_but_not_in_html_namespace()
+        self.builder.is_in_foreign_content()
     }
 
     fn emit_eof(&mut self) {
         self.flush_text();
-        let _ = self.send(Token::EOFToken);
-        self.builder.end();
     }
 
-    // The arena keeps where a comment stood, and needs only its first bytes to tell a framework's marker.
     fn push_comment(&mut self, bytes: &[u8]) {
         self.comment.extend(bytes.iter().take(3 - self.comment.len()));
     }
 
     fn emit_current_comment(&mut self) {
         self.flush_text();
-        let _ = self.send(Token::CommentToken(str::from_utf8(&self.comment).unwrap_or_default().into()));
+        self.builder.send(Token::CommentToken(str::from_utf8(&self.comment).unwrap_or_default().into()));
         self.comment.clear();
     }
 
@@ -332,6 +253,6 @@ impl Emitter for Tokens<'_> {
     fn emit_current_doctype(&mut self) {
         self.flush_text();
         let doctype = std::mem::take(&mut self.doctype);
-        let _ = self.send(Token::DoctypeToken(doctype));
+        self.builder.send(Token::DoctypeToken(doctype));
     }
 }

@@ -77,12 +77,13 @@ impl Scene<'_> {
         {
             return;
         }
-        let parts = self.parts(parent);
-        if parts.len() < 2 {
-            return;
-        }
         let is_piece =
             |node: NodeId| self.size(node).links + self.size(node).images == 0 && !self.dom.is(node, Flag::Struck);
+        let parts = self.parts(parent);
+        if parts.len() < 2 || !parts.iter().any(|&part| is_piece(part) && self.holds_ascii_digit(part)) {
+            return;
+        }
+
         let texts: Vec<String> =
             parts.iter().map(|&part| if is_piece(part) { self.text(part) } else { String::new() }).collect();
         let found = (0..parts.len()).find_map(|at| self.amount_at(parent, &parts, &texts, at));

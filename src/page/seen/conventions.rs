@@ -70,21 +70,29 @@ thread_local! {
     static KNOWN: RefCell<FxHashMap<u64, Conventions>> = RefCell::default();
 }
 
-/// The lower-case words of a class, an id or a file's name. Digits are words of their own.
+/// The words of a class, an id or a file's name. Digits are words of their own.
+pub(super) fn split_words(name: &str) -> impl Iterator<Item = &str> {
+    let mut rest =
+        if name.len() > 400 { name.char_indices().nth(400).map_or(name, |(at, _)| &name[..at]) } else { name };
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let mut previous = rest.chars().next()?;
+        let goes_on = |c: char| {
+            let previous = std::mem::replace(&mut previous, c);
+            c.is_alphanumeric()
+                && previous.is_numeric() == c.is_numeric()
+                && !(previous.is_lowercase() && c.is_uppercase())
+        };
+        let after = rest.trim_start_matches(goes_on);
+        let word = &rest[..rest.len() - after.len()];
+        rest = after;
+        Some(word)
+    })
+}
+
+/// The same in lower case.
 pub(super) fn words(name: &str) -> Vec<String> {
-    let (mut words, mut previous) = (Vec::<String>::new(), '-');
-    for c in name.chars().take(400) {
-        let goes_on = previous.is_alphanumeric()
-            && previous.is_numeric() == c.is_numeric()
-            && !(previous.is_lowercase() && c.is_uppercase());
-        match words.last_mut() {
-            _ if !c.is_alphanumeric() => {}
-            Some(word) if goes_on => word.push(c.to_ascii_lowercase()),
-            _ => words.push(c.to_ascii_lowercase().into()),
-        }
-        previous = c;
-    }
-    words
+    split_words(name).map(str::to_ascii_lowercase).collect()
 }
 
 /// Whether one of `words` is in a `list` that spaces part.

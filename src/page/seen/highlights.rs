@@ -1,5 +1,6 @@
 //! Texts that a search's highlights cut into pieces.
 
+use html5ever::local_name;
 use rustc_hash::FxHashSet;
 
 use super::Scene;
@@ -20,7 +21,7 @@ impl Scene<'_> {
             let (tag, size) = (self.dom.tag(node), self.size(node));
             size.bytes == 0 || ((matches!(tag, "" | "span") || is_emphasis(tag)) && size.texts == 1 && size.links == 0)
         };
-        let has_span = || self.dom.children(parent).any(|child| self.dom.tag(child) == "span");
+        let has_span = || self.dom.children(parent).any(|child| self.dom.is_any(child, &[local_name!("span")]));
         if (below.has(Trait::Highlight) || has_span()) && self.dom.children(parent).all(is_piece) {
             self.cut_texts.push(parent);
         }

@@ -1,10 +1,12 @@
 //! How each element looks: by its tag, its classes, the page's rules and its own style.
 
+use html5ever::local_name;
+
 use super::conventions::{Conventions, Trait, Traits};
 use super::shadow;
 use super::style::{Cascade, Declared, Display, Rules};
 use crate::error::Skip;
-use crate::page::dom::{Dom, Element, Limits};
+use crate::page::dom::{Dom, Element, Limits, Names};
 
 /// Real pages take a few steps a node.
 const STEPS_A_NODE: usize = 500;
@@ -36,7 +38,7 @@ pub(super) fn of(dom: &Dom, limits: Limits) -> Result<Vec<Look>, Skip> {
     let mut roots = vec![dom.root()];
     while let Some(root) = roots.pop() {
         let elements: Vec<_> = dom.subtree(root).filter_map(|node| Some((node, dom.element(node)?))).collect();
-        let styles = elements.iter().filter(|(_, element)| &**element.tag() == "style");
+        let styles = elements.iter().filter(|(_, element)| *element.tag() == local_name!("style"));
         let rules = Rules::of(dom, &styles.map(|&(node, _)| node).collect::<Vec<_>>());
         for (node, element) in elements {
             roots.extend(shadow::is_root(element).then(|| dom.holder(node)));
@@ -52,7 +54,9 @@ pub(super) fn of(dom: &Dom, limits: Limits) -> Result<Vec<Look>, Skip> {
 fn look(element: Element<'_>, cascade: impl FnOnce(Declared) -> Declared) -> Look {
     let conventions = element.attribute("class").map(Conventions::of).unwrap_or_default();
     let Conventions { declared: mut assumed, mut traits, is_responsive } = conventions;
-    for attribute in element.attributes() {
+    for attribute in
+        element.attributes_among(const { Names::of(&["hidden", "role", "aria-labelledby", "aria-hidden"]) })
+    {
         match attribute {
             ("hidden", "until-found") | ("role", "tabpanel" | "region") | ("aria-labelledby", _) => {
                 traits.set(Trait::Panel, true);
@@ -64,12 +68,13 @@ fn look(element: Element<'_>, cascade: impl FnOnce(Declared) -> Declared) -> Loo
             _ => {}
         }
     }
-    match &**element.tag() {
-        "s" | "del" | "strike" => assumed.is_struck = Some(true),
-        "sup" | "small" => traits.set(Trait::Raised, true),
-        "button" => traits.set(Trait::Button, true),
-        "mark" => traits.set(Trait::Highlight, true),
-        "mat-icon" | "md-icon" => traits.set(Trait::Ligature, true),
+    match *element.tag() {
+        local_name!("a") | local_name!("div") | local_name!("span") | local_name!("li") | local_name!("td") => {}
+        local_name!("s") | local_name!("del") | local_name!("strike") => assumed.is_struck = Some(true),
+        local_name!("sup") | local_name!("small") => traits.set(Trait::Raised, true),
+        local_name!("button") => traits.set(Trait::Button, true),
+        local_name!("mark") => traits.set(Trait::Highlight, true),
+        _ if matches!(&**element.tag(), "mat-icon" | "md-icon") => traits.set(Trait::Ligature, true),
         _ => {}
     }
     let mut style = cascade(assumed);

@@ -19,10 +19,10 @@ mod streamed;
 mod style;
 mod tables;
 
+use html5ever::local_name as tag;
 use smallvec::SmallVec;
 
-use super::content::{is_block, is_unread};
-use super::dom::{Data, Dom, Flag, Limits, NodeId};
+use super::dom::{Data, Dom, Flag, Limits, Nature, NodeId};
 use crate::error::Skip;
 pub(crate) use amounts::is_currency_sign;
 use conventions::{Trait, Traits};
@@ -57,6 +57,42 @@ struct Size {
     images: u32,
 }
 
+impl Size {
+    #[inline(always)]
+    fn of(dom: &Dom, node: NodeId, mut of_child: impl FnMut(NodeId) -> Self) -> Self {
+        let mut size = Self::default();
+        if dom.is(node, Flag::Blank) {
+            return size;
+        }
+        match dom.data(node) {
+            Data::Text(text) => {
+                size.bytes = text.trim_ascii().trim().len() as u32;
+                size.texts = u32::from(size.bytes > 0);
+            }
+            Data::Element(element) => {
+                (size.links, size.images) =
+                    (u32::from(*element.tag() == tag!("a")), u32::from(*element.tag() == tag!("img")));
+                for child in dom.children(node) {
+                    let below = of_child(child);
+                    (size.bytes, size.texts) = (size.bytes + below.bytes, size.texts + below.texts);
+                    (size.links, size.images) = (size.links + below.links, size.images + below.images);
+                }
+            }
+            Data::Other => {}
+        }
+        if dom.is(node, Flag::Unseen) { Self::default() } else { size }
+    }
+}
+
+fn measure(dom: &Dom, node: NodeId, sizes: &mut [Size]) -> Size {
+    let is_read = dom.nature(node) != Nature::Unread;
+    let size = Size::of(dom, node, |child| {
+        if is_read && !dom.is(child, Flag::Blank) { measure(dom, child, sizes) } else { sizes[child as usize] }
+    });
+    sizes[node as usize] = size;
+    size
+}
+
 struct Scene<'a> {
     dom: &'a mut Dom,
     /// By node.
@@ -70,44 +106,23 @@ struct Scene<'a> {
 
 impl Scene<'_> {
     fn measure(&mut self, node: NodeId) -> Size {
-        let mut child = self.dom.children(node).next().filter(|_| !is_unread(self.dom.tag(node)));
-        while let Some(at) = child {
-            self.measure(at);
-            child = self.dom.next(at);
-        }
-        self.sum_up(node)
+        self.sizes.resize(self.dom.node_count(), Size::default());
+        measure(self.dom, node, &mut self.sizes)
     }
 
-    fn sum_up(&mut self, node: NodeId) -> Size {
-        let mut size = Size::default();
-        match self.dom.data(node) {
-            _ if self.dom.is(node, Flag::Unseen) => {}
-            Data::Text(text) => {
-                size.bytes = text.trim().len() as u32;
-                size.texts = u32::from(size.bytes > 0);
-            }
-            Data::Element(element) => {
-                (size.links, size.images) = (u32::from(&**element.tag() == "a"), u32::from(&**element.tag() == "img"));
-                for below in self.dom.children(node).map(|child| self.size(child)) {
-                    (size.bytes, size.texts) = (size.bytes + below.bytes, size.texts + below.texts);
-                    (size.links, size.images) = (size.links + below.links, size.images + below.images);
-                }
-            }
-            Data::Other => {}
-        }
+    fn sum_up(&mut self, node: NodeId) {
         self.sizes.resize(self.dom.node_count(), Size::default());
-        self.sizes[node as usize] = size;
-        size
+        self.sizes[node as usize] = Size::of(self.dom, node, |child| self.sizes[child as usize]);
     }
 
     /// A label speaks for all that is below it, so ratings are read on the way down. All else needs what is below to
     /// be settled.
     fn visit(&mut self, node: NodeId) {
-        let is_rating = self.read_rating(node);
+        let (edits, is_rating) = (self.dom.edits(), self.read_rating(node));
         if is_rating {
             self.looks[node as usize].traits.set(Trait::Told, true);
         }
-        if is_unread(self.dom.tag(node)) && self.dom.tag(node) != "video" {
+        if self.dom.nature(node) == Nature::Unread && !self.dom.is_any(node, &[tag!("video")]) {
             return;
         }
         let (mut child, mut below) = (self.dom.children(node).next().filter(|_| !is_rating), Traits::default());
@@ -132,7 +147,9 @@ impl Scene<'_> {
         if has_unshown || below.has(Trait::Unspoken) || below.has(Trait::Ligature) {
             self.settle_hidden(node);
         }
-        self.sum_up(node);
+        if self.dom.edits() != edits {
+            self.sum_up(node);
+        }
         if has_blank {
             self.read_icons(node);
         }
@@ -141,12 +158,14 @@ impl Scene<'_> {
         }
         self.join_amount(node);
         self.note_cut_text(node, below);
-        match self.dom.tag(node) {
-            "table" => self.reshape_table(node),
-            _ if elements >= grids::MIN_CELLS => self.give_rows(node),
-            _ => {}
+        if self.dom.is_any(node, &[tag!("table")]) {
+            self.reshape_table(node);
+        } else if elements >= grids::MIN_CELLS {
+            self.give_rows(node);
         }
-        self.sum_up(node);
+        if self.dom.edits() != edits {
+            self.sum_up(node);
+        }
     }
 
     #[inline]
@@ -165,7 +184,7 @@ impl Scene<'_> {
     }
 
     fn is_inline(&self, node: NodeId) -> bool {
-        !is_block(self.dom.tag(node))
+        !self.dom.nature(node).is_block()
     }
 
     fn class(&self, node: NodeId) -> &str {
@@ -199,7 +218,18 @@ impl Scene<'_> {
     }
 
     fn text(&self, node: NodeId) -> String {
-        self.raw(node).split_whitespace().collect::<Vec<_>>().join(" ")
+        let (raw, mut text) = (self.raw(node), String::new());
+        text.reserve(raw.len());
+        raw.split_whitespace().for_each(|word| text.extend([if text.is_empty() { "" } else { " " }, word]));
+        text
+    }
+
+    fn holds_ascii_digit(&self, node: NodeId) -> bool {
+        match self.dom.data(node) {
+            _ if self.size(node).bytes == 0 => false,
+            Data::Text(text) => text.bytes().any(|byte| byte.is_ascii_digit()),
+            _ => self.dom.children(node).any(|child| self.holds_ascii_digit(child)),
+        }
     }
 
     fn hide(&mut self, node: NodeId) {

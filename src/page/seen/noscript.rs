@@ -2,8 +2,8 @@
 
 use super::pictures::has_address;
 use crate::error::Skip;
-use crate::page::content::{image_address, is_unread};
-use crate::page::dom::{self, Data, Dom, Flag, GIVEN_SOURCE, Limits, NodeId};
+use crate::page::content::image_address;
+use crate::page::dom::{self, Data, Dom, Flag, GIVEN_SOURCE, Limits, Nature, NodeId};
 
 /// A shorter text that speaks of scripts asks the reader to turn them on.
 const NOTICE_BYTES: usize = 600;
@@ -12,7 +12,7 @@ const NOTICE_WORDS: [&str; 6] = ["javascript", "java script", "browser", "script
 /// Whether anything was added to the page.
 pub(super) fn open(dom: &mut Dom, limits: Limits) -> Result<bool, Skip> {
     let is_in_body = |node: NodeId| dom.parent(node).is_some_and(|parent| dom.tag(parent) != "head");
-    let closed = dom.elements().filter(|&(node, element)| &**element.tag() == "noscript" && is_in_body(node));
+    let closed = dom.metadata().filter(|&(node, element)| &**element.tag() == "noscript" && is_in_body(node));
     let (mut shown, mut has_opened) = (None, false);
     for node in closed.map(|(node, _)| node).collect::<Vec<_>>() {
         let inner = dom::parse(&format!("<body>{}", dom.raw_text(node)), limits)?;
@@ -44,9 +44,11 @@ fn digest(text: &str) -> u64 {
 }
 
 fn texts(dom: &Dom) -> impl Iterator<Item = &str> {
-    let is_read = |node: NodeId| dom.parent(node).is_some_and(|parent| !is_unread(dom.tag(parent)));
+    let is_read = |node: NodeId| dom.parent(node).is_some_and(|parent| dom.nature(parent) != Nature::Unread);
     (0..dom.node_count() as NodeId).filter_map(move |node| match dom.data(node) {
-        Data::Text(text) if is_read(node) => Some(text.trim()).filter(|text| !text.is_empty()),
+        Data::Text(text) if !dom.is(node, Flag::Blank) && is_read(node) => {
+            Some(text.trim()).filter(|text| !text.is_empty())
+        }
         _ => None,
     })
 }

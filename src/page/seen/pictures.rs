@@ -1,9 +1,9 @@
 //! Pictures whose address is not in an image's `src`.
 
-use super::conventions::{any_in, words};
+use super::conventions::split_words;
 use super::{Scene, style};
 use crate::page::content::image_address;
-use crate::page::dom::{Element, GIVEN_SOURCE, NodeId};
+use crate::page::dom::{Element, GIVEN_SOURCE, Names, NodeId};
 
 /// The background of more text than this is decoration.
 const MAX_COVERED_BYTES: u32 = 300;
@@ -14,8 +14,22 @@ fn is_address(text: &str) -> bool {
 
 fn is_blank(address: &str) -> bool {
     let file = address.split('?').next().unwrap_or_default().rsplit('/').next().unwrap_or_default();
-    let names = "blank spacer placeholder transparent pixel lazy lazyload loading loader empty";
-    file.starts_with("1x1") || (file.len() < 28 && any_in(&words(file), names))
+    let is_name = |word: &str| {
+        let names = [
+            "blank",
+            "spacer",
+            "placeholder",
+            "transparent",
+            "pixel",
+            "lazy",
+            "lazyload",
+            "loading",
+            "loader",
+            "empty",
+        ];
+        names.iter().any(|name| name.eq_ignore_ascii_case(word))
+    };
+    file.starts_with("1x1") || (file.len() < 28 && split_words(file).any(is_name))
 }
 
 /// Whether the image has an address that is no stand-in for a late one.
@@ -43,7 +57,7 @@ fn late_address(element: Element<'_>) -> Option<&str> {
 impl Scene<'_> {
     pub(super) fn find_picture(&mut self, node: NodeId) {
         let Some(element) = self.dom.element(node) else { return };
-        if &**element.tag() == "img" {
+        if *element.tag() == html5ever::local_name!("img") {
             if has_address(element) && image_address(element).is_some_and(|address| !address.ends_with(',')) {
                 return;
             }
@@ -59,10 +73,11 @@ impl Scene<'_> {
             return;
         }
         let size = self.size(node);
-        if size.bytes > MAX_COVERED_BYTES || size.images > 0 {
+        const SOURCES: Names = Names::of(&["style", "poster", "data-bg"]);
+        if !element.may_have(SOURCES) || size.bytes > MAX_COVERED_BYTES || size.images > 0 {
             return;
         }
-        let background = element.attributes().filter_map(|(name, value)| match name {
+        let background = element.attributes_among(SOURCES).filter_map(|(name, value)| match name {
             "style" if value.contains('(') => style::background(value),
             "data-bg" | "data-background" | "data-background-image" | "data-bg-src" | "data-bg-image" | "poster" => {
                 style::background(&format!("background:{value}")).or_else(|| Some(value.trim().to_owned()))

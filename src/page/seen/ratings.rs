@@ -2,7 +2,7 @@
 
 use super::conventions::{Trait, any_in, words};
 use super::{Scene, has_digit};
-use crate::page::dom::{Flag, NodeId};
+use crate::page::dom::{Flag, Names, Nature, NodeId};
 
 /// An element that shows more is not a rating's picture.
 const MAX_SHOWN_BYTES: u32 = 32;
@@ -44,8 +44,14 @@ impl Scene<'_> {
     /// Whether the element is a drawn rating.
     pub(super) fn read_rating(&mut self, node: NodeId) -> bool {
         let (size, is_classed) = (self.size(node), self.has(node, Trait::Rating));
+        let may_have_label = self.dom.element(node).is_some_and(|element| {
+            element.may_have(const { Names::of(&["aria-label", "title"]) }) || element.nature() == Nature::Unread
+        });
+        if size.bytes > MAX_SHOWN_BYTES || (size.bytes > 0 && !is_classed && !may_have_label) {
+            return false;
+        }
         let is_control = matches!(self.dom.tag(node), "input" | "label" | "button" | "option" | "img" | "td" | "tr");
-        if size.bytes > MAX_SHOWN_BYTES || is_control || self.dom.parent(node).is_none() {
+        if is_control || self.dom.parent(node).is_none() {
             return false;
         }
         let label = self.label(node).filter(|label| {

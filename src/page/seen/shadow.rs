@@ -6,13 +6,13 @@ use crate::page::dom::{Dom, Element, Flag, NodeId};
 
 /// The second name is an early draft's, and the third is Chromium's in MHTML.
 pub(super) fn is_root(element: Element<'_>) -> bool {
-    &**element.tag() == "template"
+    *element.tag() == html5ever::local_name!("template")
         && ["shadowrootmode", "shadowroot", "shadowmode"].iter().any(|name| element.attribute(name).is_some())
 }
 
 /// Whether the page had any.
 pub(super) fn flatten(dom: &mut Dom) -> bool {
-    let roots = dom.elements().filter(|&(_, element)| is_root(element));
+    let roots = dom.metadata().filter(|&(_, element)| is_root(element));
     let roots: Vec<(NodeId, NodeId)> = roots.filter_map(|(node, _)| Some((node, dom.parent(node)?))).collect();
     for &(template, host) in &roots {
         let shadow = dom.holder(template);

@@ -123,7 +123,7 @@ impl selectors::Element for Subject<'_> {
     type Impl = Css;
 
     fn opaque(&self) -> OpaqueElement {
-        OpaqueElement::new(self.element.tag())
+        OpaqueElement::new(self.tree.dom.identity(self.node))
     }
 
     fn parent_element(&self) -> Option<Self> {

@@ -21,10 +21,11 @@ use crate::page::dom::{Dom, Element, NodeId};
 pub(super) use declarations::{Declared, Display, background, inline};
 use element::{Subject, Tree};
 pub(crate) use selector::Selector;
-use sheet::{Key, Rule};
+use sheet::{Key, Rule, Sieve};
 
 /// The pages of a site repeat their sheets. Each thread remembers this much of them.
 const REMEMBERED_BYTES: usize = 2 << 20;
+const REMEMBERED_STYLES: usize = 1 << 13;
 
 /// The rules of one document or shadow root, by what an element must have for them to apply.
 #[derive(Default)]
@@ -32,6 +33,7 @@ pub(super) struct Rules {
     /// In the page's order.
     all: Vec<Rc<Rule>>,
     by_key: FxHashMap<u64, SmallVec<[u32; 2]>>,
+    has_attribute_keys: bool,
 }
 
 #[derive(Default)]
@@ -39,6 +41,7 @@ struct Memory {
     sheets: FxHashMap<u64, Vec<Rc<Rule>>>,
     rules: FxHashMap<u64, Rc<Rules>>,
     bytes: usize,
+    inline: FxHashMap<u64, [Declared; 2]>,
 }
 
 thread_local! {
@@ -70,6 +73,7 @@ impl Rules {
                 for rule in memory.sheets.entry(digest).or_insert_with(parse) {
                     rules.by_key.entry(rule.key).or_default().push(rules.all.len() as u32);
                     rules.all.push(rule.clone());
+                    rules.has_attribute_keys |= rule.is_by_attribute;
                 }
             }
             memory.bytes += 32 * rules.all.len() + 64;
@@ -77,20 +81,21 @@ impl Rules {
         })
     }
 
-    fn candidates(&self, element: Element<'_>) -> SmallVec<[u32; 16]> {
-        let mut found = SmallVec::new();
-        let mut add = |key: Key<'_>| found.extend(self.by_key.get(&key.hash()).into_iter().flatten().copied());
+    /// With the element's own classes and id.
+    fn candidates(&self, element: Element<'_>, found: &mut Vec<u32>) -> Sieve {
+        let mut own = Sieve::default();
+        let mut add = |key: Key<'_>| {
+            own.add(key);
+            self.by_key.get(&key.hash()).inspect(|rules| found.extend_from_slice(rules));
+        };
         add(Key::Any);
         add(Key::Tag(element.tag()));
-        for (name, value) in element.attributes() {
-            add(Key::Attribute(name));
-            match name {
-                "class" => value.split_ascii_whitespace().for_each(|class| add(Key::Class(class))),
-                "id" => add(Key::Id(value)),
-                _ => {}
-            }
+        element.classes().for_each(|class| add(Key::Class(class)));
+        element.attribute("id").into_iter().for_each(|id| add(Key::Id(id)));
+        if self.has_attribute_keys {
+            element.attributes().for_each(|(name, _)| add(Key::Attribute(name)));
         }
-        found
+        own
     }
 }
 
@@ -103,41 +108,67 @@ fn context(caches: &mut SelectorCaches) -> MatchingContext<'_, element::Css> {
 pub(super) struct Cascade<'a> {
     tree: Tree<'a>,
     caches: SelectorCaches,
+    /// The last element and those around it, each with the classes and ids down to it.
+    path: Vec<(NodeId, Sieve)>,
+    found: Vec<u32>,
 }
 
 impl<'a> Cascade<'a> {
     pub fn new(dom: &'a Dom, steps: usize) -> Self {
-        Self { tree: Tree { dom, steps_left: Cell::new(steps) }, caches: SelectorCaches::default() }
+        Self {
+            tree: Tree { dom, steps_left: Cell::new(steps) },
+            caches: SelectorCaches::default(),
+            path: Vec::new(),
+            found: Vec::new(),
+        }
     }
 
     pub fn is_spent(&self) -> bool {
         self.tree.steps_left.get() == 0
     }
 
-    /// What wins among `assumed`, the rules and the element's `style`.
+    /// What wins among `assumed`, the rules and the element's `style`. Elements come in the page's order.
+    #[inline]
     pub fn style(&mut self, rules: &Rules, node: NodeId, element: Element<'_>, assumed: Declared) -> Declared {
-        let own = element.attribute("style").map(inline).unwrap_or_default();
-        let mut layers = SmallVec::<[&[Declared; 2]; 8]>::new();
+        let own = element.attribute("style").map(remembered_inline);
+        self.found.clear();
         if !rules.all.is_empty() {
-            let mut found = rules.candidates(element);
-            self.tree.spend(found.len());
-            // Most rules only show what was shown anyway.
-            let is_inline = !crate::page::content::is_block(element.tag());
-            let mut declared = found.iter().flat_map(|&rule| &rules.all[rule as usize].declared);
-            if [assumed, own[0]].iter().any(|other| other.is_notable(false))
-                || declared.any(|declared| declared.is_notable(is_inline))
-            {
-                let mut context = context(&mut self.caches);
-                let subject = Subject { tree: &self.tree, node, element };
-                found.retain(|rule| {
-                    matches_selector(&rules.all[*rule as usize].selector, 0, None, subject, &mut context)
-                });
-                found.sort_unstable_by_key(|&rule| (rules.all[rule as usize].weight, rule));
-                layers.extend(found.iter().map(|&rule| &rules.all[rule as usize].declared));
-            }
+            let is_notable = assumed.is_notable(false) || own.is_some_and(|own| own[0].is_notable(false));
+            self.find_rules(rules, node, element, is_notable);
         }
-        layers.push(&own);
-        let by_importance = [0, 1].into_iter().flat_map(|important| layers.iter().map(move |layer| layer[important]));
+        if own.is_none() && self.found.is_empty() {
+            return assumed;
+        }
+        let layers = self.found.iter().map(|&rule| &rules.all[rule as usize].declared).chain(&own);
+        let by_importance = [0, 1].into_iter().flat_map(|important| layers.clone().map(move |layer| layer[important]));
         by_importance.fold(assumed, Declared::then)
     }
+
+    /// Those that match, weakest first, unless they can only show what is shown anyway.
+    fn find_rules(&mut self, rules: &Rules, node: NodeId, element: Element<'_>, is_notable: bool) {
+        let Self { tree, caches, path, found } = self;
+        while path.pop_if(|(last, _)| Some(*last) != tree.dom.parent(node)).is_some() {}
+        let around = path.last().map(|(_, around)| *around).unwrap_or_default();
+        path.push((node, rules.candidates(element, found).with(around)));
+        tree.spend(found.len());
+        found.retain(|&rule| around.may_hold(rules.all[rule as usize].needs_around));
+        let mut declared = found.iter().flat_map(|&rule| &rules.all[rule as usize].declared);
+        if found.is_empty()
+            || !(is_notable || declared.any(|declared| declared.is_notable(!element.nature().is_block())))
+        {
+            return found.clear();
+        }
+        let (mut context, subject) = (context(caches), Subject { tree, node, element });
+        found.retain(|&rule| matches_selector(&rules.all[rule as usize].selector, 0, None, subject, &mut context));
+        found.sort_unstable_by_key(|&rule| (rules.all[rule as usize].weight, rule));
+    }
+}
+
+fn remembered_inline(style: &str) -> [Declared; 2] {
+    MEMORY.with_borrow_mut(|Memory { inline: known, .. }| {
+        if known.len() > REMEMBERED_STYLES {
+            known.clear();
+        }
+        *known.entry(xxh3_64(style.as_bytes())).or_insert_with(|| inline(style))
+    })
 }

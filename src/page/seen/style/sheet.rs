@@ -1,13 +1,14 @@
 //! Parses a style sheet into the rules that bear on reading.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use cssparser::{
     AtRuleParser, CowRcStr, DeclarationParser, ParseError, Parser, ParserState, QualifiedRuleParser,
     RuleBodyItemParser, RuleBodyParser, StyleSheetParser, match_ignore_ascii_case,
 };
-use selectors::parser::{Component, Selector};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use rustc_hash::FxBuildHasher;
+use selectors::parser::{Combinator, Component, Selector};
 
 use super::declarations::{Block, Declared};
 use super::element::Css;
@@ -16,6 +17,8 @@ use super::media::{self, Holds};
 pub(super) struct Rule {
     pub selector: Selector<Css>,
     pub key: u64,
+    pub is_by_attribute: bool,
+    pub needs_around: Sieve,
     /// Whether it stands outside all layers, and its specificity.
     pub weight: (bool, u32),
     pub declared: [Declared; 2],
@@ -33,15 +36,18 @@ pub(super) enum Key<'a> {
 
 impl<'a> Key<'a> {
     fn of(selector: &'a Selector<Css>) -> Self {
-        let key = |component: &'a Component<Css>| match component {
+        selector.iter().map(Self::of_component).min().unwrap_or(Self::Any)
+    }
+
+    fn of_component(component: &'a Component<Css>) -> Self {
+        match component {
             Component::ID(id) => Self::Id(&id.0),
             Component::Class(class) => Self::Class(&class.0),
             Component::AttributeInNoNamespaceExists { local_name_lower: name, .. }
             | Component::AttributeInNoNamespace { local_name: name, .. } => Self::Attribute(&name.0),
             Component::LocalName(name) => Self::Tag(&name.lower_name.0),
             _ => Self::Any,
-        };
-        selector.iter().map(key).min().unwrap_or(Self::Any)
+        }
     }
 
     #[inline]
@@ -53,7 +59,40 @@ impl<'a> Key<'a> {
             Self::Tag(name) => (name, 3),
             Self::Any => return 0,
         };
-        xxh3_64_with_seed(name.as_bytes(), kind)
+        FxBuildHasher.hash_one(name.as_bytes()) ^ kind
+    }
+}
+
+/// A set of classes and ids that may seem to hold others too.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sieve(u128);
+
+impl Sieve {
+    /// Those that the elements around a matching one must have.
+    fn around(selector: &Selector<Css>) -> Self {
+        let (mut sieve, mut components) = (Self::default(), selector.iter());
+        components.by_ref().for_each(drop);
+        while let Some(combinator) = components.next_sequence() {
+            let keys = components.by_ref().map(Key::of_component);
+            keys.filter(|_| matches!(combinator, Combinator::Child | Combinator::Descendant))
+                .for_each(|key| sieve.add(key));
+        }
+        sieve
+    }
+
+    #[inline]
+    pub fn add(&mut self, key: Key<'_>) {
+        if let Key::Class(_) | Key::Id(_) = key {
+            self.0 |= 1 << (key.hash() % 128);
+        }
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn may_hold(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
     }
 }
 
@@ -94,8 +133,16 @@ impl<'i> Reader<'_, 'i> {
             let selectors =
                 Parser::new(selectors).parse_comma_separated_ignoring_errors(|input| Selector::parse(&Css, input));
             let rule = |selector: Selector<Css>| {
-                let (key, weight) = (Key::of(&selector).hash(), (!scope.in_layer, selector.specificity()));
-                Rc::new(Rule { selector, key, weight, declared })
+                let (key, weight) = (Key::of(&selector), (!scope.in_layer, selector.specificity()));
+                let (key, is_by_attribute) = (key.hash(), matches!(key, Key::Attribute(_)));
+                Rc::new(Rule {
+                    needs_around: Sieve::around(&selector),
+                    selector,
+                    key,
+                    is_by_attribute,
+                    weight,
+                    declared,
+                })
             };
             self.rules.splice(first_nested..first_nested, selectors.into_iter().map(rule));
         }
