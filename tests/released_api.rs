@@ -66,6 +66,7 @@ fn options() -> Options {
     (o.format, o.structure) = ("jsonl".parse().unwrap(), Structure::Both);
     [o.postgres, o.postgres_schema, o.topic, o.encoding] = [const { None::<String> }; 4];
     [o.all_columns, o.reposts, o.drop_duplicates, o.raw_csv, o.progress, o.learn_new, o.add_fields] = [false; 7];
+    o.postgres_append = false;
     [o.text, o.repair, o.zipf_weights] = [true; 3];
     [o.threads, o.max_depth, o.max_attributes, o.max_extra_nodes] = [2usize, 512, 256, 1000];
     (o.max_page_bytes, o.script_command) = (1u64 << 20, Vec::<OsString>::new());

@@ -95,6 +95,7 @@ def check_shop(output: Output) -> None:
     assert tables["product"]["discount"][:2] == ["5", None]
     assert [10.5, 17.5] in [cells[:2] for cells in tables["product"].values()]
     assert "status" not in tables["product"]
+    assert not [column for column in output.rows("product")[0] if "_part" in column]
     assert len(tables["product_reviews"]["stars"]) == 12
     assert list(tables["fairs"]) == ["title", "town"] and len(tables["fairs"]["title"]) == 9
     assert output.reasons().count("analytics or configuration; --all-columns reads it") >= 9
@@ -133,6 +134,7 @@ def test_a_folder_of_files_serves_a_request_and_is_repaired(tmp_path: Path) -> N
     assert first.rows("wanted")[1] | {"_page": 0, "_row": 0} == {
         "_page": 0,
         "_row": 0,
+        "_template": "product",
         "title": name(1),
         "price": "17.5",
         "town": town(1),

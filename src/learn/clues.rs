@@ -7,7 +7,7 @@ use crate::page::Page;
 use crate::page::content::{Content, Kind, LINKED_DATA, META, NodeId, RESPONSE};
 use crate::text::things;
 use crate::text::words::{Names, identifier, is_side_type, telling_words};
-use crate::wrapper::{TableRole, Template};
+use crate::wrapper::{Slot, TableRole, Template};
 
 /// A longer word is several run together.
 const LONGEST_WORD: usize = 16;
@@ -77,6 +77,8 @@ fn clues(Page { path, url, content, .. }: &Page) -> [Vec<String>; 8] {
         let keys = keys.filter(|key| !["data", "items", "results", "result", "edges", "node"].contains(key));
         let mut clues: [Vec<String>; 8] = Default::default();
         clues[0] = content.route().into_iter().chain(keys).map(str::to_owned).collect();
+        let steps: Vec<String> = url.as_ref().map(|url| steps(url.path())).unwrap_or_default();
+        clues[1] = steps.into_iter().rev().filter(|step| !["api", "graphql"].contains(&&**step)).collect();
         return clues;
     }
     let declared =
@@ -133,8 +135,14 @@ fn holding(template: &Template) -> Option<String> {
         template.own_tables().iter().filter(|table| table.role == TableRole::Page).flat_map(|table| &table.fields);
     let by_fields =
         || things::with_fields(fields.clone().map(|field| field.name.as_str())).filter(|&thing| thing != "result");
+    let is_response = |slot: &Slot| slot.parent == Some(0) && slot.caption.as_deref() == Some(RESPONSE);
     match template.own_tables().iter().find(|table| table.main) {
         None => by_clue.or_else(|| by_fields().map(str::to_owned)),
+        // An API's own word for what it lists.
+        Some(main) if template.designs[0].pattern.slots.iter().any(is_response) => {
+            let word = Some(&main.name).filter(|name| *name != "records").or(template.clues.first())?;
+            Some(format!("{}_list", things::listed(word).unwrap_or(word)))
+        }
         Some(main) => {
             let listed = things::listed(&main.name);
             let of_page = template.clues.iter().filter_map(named).find(|thing| Some(thing.as_str()) != listed);

@@ -171,6 +171,14 @@ pub(crate) fn templates(
             table.name = match table.role {
                 TableRole::Page => name.clone(),
                 TableRole::Records
+                    if table.main
+                        && stem != name
+                        && stem.ends_with('s')
+                        && [stem, "records"].contains(&&*table.name) =>
+                {
+                    names.claim(stem)
+                }
+                TableRole::Records
                     if plural(stem) == table.name || (table.main && stem != name && table.name == "records") =>
                 {
                     names.claim(&plural(stem))

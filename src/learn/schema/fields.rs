@@ -24,6 +24,8 @@ pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep
         } else {
             derive_from(column, &name, language)
         };
+        // An API has parted its values already.
+        derived.retain(|derived| !pages[0].is_response || derived.cuts.is_empty());
         derived.retain(|derived| derived.kind() != "string" || !is_among(derived, column, facts));
         fields.push(Field {
             likelihood: Some((100.0 * likelihood).round() / 100.0),

@@ -36,7 +36,7 @@ fn look_ahead<T>(stream: &mut Stream<'_>, reading: Reading, judge: impl Fn(&[u8]
         let ahead = stream.peek(wanted);
         let is_all = ahead.len() < wanted || wanted as u64 > reading.max_json_bytes();
         match judge(ahead, is_all) {
-            None if !is_all => wanted *= 2,
+            None if !is_all => wanted = (wanted * 2).min(reading.max_json_bytes() as usize + 1),
             answer => return answer,
         }
     }

@@ -1,5 +1,6 @@
 //! Streams the items of a JSON array, however it is spread over lines.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
 use std::io::{self, BufRead, BufReader, Read};
@@ -36,10 +37,13 @@ pub(super) fn mend_surrogates(json: &mut [u8], last: bool) -> usize {
 }
 
 /// Whatever its encoding and its escapes are, for a look at its keys.
-pub(super) fn readable(json: &[u8]) -> String {
+pub(super) fn readable(json: &[u8]) -> Cow<'_, str> {
+    if memchr::memmem::find(json, b"\\u").is_none() {
+        return String::from_utf8_lossy(json);
+    }
     let mut json = json.to_vec();
     mend_surrogates(&mut json, true);
-    String::from_utf8(json).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    String::from_utf8(json).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()).into()
 }
 
 /// Gives `take` each item of the array that `keys` lead to. Without keys, objects may also follow each other.
