@@ -121,8 +121,8 @@ impl Visitor<'_> {
     }
 
     fn page(&self, link: &Link, response: &Response, body: &[u8]) -> Visit {
-        let (html, encoding) =
-            decode_with_encoding(&Raw { bytes: body.into(), forced: None, declared: response.encoding() });
+        let raw = Raw { bytes: body.into(), forced: None, declared: response.encoding() };
+        let (html, encoding) = decode_with_encoding(&raw);
         let Ok(dom) = dom::parse(&html, Limits::default()) else { return Outcome::Page(None).into() };
         let outline = Outline::new(&dom, &link.url, encoding);
         let mut visit = Visit::from(Outcome::Page(Some(Fingerprint::new(&link.url, &outline.text, &outline.images))));

@@ -38,12 +38,12 @@ pub(super) fn learn(tables: &mut [Table], readers: &mut [Reader<'_>], baseline: 
         }
         let sampled: Vec<Vec<usize>> = rows.into_iter().map(|rows| spread(rows, ROWS_A_PAGE)).collect();
         let embedded = if table.role == TableRole::Page { &embedded[..] } else { &[] };
-        for field in &mut table.fields {
-            set(field, design, Witnesses::default());
+        table.fields.iter_mut().for_each(|field| set(field, design, Witnesses::default()));
+        table.fields.par_iter_mut().for_each(|field| {
             let cases: Vec<_> = scenes.iter().filter_map(|scene| Case::new(scene, field, list, baseline)).collect();
             let witnesses = Hearing { scenes: &scenes, cases, rows: &sampled, field }.witnesses(embedded);
             set(field, design, witnesses);
-        }
+        });
     }
     drop(scenes);
     readers.par_iter_mut().for_each(|reader| reader.confirm(tables, &[], baseline));

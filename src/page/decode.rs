@@ -1,5 +1,7 @@
 //! Bytes to text: HTML's rule for which encoding applies, then one `encoding_rs` call.
 
+use std::borrow::Cow;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
@@ -11,13 +13,15 @@ const META_SEARCH_BYTES: usize = 32 * 1024;
 const ESCAPE: u8 = 0x1b;
 
 pub(crate) fn decode(raw: &Raw<'_>) -> String {
-    decode_with_encoding(raw).0
+    decode_with_encoding(raw).0.into_owned()
 }
 
-pub(crate) fn decode_with_encoding(Raw { bytes, forced, declared }: &Raw<'_>) -> (String, &'static Encoding) {
+pub(crate) fn decode_with_encoding<'a>(
+    Raw { bytes, forced, declared }: &'a Raw<'_>,
+) -> (Cow<'a, str>, &'static Encoding) {
     let by_mark = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
     let encoding = forced.or(by_mark).or(*declared).unwrap_or_else(|| encoding_of(bytes));
-    (encoding.decode_with_bom_removal(bytes).0.into_owned(), encoding)
+    (encoding.decode_with_bom_removal(bytes).0, encoding)
 }
 
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {

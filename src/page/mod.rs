@@ -18,9 +18,7 @@ use crate::error::{Error, Skip};
 use crate::options::{Options, Structure};
 use crate::source::{PageFile, Reading, json_in, mirrored_from};
 use content::Content;
-pub(crate) use decode::decode;
-#[cfg(feature = "crawl")]
-pub(crate) use decode::decode_with_encoding;
+pub(crate) use decode::{decode, decode_with_encoding};
 pub(crate) use digests::Digests;
 use dom::{Dom, Limits};
 pub(crate) use response::ITEMS;
@@ -95,7 +93,8 @@ impl<'a> PageReader<'a> {
     }
 
     pub fn read(&self, file: &PageFile) -> Result<Page, Skip> {
-        let text = decode(&file.read(self.reading)?);
+        let raw = file.read(self.reading)?;
+        let text = decode_with_encoding(&raw).0;
         let mut page = json_in(&text).map_or_else(|| self.read_html(file, &text), |json| self.read_json(file, json))?;
         let Page { path, url, content, .. } = &mut page;
         let name = url.as_ref().map_or(path.rsplit('/').next().unwrap_or_default(), |url| &url[Position::BeforePath..]);

@@ -124,6 +124,9 @@ fn without_caption<'a>(text: &'a str, caption: &str) -> &'a str {
 
 /// Drops the signs that part a value from its neighbours. A minus stays with its number.
 fn without_separators(text: &str) -> &str {
+    if text.starts_with(|c: char| c.is_ascii_alphanumeric()) && text.ends_with(|c: char| c.is_ascii_alphanumeric()) {
+        return text;
+    }
     let is_separator =
         |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '·' | '•' | '，' | '、' | '｜' | '»');
     let mut text =

@@ -1,9 +1,12 @@
 //! Top-down matching: a node can fill a slot only if its parent filled the slot's parent.
 
+use std::cell::RefCell;
+use std::ops::Range;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::{Pattern, Profile, Role, Slot, SlotId, align};
-use crate::page::content::{Content, Kind, Marks, NodeId, Nodes, are_same_caption, is_heading};
+use crate::page::content::{Content, Hashed, Kind, Marks, NodeId, Nodes, are_same_caption, family, is_heading};
 
 /// Below this similarity a node and a slot are different things.
 pub(crate) const MIN_FIT: f32 = 0.27;
@@ -50,6 +53,45 @@ pub(super) fn best_fit(profiles: &[Profile], node: &Marks<'_>) -> f32 {
     profiles.iter().map(|profile| profile.fit(node)).fold(0.0, f32::max)
 }
 
+/// Siblings, whose marks are made only if some slot takes their tag.
+struct Siblings<'a> {
+    content: &'a Content,
+    nodes: SmallVec<[Sibling<'a>; 8]>,
+    marks: Vec<Hashed>,
+}
+
+struct Sibling<'a> {
+    id: NodeId,
+    tag: &'a str,
+    family: u8,
+    marks: Option<Range<usize>>,
+}
+
+impl<'a> Siblings<'a> {
+    fn new(content: &'a Content, nodes: &[NodeId]) -> Self {
+        let sibling =
+            |&id: &NodeId| Sibling { id, tag: &content[id].tag, family: family(&content[id].tag), marks: None };
+        Self { content, nodes: nodes.iter().map(sibling).collect(), marks: Vec::with_capacity(16 * nodes.len()) }
+    }
+
+    #[inline]
+    fn best_fit(&mut self, profiles: &[Profile], place: usize) -> f32 {
+        let (node, mut best) = (&mut self.nodes[place], 0.0f32);
+        for profile in profiles {
+            let kinship = profile.kinship(node.tag, node.family);
+            if kinship > 0.0 {
+                let own = node.marks.get_or_insert_with(|| {
+                    let start = self.marks.len();
+                    self.content.append_hashed_marks(node.id, &mut self.marks);
+                    start..self.marks.len()
+                });
+                best = best.max(profile.fit_of(kinship, self.marks[own.clone()].iter().copied()));
+            }
+        }
+        best
+    }
+}
+
 /// Shares out `nodes` among sibling slots.
 pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -> Vec<Filling> {
     let mut fillings = Vec::new();
@@ -72,13 +114,14 @@ pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -
         }
         _ => {}
     }
-    let marks: Vec<Marks<'_>> = nodes.iter().map(|&node| content.marks(node)).collect();
+    let siblings = RefCell::new(Siblings::new(content, nodes));
+    let best_fit = |profiles: &[Profile], node: usize| siblings.borrow_mut().best_fit(profiles, node);
     let gain = |node: usize, slot: usize| {
         if is_out_of_reach((node, nodes.len()), (slot, ordered.len())) {
             return -1.0;
         }
         let slot = slots[ordered[slot]];
-        let fit = best_fit(&slot.like, &marks[node]).max(best_fit(&slot.then, &marks[node]));
+        let fit = best_fit(&slot.like, node).max(best_fit(&slot.then, node));
         let least = if slot.role == Role::One { MIN_FIT } else { MIN_RECORD_FIT };
         if fit > least { fit - MIN_FIT + USUAL_BONUS * slot.share } else { -1.0 }
     };
@@ -88,7 +131,7 @@ pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -
     for (index, slot) in assigned.into_iter().enumerate().filter_map(|(index, slot)| Some((index, ordered[slot?]))) {
         let Slot { role, like, then, .. } = slots[slot];
         let (opens, continues) = match role {
-            Role::List => (best_fit(like, &marks[index]), best_fit(then, &marks[index])),
+            Role::List => (best_fit(like, index), best_fit(then, index)),
             _ => (0.0, 1.0),
         };
         match fillings.last_mut() {

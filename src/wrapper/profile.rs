@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::page::content::{GROUPS, Group, Marks, family, mark_hash};
+use crate::page::content::{GROUPS, Group, Hashed, Marks, family, mark_hash};
 
 /// A mark that fewer nodes have is their data and not the template's.
 const MIN_SHARE: f32 = 0.1;
+const NAME_SHARE: f32 = 0.8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "SavedProfile", into = "SavedProfile")]
@@ -41,7 +42,8 @@ struct SavedProfile {
 fn kinship((a, a_family): (&str, u8), (b, b_family): (&str, u8)) -> f32 {
     match () {
         () if a_family != b_family => 0.0,
-        () if a == b => 1.0,
+        // Tags are too short to be worth a call.
+        () if a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b) => 1.0,
         () if a_family != 0 => 0.5,
         () => 0.0,
     }
@@ -101,7 +103,42 @@ impl Profile {
 
     /// From 0 to 1.
     pub fn fit(&self, node: &Marks<'_>) -> f32 {
-        self.fit_on(node, &GROUPS)
+        let marks = node.marks.iter().map(|mark| (mark.group, mark.hash));
+        self.fit_of(self.kinship(node.tag, node.family), marks)
+    }
+
+    /// How far a node with this tag can stand for those of the profile. At 0 its marks do not matter.
+    #[inline]
+    pub(super) fn kinship(&self, tag: &str, family: u8) -> f32 {
+        kinship((&self.tag, self.family), (tag, family))
+    }
+
+    #[inline]
+    pub(super) fn fit_of(&self, kinship: f32, marks: impl Iterator<Item = Hashed>) -> f32 {
+        if kinship == 0.0 { 0.0 } else { Self::similarity(kinship, &self.overlaps(marks)) }
+    }
+
+    #[inline]
+    fn overlaps(&self, marks: impl Iterator<Item = Hashed>) -> [Overlap; GROUPS.len()] {
+        // A settled profile counts out of one.
+        let share = |count: f32| if self.seen == 1.0 { count } else { count / self.seen };
+        let mut overlaps = [Overlap::default(); GROUPS.len()];
+        overlaps.iter_mut().zip(self.totals).for_each(|(overlap, total)| overlap.ours = share(total));
+        for (group, hash) in marks {
+            let overlap = &mut overlaps[group as usize];
+            overlap.theirs += 1.0;
+            overlap.shared += self.marks.get(&hash).map_or(0.0, |tally| share(tally.count));
+        }
+        overlaps
+    }
+
+    /// The first id or class that nearly all its nodes have.
+    pub fn usual_name(&self) -> Option<&str> {
+        let usual = self
+            .marks
+            .values()
+            .filter(|tally| tally.group == Group::Attribute && tally.count >= NAME_SHARE * self.seen);
+        usual.map(|tally| tally.text.as_str()).filter(|mark| mark.starts_with(['.', '#'])).min()
     }
 
     /// From 0 to 1, looking only at `groups`.
@@ -115,12 +152,7 @@ impl Profile {
         if kinship == 0.0 {
             return [0.0; N];
         }
-        let mut overlaps = self.totals.map(|total| Overlap { ours: total / self.seen, ..Overlap::default() });
-        for mark in &node.marks {
-            let overlap = &mut overlaps[mark.group as usize];
-            overlap.theirs += 1.0;
-            overlap.shared += self.marks.get(&mark.hash).map_or(0.0, |tally| tally.count / self.seen);
-        }
+        let overlaps = self.overlaps(node.marks.iter().map(|mark| (mark.group, mark.hash)));
         choices.map(|groups| {
             let mut chosen = [Overlap::default(); GROUPS.len()];
             groups.iter().for_each(|&group| chosen[group as usize] = overlaps[group as usize]);

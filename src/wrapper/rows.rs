@@ -156,13 +156,14 @@ impl<'a> Reader<'a> {
                     .flat_map(|&slot| self.matched.hits_for(self.pattern, slot, index))
                     .any(|hit| self.content[hit.first].texts > 0)
             };
-            let (mut cells, mut has_own) = (Row::new(), record.list == 0);
+            let (mut cells, mut has_own) = (Row::with_capacity(2 * table.fields.len() + 4), record.list == 0);
             for field in &table.fields {
                 let found = self.values(field, index);
                 has_own |= found.as_ref().is_some_and(|(locator, _)| self.pattern.is_inside(locator.slot, record.list));
                 let cell = match found {
                     None => Value::Null,
                     Some((_, values)) if field.multiple => values.into(),
+                    Some((_, mut values)) if values.len() == 1 => values.pop().into(),
                     Some((_, values)) => values.join("\n").into(),
                 };
                 let text = cell.as_str().unwrap_or_default();

@@ -5,8 +5,6 @@ use serde_json::json;
 use crate::wrapper::{Locator, Slot, Take, Template};
 
 const SHOWN_STEPS: usize = 3;
-/// A class that fewer of a slot's nodes have does not describe it.
-const USUAL_SHARE: f64 = 0.8;
 
 /// Such as `li.card › h2 › a @href` or `json-ld › Product › sku`.
 pub(super) fn describe(template: &Template, locator: &Locator) -> String {
@@ -28,12 +26,6 @@ fn step(slot: &Slot) -> Option<String> {
         (Some(key), "data") => Some(key.clone()),
         (Some(caption), _) => Some(format!("“{caption}”")),
         (None, "data" | "line" | "text") => None,
-        (None, tag) => {
-            let marks = json!(profile);
-            let is_usual = |(mark, share): &(&String, &serde_json::Value)| {
-                mark.starts_with(['.', '#']) && share.as_f64().is_some_and(|share| share >= USUAL_SHARE)
-            };
-            Some(format!("{tag}{}", marks.as_object()?.iter().find(is_usual).map_or("", |(mark, _)| mark)))
-        }
+        (None, tag) => Some([tag, profile.usual_name().unwrap_or_default()].concat()),
     }
 }

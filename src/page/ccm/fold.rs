@@ -80,7 +80,7 @@ impl Folder<'_> {
         let dom = self.dom;
         for child in dom.children(node) {
             match dom.data(child) {
-                _ if dom.is(child, Flag::Unseen) => {}
+                _ if dom.is(child, Flag::Unseen) || dom.is(child, Flag::Blank) => {}
                 Data::Text(text) if !text.trim().is_empty() => {
                     self.fingerprint = xxh3_64_with_seed(text.trim().as_bytes(), self.fingerprint);
                     self.show(draft, text.trim());

@@ -56,6 +56,7 @@ pub(crate) struct Mark<'a> {
     pub hash: u64,
 }
 
+#[inline]
 pub(crate) fn mark_hash(group: Group, text: &str) -> u64 {
     xxh3_64_with_seed(text.as_bytes(), group as u64)
 }
@@ -72,24 +73,57 @@ pub(crate) struct Marks<'a> {
     pub marks: Vec<Mark<'a>>,
 }
 
-impl<'a> Marks<'a> {
+impl Marks<'_> {
     /// Equal for nodes whose tags and marks in `groups` are.
     pub fn digest(&self, groups: &[Group]) -> u64 {
         let marks = self.marks.iter().filter(|mark| groups.contains(&mark.group));
         marks.fold(xxh3_64_with_seed(self.tag.as_bytes(), 0), |digest, mark| digest.wrapping_add(mark.hash))
     }
+}
 
+/// A mark without its spelling, which is all that matching needs.
+pub(crate) type Hashed = (Group, u64);
+
+/// Takes the marks of one node.
+trait Gather<'a> {
+    fn taken(&self) -> impl DoubleEndedIterator<Item = Hashed>;
+
+    fn push(&mut self, mark: Hashed, text: impl FnOnce() -> Cow<'a, str>);
+
+    #[inline(always)]
     fn add(&mut self, group: Group, text: impl Into<Cow<'a, str>>) {
         let text = text.into();
         if !text.is_empty() {
-            self.add_new(mark_hash(group, &text), group, || text);
+            self.add_new((group, mark_hash(group, &text)), || text);
         }
     }
 
-    fn add_new(&mut self, hash: u64, group: Group, text: impl FnOnce() -> Cow<'a, str>) {
-        if self.marks.iter().rev().take_while(|mark| mark.group == group).all(|mark| mark.hash != hash) {
-            self.marks.push(Mark { group, text: text(), hash });
+    #[inline(always)]
+    fn add_new(&mut self, mark: Hashed, text: impl FnOnce() -> Cow<'a, str>) {
+        if self.taken().rev().take_while(|taken| taken.0 == mark.0).all(|taken| taken.1 != mark.1) {
+            self.push(mark, text);
         }
+    }
+}
+
+impl<'a> Gather<'a> for Vec<Mark<'a>> {
+    fn taken(&self) -> impl DoubleEndedIterator<Item = Hashed> {
+        self.iter().map(|mark| (mark.group, mark.hash))
+    }
+
+    fn push(&mut self, (group, hash): Hashed, text: impl FnOnce() -> Cow<'a, str>) {
+        Vec::push(self, Mark { group, text: text(), hash });
+    }
+}
+
+/// Those of several nodes, and where the last node's start.
+impl<'a> Gather<'a> for (&mut Vec<Hashed>, usize) {
+    fn taken(&self) -> impl DoubleEndedIterator<Item = Hashed> {
+        self.0[self.1..].iter().copied()
+    }
+
+    fn push(&mut self, mark: Hashed, _: impl FnOnce() -> Cow<'a, str>) {
+        self.0.push(mark);
     }
 }
 
@@ -123,7 +157,7 @@ impl TextClass {
 
 /// `$1,250.00` is `$9,9.9`, and `3 May 2020` is `9 a 9`.
 pub(crate) fn outline(text: &str) -> String {
-    let mut outline = String::new();
+    let mut outline = String::with_capacity(16);
     for c in text.chars() {
         let class = match c {
             '0'..='9' => '9',
@@ -150,12 +184,23 @@ pub(crate) fn first_step(href: &str) -> String {
 
 impl Content {
     pub fn marks(&self, id: NodeId) -> Marks<'_> {
-        let node = &self[id];
-        let mut marks = Marks { tag: &node.tag, family: family(&node.tag), marks: Vec::new() };
-        if matches!(node.kind, Kind::Gap | Kind::Data) {
-            return marks;
+        let (node, mut marks) = (&self[id], Vec::new());
+        if !matches!(node.kind, Kind::Gap | Kind::Data) {
+            marks.reserve(if node.texts > 4 { 24 } else { 10 });
+            self.gather_marks(id, &mut marks);
         }
-        marks.marks.reserve(if node.texts > 4 { 24 } else { 10 });
+        Marks { tag: &node.tag, family: family(&node.tag), marks }
+    }
+
+    pub fn append_hashed_marks(&self, id: NodeId, marks: &mut Vec<Hashed>) {
+        if !matches!(self[id].kind, Kind::Gap | Kind::Data) {
+            let start = marks.len();
+            self.gather_marks(id, &mut (marks, start));
+        }
+    }
+
+    fn gather_marks<'a>(&'a self, id: NodeId, marks: &mut impl Gather<'a>) {
+        let node = &self[id];
         for attribute in self.attributes(id) {
             match attribute.strip_prefix(Group::Generated.prefix()) {
                 Some(class) => marks.add(Group::Generated, class),
@@ -170,13 +215,13 @@ impl Content {
         if let Some(caption) = self.caption(id) {
             marks.add(Group::Opens, caption.text);
         }
-        self.add_shape(id, &mut marks);
+        self.add_shape(id, marks);
 
         let (mut queue, mut queued, mut visited) = ([id; NODES_BELOW], 1, 0);
         while visited < queued {
             let below = &self[queue[visited]];
             if visited > 0 && !matches!(below.kind, Kind::Text | Kind::Gap) && !below.label.is_empty() {
-                marks.add_new(below.label_hash, Group::Holds, || self.shared_label(queue[visited]).into());
+                marks.add_new((Group::Holds, below.label_hash), || self.shared_label(queue[visited]).into());
             }
             for &child in below.children.iter().take(CHILDREN_EACH.min(NODES_BELOW - queued)) {
                 queue[queued] = child;
@@ -187,10 +232,9 @@ impl Content {
         for &below in queue[1..queued].iter().filter(|&&below| !self[below].shared_label.is_empty()) {
             marks.add(Group::HoldsGenerated, self.label(below));
         }
-        marks
     }
 
-    fn add_shape<'a>(&'a self, id: NodeId, marks: &mut Marks<'a>) {
+    fn add_shape<'a>(&'a self, id: NodeId, marks: &mut impl Gather<'a>) {
         let (node, text) = (&self[id], self.text(id));
         let class = TextClass::of(text);
         marks.add(Group::Shape, class.name());

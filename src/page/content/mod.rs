@@ -27,7 +27,7 @@ use url::Url;
 pub(crate) use caption::{Caption, are_same_caption, caption_key, split_caption};
 pub(crate) use embedded::{LINKED_DATA, META, SCRIPT};
 pub(crate) use extras::{MICRODATA, OPTIONS};
-pub(crate) use marks::{GROUPS, Group, Marks, TextClass, first_step, label_hash, mark_hash, outline};
+pub(crate) use marks::{GROUPS, Group, Hashed, Marks, TextClass, first_step, label_hash, mark_hash, outline};
 pub(crate) use response::RESPONSE;
 pub(crate) use tags::{family, image_address, is_block, is_emphasis, is_heading};
 

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use memchr::memmem::Finder;
+
 use super::witnesses::{Label, Witnesses, is_telling};
 use super::{Reason, Ruling, Scene, Search, Spot};
 use crate::page::content::{Kind, NodeId, Span, TextClass, are_same_caption, label_hash, split_caption};
@@ -190,6 +192,9 @@ impl<'a> Case<'a> {
         match (search, &self.witnesses.label, self.witnesses.captions.first()) {
             (Search::Label, Some(label), _) => {
                 let label = label_hash(&label.text);
+                if !scene.may_have_label(label) {
+                    return Vec::new();
+                }
                 scene.spots_in(span).filter(|spot| spot.label == label).copied().collect()
             }
             (Search::Caption, _, Some(caption)) if self.witnesses.header.is_none() && !caption.is_empty() => {
@@ -197,7 +202,13 @@ impl<'a> Case<'a> {
                     let rest = scene.content.text(spot.node).strip_prefix(&**caption);
                     rest.is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with([':', '：']))
                 };
-                scene.spots_in(span).filter(|spot| spot.is_leaf).filter(opens).copied().collect()
+                let text = scene.content.buffers()[0].as_bytes();
+                let (text, finder) = (&text[..text.len().min(span.end as usize)], Finder::new(caption));
+                // Occurrences may overlap.
+                let after = |from: usize| Some(from + finder.find(text.get(from..)?)?);
+                let starts = std::iter::successors(after(span.start as usize), |at| after(at + 1));
+                let spots = starts.flat_map(|at| scene.spots_from(Span { start: at as u32, end: at as u32 + 1 }));
+                spots.filter(|spot| spot.is_leaf && spot.text.end <= span.end).filter(opens).copied().collect()
             }
             (Search::Shape, ..) if self.witnesses.by_shape => {
                 let has_shape = |shape: &String| {

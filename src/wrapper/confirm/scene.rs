@@ -1,7 +1,6 @@
 //! The views of a matched page that witnesses search. Each is made only when a value is in question.
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -42,22 +41,37 @@ impl Spot {
 pub(crate) struct Scene<'a> {
     pub reader: &'a Reader<'a>,
     pub content: &'a Content,
-    spots: OnceCell<Vec<Spot>>,
-    figures: OnceCell<Vec<(Spot, String)>>,
-    fits: RefCell<FxHashMap<(SlotId, NodeId), f32>>,
-    grafts: RefCell<FxHashMap<(SlotId, NodeId), Rc<Match>>>,
+    spots: OnceLock<Vec<Spot>>,
+    /// A bit for each label on the page, which others may share.
+    labels: OnceLock<[u64; 64]>,
+    figures: OnceLock<Vec<(Spot, String)>>,
+    fits: Mutex<FxHashMap<(SlotId, NodeId), f32>>,
+    grafts: Mutex<FxHashMap<(SlotId, NodeId), Arc<Match>>>,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(reader: &'a Reader<'a>) -> Self {
-        let (spots, figures, fits, grafts) = Default::default();
-        Self { reader, content: reader.content, spots, figures, fits, grafts }
+        let (spots, labels, figures, fits, grafts) = Default::default();
+        Self { reader, content: reader.content, spots, labels, figures, fits, grafts }
+    }
+
+    /// Most searches for a label find nothing, and this tells so without the spots.
+    pub(super) fn may_have_label(&self, label: u64) -> bool {
+        let place = |label: u64| ((label >> 6) as usize % 64, 1 << (label % 64));
+        let labels = self.labels.get_or_init(|| {
+            let mut labels = [0; 64];
+            let shown = self.content.ids().map(|node| &self.content[node]).filter(|node| node.texts > 0);
+            shown.map(|node| place(node.label_hash)).for_each(|(word, bit)| labels[word] |= bit);
+            labels
+        });
+        labels[place(label).0] & place(label).1 != 0
     }
 
     /// In reading order, each before those inside it.
     pub fn spots(&self) -> &[Spot] {
         self.spots.get_or_init(|| {
-            let (mut spots, mut stack) = (Vec::new(), vec![(self.content.root, 0u64, 0u64)]);
+            let (mut spots, mut stack) =
+                (Vec::with_capacity(self.content.ids().len()), vec![(self.content.root, 0u64, 0u64)]);
             while let Some((id, parent, above)) = stack.pop() {
                 let node = &self.content[id];
                 if node.texts > 0 && node.kind != Kind::Data {
@@ -121,17 +135,17 @@ impl<'a> Scene<'a> {
 
     pub(super) fn fit(&self, slot: SlotId, node: NodeId) -> f32 {
         let fit = || best_fit(&self.reader.pattern.slots[slot].like, &self.content.marks(node));
-        *self.fits.borrow_mut().entry((slot, node)).or_insert_with(fit)
+        *self.fits.lock().unwrap_or_else(PoisonError::into_inner).entry((slot, node)).or_insert_with(fit)
     }
 
     /// What would have been matched, had `node` filled the slot.
-    pub(super) fn graft(&self, slot: SlotId, node: NodeId) -> Rc<Match> {
+    pub(super) fn graft(&self, slot: SlotId, node: NodeId) -> Arc<Match> {
         const KEPT: usize = 16;
-        let mut grafts = self.grafts.borrow_mut();
+        let mut grafts = self.grafts.lock().unwrap_or_else(PoisonError::into_inner);
         if grafts.len() > KEPT {
             grafts.clear();
         }
-        let graft = || Rc::new(Match::below(self.reader.pattern, self.content, slot, node));
-        Rc::clone(grafts.entry((slot, node)).or_insert_with(graft))
+        let graft = || Arc::new(Match::below(self.reader.pattern, self.content, slot, node));
+        Arc::clone(grafts.entry((slot, node)).or_insert_with(graft))
     }
 }
