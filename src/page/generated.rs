@@ -4,7 +4,7 @@
 /// for a class that a person wrote. `first` is the element's first class.
 pub(crate) fn without_hash<'a>(class: &'a str, first: &str) -> Option<&'a str> {
     let is_code = |text: &str| (4..=10).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let Some(at) = class.rfind(['-', '_']).filter(|&at| at > 0) else {
+    let Some(at) = class.bytes().rposition(|byte| byte == b'-' || byte == b'_').filter(|&at| at > 0) else {
         // styled-components gives each element a second class, with no prefix.
         let is_second = first.starts_with("sc-") && (5..=7).contains(&class.len()) && is_code(class);
         return (is_second || looks_random(class.trim_start_matches('_'))).then_some("");

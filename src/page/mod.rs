@@ -11,6 +11,8 @@ mod response;
 pub(crate) mod script;
 mod seen;
 
+use std::borrow::Cow;
+
 use url::{Position, Url};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -24,6 +26,8 @@ use dom::{Dom, Limits};
 pub(crate) use response::ITEMS;
 use response::Response;
 pub(crate) use seen::{Selector, is_currency_sign};
+
+const SECRETS_LEFT_OUT: &str = "what looks like a token or cookie was left out";
 
 /// How a page is read. Wrappers name the model that they were learnt on, and are matched against no other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -112,13 +116,19 @@ impl<'a> PageReader<'a> {
         }
         let (content, markup) =
             Content::of_response(&response.data, response.route.as_deref(), url.clone(), self.model);
-        let cap = response.had_secrets.then(|| "what looks like a token or cookie was left out".to_owned());
+        let cap = response.had_secrets.then(|| SECRETS_LEFT_OUT.to_owned());
         // One address may answer many requests, so it makes no copies.
         Ok(Page { path, url, html_bytes: json.len(), markup, content, digests: Digests::new(json, None), cap })
     }
 
     fn read_html(&self, file: &PageFile, html: &str) -> Result<Page, Skip> {
-        let limits = Limits::of(self.options);
+        let (limits, mut html) = (Limits::of(self.options), Cow::Borrowed(html));
+        for secret in &file.secrets {
+            if html.contains(secret) {
+                html = html.replace(secret, "").into();
+            }
+        }
+        let (had_secrets, html) = (matches!(html, Cow::Owned(_)), &*html);
         let mut markup = dom::parse(html, limits)?;
         let (scripts, codes) = markup.inline_scripts();
         let (outputs, cap) = script::outputs(&self.options.script_command, &codes, self.model == Model::AsSeen);
@@ -133,6 +143,7 @@ impl<'a> PageReader<'a> {
         let (url, base) = markup.addresses(known);
         let (mut content, path) = (Content::new(&markup, base, self.model), file.path().to_owned());
         content.skip.take().map_or(Ok(()), Err)?;
+        let cap = cap.or(had_secrets.then(|| SECRETS_LEFT_OUT.to_owned()));
         Ok(Page { path, url, html_bytes: html.len(), markup, content, digests, cap })
     }
 }

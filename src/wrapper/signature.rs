@@ -63,7 +63,7 @@ fn visit_pairs(content: &Content, mut visit: impl FnMut(u64, &str, NodeId)) {
 
 /// Each once.
 pub(crate) fn pairs_of(content: &Content) -> Vec<u64> {
-    let (mut pairs, mut seen) = (Vec::new(), FxHashSet::with_capacity_and_hasher(400, Default::default()));
+    let (mut pairs, mut seen) = (Vec::with_capacity(400), FxHashSet::with_capacity_and_hasher(400, Default::default()));
     visit_pairs(content, |pair, _, _| pairs.extend(seen.insert(pair).then_some(pair)));
     pairs
 }

@@ -2,7 +2,7 @@
 
 use super::build::Builder;
 use super::{Group, Kind, Node, NodeId, Span, label_hash, tags};
-use crate::page::dom::{Element, GIVEN_NAME};
+use crate::page::dom::{Element, GIVEN_NAME, Names};
 use crate::page::generated::without_hash;
 use crate::page::label::push_stable_name;
 
@@ -44,7 +44,25 @@ impl Builder<'_> {
         let (mut is_hidden, mut has_telling, mut called) = (false, false, None);
         let is_as_seen = self.is_as_seen;
         let is_telling = |name: &str| tags::is_telling(name) || (is_as_seen && tags::is_test_hook(name));
-        for (name, value) in element.attributes() {
+        const READ: Names = Names::of(&[
+            "id",
+            "class",
+            "datetime",
+            "hidden",
+            "style",
+            GIVEN_NAME,
+            "title",
+            "aria-label",
+            "data-",
+            "itemprop",
+            "property",
+            "rel",
+            "role",
+            "color",
+            "size",
+            "colspan",
+        ]);
+        for (name, value) in element.attributes_among(READ) {
             match name {
                 "id" => id = value.split_whitespace().next(),
                 "class" => classes = value,
@@ -66,7 +84,8 @@ impl Builder<'_> {
         let name = called.filter(is_name).map(|name| self.content.store(&[name])).unwrap_or_default();
         let first = classes.split_ascii_whitespace().next().unwrap_or_default();
         let unhashed = |class| if is_as_seen { without_hash(class, first) } else { None };
-        let shared_label = unhashed(first).map(|stem| self.content.store(&[element.tag(), ".", stem]));
+        let first_stem = unhashed(first);
+        let shared_label = first_stem.map(|stem| self.content.store(&[element.tag(), ".", stem]));
         let mut classes = classes.split_ascii_whitespace().take(MAX_CLASSES).peekable();
         let strings = &mut self.content.strings;
         let start = strings.len();
@@ -83,7 +102,7 @@ impl Builder<'_> {
             strings.push('\n');
         }
         for class in classes {
-            let stem = unhashed(class);
+            let stem = if std::ptr::eq(class, first) { first_stem } else { unhashed(class) };
             if stem == Some("") {
                 strings.extend([Group::Generated.prefix(), class]);
             } else {

@@ -16,10 +16,14 @@ pub(crate) fn is_currency_sign(c: char) -> bool {
 
 /// `€`, `US$`, `CHF`, `zł`.
 fn is_currency(text: &str) -> bool {
-    let is_known = |list: &str| list.split(' ').any(|known| known == text.trim_end_matches('.'));
-    (text.contains(is_currency_sign) && text.chars().count() <= 4 && !has_digit(text))
-        || is_known("USD EUR GBP CHF CAD AUD NZD JPY CNY INR BRL MXN PLN CZK SEK NOK DKK HUF RON TRY RUB UAH ZAR AED")
-        || is_known("zł Kč kr Ft lei TL руб грн Rs Rp RM Fr")
+    const CODES: [&str; 36] = [
+        "USD", "EUR", "GBP", "CHF", "CAD", "AUD", "NZD", "JPY", "CNY", "INR", "BRL", "MXN", "PLN", "CZK", "SEK", "NOK",
+        "DKK", "HUF", "RON", "TRY", "RUB", "UAH", "ZAR", "AED", "zł", "Kč", "kr", "Ft", "lei", "TL", "руб", "грн",
+        "Rs", "Rp", "RM", "Fr",
+    ];
+    let bare = text.trim_end_matches('.');
+    (bare.len() <= 6 && CODES.contains(&bare))
+        || (text.chars().nth(4).is_none() && text.contains(is_currency_sign) && !has_digit(text))
 }
 
 /// What stands before the number that ends `text`, and that number.

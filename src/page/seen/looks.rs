@@ -35,12 +35,13 @@ pub(super) fn of(dom: &Dom, limits: Limits) -> Result<Vec<Look>, Skip> {
     let steps = STEPS_A_NODE.saturating_mul(dom.node_count().saturating_add(limits.extra_nodes));
     let (mut cascade, mut looks) = (Cascade::new(dom, steps), vec![Look::default(); dom.node_count()]);
     // The rules of the document and of each shadow root apply only inside it.
-    let mut roots = vec![dom.root()];
+    let (mut roots, mut elements) = (vec![dom.root()], Vec::with_capacity(dom.node_count() / 2));
     while let Some(root) = roots.pop() {
-        let elements: Vec<_> = dom.subtree(root).filter_map(|node| Some((node, dom.element(node)?))).collect();
+        elements.clear();
+        elements.extend(dom.subtree(root).filter_map(|node| Some((node, dom.element(node)?))));
         let styles = elements.iter().filter(|(_, element)| *element.tag() == local_name!("style"));
         let rules = Rules::of(dom, &styles.map(|&(node, _)| node).collect::<Vec<_>>());
-        for (node, element) in elements {
+        for &(node, element) in &elements {
             roots.extend(shadow::is_root(element).then(|| dom.holder(node)));
             looks[node as usize] = look(element, |assumed| cascade.style(&rules, node, element, assumed));
             if cascade.is_spent() {
