@@ -20,6 +20,8 @@ use crate::source::{PageFile, Pages, Reading};
 pub(super) const BATCH_PAGES: usize = 256;
 const BATCH_FILES: usize = 4096;
 const BATCH_BYTES: usize = 8 << 20;
+/// The rows of pages that are read together wait in memory, also where the pages themselves are on disk.
+pub(super) const READ_BYTES: usize = 32 << 20;
 /// A source that can be read only once is sampled from this many pages, which wait on disk meanwhile.
 const LOOK_AHEAD_PAGES: usize = 5000;
 /// So many pages that seem to hold an example join the sample.
@@ -64,14 +66,15 @@ impl Feed<'_> {
         let send = |files, is_checkpoint| {
             sender.send(Batch { files, is_checkpoint }).map_err(|_| Error::Stopped("the job has ended".into()))
         };
-        let (mut files, mut count, mut bytes) = (Vec::new(), 0, 0);
+        let (mut files, mut count, mut bytes, mut to_read) = (Vec::new(), 0, 0, 0);
         pages.read(self.reading, self.output, self.pool, |file| {
             count += usize::from(file.may_be_page());
             bytes += file.bytes_in_memory();
+            to_read += file.bytes();
             let is_checkpoint = file.may_be_page() && count % BATCH_PAGES == 0;
             files.push(file);
-            if is_checkpoint || files.len() == BATCH_FILES || bytes > BATCH_BYTES {
-                bytes = 0;
+            if is_checkpoint || files.len() == BATCH_FILES || bytes > BATCH_BYTES || to_read > READ_BYTES {
+                (bytes, to_read) = (0, 0);
                 send(std::mem::take(&mut files), is_checkpoint)?;
             }
             Ok(())

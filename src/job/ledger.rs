@@ -1,6 +1,5 @@
 //! The `pages` table. Its rows wait on disk, since a page's template may be learnt long after it was read.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -15,6 +14,7 @@ use crate::text::topic::RELEVANT;
 use crate::wrapper::{Column, Row};
 
 const COLUMNS: [&str; 7] = ["page", "url", "template", "status", "reason", "duplicate_of", "duplicate_level"];
+const ONE_OFF: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(super) struct Entry {
@@ -39,8 +39,8 @@ impl Entry {
 pub(super) struct Ledger {
     /// Rows of `pages` with the template as a number, and no status yet unless they are skipped.
     draft: Table,
-    /// The templates that were found later, by the number of their page.
-    late: BTreeMap<usize, usize>,
+    /// The pages whose templates were found later, by their numbers, each with its template or [`ONE_OFF`].
+    late: Vec<(u32, u32)>,
     /// All that is in memory for each page is where its id ends in `ids`, and its digest.
     ids: Arc<Store>,
     id_ends: Vec<u64>,
@@ -55,7 +55,7 @@ impl Ledger {
         columns.extend(["title", "text"].iter().filter(|_| options.text).map(|name| Column::new(name, "string")));
         Self {
             draft: tables.new_table(PAGES, columns),
-            late: BTreeMap::new(),
+            late: Vec::new(),
             ids: Store::new(scratch),
             id_ends: Vec::new(),
             originals: Originals::default(),
@@ -103,10 +103,14 @@ impl Ledger {
     }
 
     pub fn set_template(&mut self, page: usize, template: usize) {
-        self.late.insert(page, template);
+        self.late.push((page as u32, template as u32));
     }
 
-    /// `visit` is given the id, address and template of each page that gave rows, after its number.
+    pub fn set_one_off(&mut self, page: usize) {
+        self.late.push((page as u32, ONE_OFF));
+    }
+
+    /// `visit` is given the id, address and template of each page that gave rows to a template, after its number.
     pub fn finish(
         &mut self,
         tables: &Tables,
@@ -114,17 +118,27 @@ impl Ledger {
         mut visit: impl FnMut(usize, &str, Option<&str>, usize),
     ) -> Result<Table, Error> {
         self.originals = Originals::default();
+        self.late.sort_unstable();
+        let mut late = std::mem::take(&mut self.late).into_iter().peekable();
         let mut pages = tables.new_table(PAGES, self.draft.columns.clone());
         pages.key_columns = 1;
         for (number, row) in self.draft.stored_rows().enumerate() {
             let mut row = row?;
             let [page, url, template, status, reason, duplicate_of, ..] = &mut row[..] else { continue };
-            let found = template.as_u64().map(|found| found as usize).or(self.late.get(&number).copied());
-            *template = found.map(|found| tables.wrappers.templates[found].name.as_str()).into();
+            let late = late.next_if(|&(page, _)| page as usize == number).map(|(_, template)| template);
+            let shared = tables.summary.one_offs.as_ref().filter(|_| late == Some(ONE_OFF));
+            let found =
+                template.as_u64().or(late.filter(|_| shared.is_none()).map(u64::from)).map(|found| found as usize);
+            let name = found.map(|found| &tables.wrappers.templates[found].name).or(shared.map(|shared| &shared.name));
+            *template = name.map(String::as_str).into();
             match found {
                 _ if !status.is_null() => {}
                 _ if options.drop_duplicates && !duplicate_of.is_null() => {
                     (*status, *reason) = ("duplicate".into(), "left out by --drop-duplicates".into());
+                }
+                None if shared.is_some() => {
+                    *status = "ok".into();
+                    *reason = reason.as_str().unwrap_or("it is like no other page, and has no wrapper").into();
                 }
                 None => (*status, *reason) = ("unmatched".into(), "no template of the wrappers fits it".into()),
                 Some(found) => {

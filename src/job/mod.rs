@@ -6,6 +6,7 @@ mod feed;
 mod ledger;
 mod links;
 mod mend;
+mod one_offs;
 mod ordered;
 mod repairs;
 pub(crate) mod request;
@@ -127,6 +128,8 @@ fn execute_with(
     let for_tables = if goal == Goal::Memory { Scratch::NONE } else { scratch.clone() };
     let found = Tables::new(wrappers.cloned().unwrap_or_default(), &for_tables);
     let mut job = Job::new(found, inquiry, wrappers.is_none(), shelf, scratch, options)?;
+    // A caller gets all templates, and a repair looks at all.
+    job.may_park = sink.is_some() && wrappers.is_none();
     Feed { pool: &pool, reading, output, scratch, shows_progress: options.progress }.run(&mut pages, &mut job)?;
     let inputs = pages.describe();
     pool.install(|| job.finish(inputs, sink))

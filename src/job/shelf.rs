@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::Skip;
 use crate::page::{Page, PageReader};
@@ -59,6 +59,17 @@ impl<'a> Shelf<'a> {
     /// The pages of `files` by their places, to be learnt from.
     pub fn sample(&self, files: &[&PageFile]) -> impl Fn(usize) -> Option<Arc<Page>> + Sync {
         move |place| self.get(files[place]).ok().inspect(|page| self.keep(files[place], page, FOR_LEARNING))
+    }
+
+    /// Makes room for `files`.
+    pub fn keep_only<'f>(&self, files: impl Iterator<Item = &'f PageFile>) {
+        let (ids, mut kept) = (FxHashSet::from_iter(files.map(|file| &file.id)), self.kept());
+        kept.by_id.retain(|id, _| ids.contains(id));
+        kept.bytes = kept.by_id.values().map(|page| page.bytes_in_memory()).sum();
+    }
+
+    pub fn has(&self, file: &PageFile) -> bool {
+        self.kept().by_id.contains_key(&file.id)
     }
 
     pub fn release(&self, file: &PageFile) {

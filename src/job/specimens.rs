@@ -38,11 +38,15 @@ impl FirstPages {
         Ok(())
     }
 
+    pub fn forget(&mut self, template: usize) {
+        self.by_template.get_mut(template).into_iter().for_each(|pages| *pages = Vec::new());
+    }
+
     /// The first page of each template, then the second, and so on.
     pub fn specimens(
         &self,
         shelf: &Shelf<'_>,
-        Tables { wrappers, summary, .. }: &Tables,
+        Tables { wrappers, summary, parking, .. }: &Tables,
         options: &Options,
     ) -> Vec<Specimen> {
         let templates = summary.largest_templates(SHOWN_TEMPLATES);
@@ -51,6 +55,9 @@ impl FirstPages {
         let files: Vec<(usize, &PageFile)> = (0..PAGES_A_TEMPLATE).flat_map(of_rank).collect();
         let read = |&(index, file): &(usize, &PageFile)| {
             let page = shelf.get(file).ok()?;
+            if parking.is_in_use() && wrappers.recognise(&page.content) != Some(index) {
+                return None;
+            }
             let (_, reader) = wrappers
                 .read(&page.content, Checks { alarms: false, confirms: options.check })
                 .filter(|(found, _)| found.template == index)?;

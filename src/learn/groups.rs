@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use super::clues::subjects;
 use super::cluster::{Shape, cluster, cluster_responses};
 use super::inquiry::Inquiry;
+use super::lone::Looks;
 use super::stats::spread;
 use crate::options::{Options, Structure};
 use crate::page::Page;
@@ -21,8 +22,11 @@ use crate::wrapper::{Outline, Recogniser, Signature};
 /// A wrapper is learnt from at most this many pages, and bytes of them.
 pub(super) const TEACHING_PAGES: usize = 200;
 const TEACHING_BYTES: usize = 40 << 20;
+/// What the pages that teach at one time may take once they are built.
+pub(super) const TEACHING_MEMORY: usize = 128 << 20;
+const LEAST_TEACHERS: usize = 3;
 /// An example is looked for on so many pages of a group, if they hold this share of what the best page of all does.
-const HOLDERS: usize = 3;
+pub(super) const HOLDERS: usize = 3;
 const LEAST_HELD: f32 = 0.55;
 
 /// Gives a page of the sample by its number, unless it is unreadable. Not all of them fit in memory at once.
@@ -33,6 +37,10 @@ pub(crate) struct Group {
     pub signature: Signature,
     /// The numbers of some of its distinct pages.
     pub teachers: Vec<usize>,
+    /// What they take in memory.
+    pub(super) memory: usize,
+    /// If it has only one page.
+    pub(super) alone: Option<Looks>,
     /// Each example that one of its pages may hold, with that page's number and how much of the example it has.
     pub holders: Vec<(usize, usize, f32)>,
 }
@@ -41,6 +49,7 @@ pub(crate) struct Group {
 struct Survey {
     number: usize,
     bytes: usize,
+    memory: usize,
     folded: Folded,
     /// If it is a JSON response.
     shape: Option<Shape>,
@@ -67,7 +76,8 @@ pub(crate) fn groups(
         folded.subject = host.zip(subjects(&page.content).next()).map(|(host, kind)| format!("{host} {kind}"));
         folded.host = host.map(str::to_owned);
         let shape = page.content.is_response.then(|| Shape::of(&page.content));
-        Some(Survey { number, bytes: page.html_bytes, folded, shape, outline, held: inquiry.held_by(&page.content) })
+        let (bytes, memory, held) = (page.html_bytes, page.bytes_in_memory(), inquiry.held_by(&page.content));
+        Some(Survey { number, bytes, memory, folded, shape, outline, held })
     };
     let pages: Vec<Survey> = (0..count).into_par_iter().filter_map(survey).collect();
     let mut proposals = propose(&pages, options);
@@ -95,9 +105,12 @@ pub(crate) fn groups(
         own.into_iter().take(HOLDERS).filter(move |holder| holder.2 >= least)
     };
     let group = |(members, signature): (Vec<usize>, Signature)| {
-        let teachers = teachers(&pages, &members).iter().map(|page| page.number).collect();
+        let teachers = within(teachers(&pages, &members), TEACHING_MEMORY, |page| page.memory);
+        let memory = teachers.iter().map(|page| page.memory).sum();
+        let teachers = teachers.iter().map(|page| page.number).collect();
+        let alone = (members.len() == 1).then(|| Looks::of(&pages[members[0]].outline.pairs));
         let holders = (0..most.len()).flat_map(|example| holders(&members, example)).collect();
-        (!members.is_empty()).then_some(Group { size: members.len(), signature, teachers, holders })
+        (!members.is_empty()).then_some(Group { size: members.len(), signature, teachers, memory, alone, holders })
     };
     let mut groups: Vec<Group> = members.into_iter().zip(signatures).filter_map(group).collect();
     groups.sort_by_key(|group| std::cmp::Reverse(group.size));
@@ -121,8 +134,13 @@ fn teachers<'a>(pages: &'a [Survey], members: &[usize]) -> Vec<&'a Survey> {
     let mut seen = FxHashSet::default();
     let distinct: Vec<_> =
         members.iter().map(|&member| &pages[member]).filter(|page| seen.insert(page.folded.fingerprint)).collect();
-    let mean_bytes = distinct.iter().map(|page| page.bytes).sum::<usize>() / distinct.len().max(1);
-    spread(distinct, (TEACHING_BYTES / mean_bytes.max(1)).clamp(3, TEACHING_PAGES))
+    within(distinct, TEACHING_BYTES, |page| page.bytes)
+}
+
+/// As many of the pages as have about `most` bytes together.
+fn within(pages: Vec<&Survey>, most: usize, bytes: fn(&Survey) -> usize) -> Vec<&Survey> {
+    let mean = pages.iter().map(|page| bytes(page)).sum::<usize>() / pages.len().max(1);
+    spread(pages, (most / mean.max(1)).clamp(LEAST_TEACHERS, TEACHING_PAGES))
 }
 
 #[cfg(test)]

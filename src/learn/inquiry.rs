@@ -118,6 +118,10 @@ impl Inquiry {
         self.examples[example].iter().any(|cell| cell.is_found)
     }
 
+    pub(super) fn lacks_part_of(&self, example: usize) -> bool {
+        self.examples[example].iter().any(|cell| !cell.is_found && !cell.values.is_empty())
+    }
+
     /// Lets later templates gain from what one has shown.
     pub(super) fn take_in(&mut self, answer: Answer) {
         answer.found.into_iter().for_each(|(example, wish)| self.examples[example][wish].is_found = true);

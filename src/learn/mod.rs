@@ -13,6 +13,7 @@ mod groups;
 mod induce;
 mod inquiry;
 pub(crate) mod late;
+pub(crate) mod lone;
 mod schema;
 mod stats;
 mod witnesses;
@@ -36,6 +37,7 @@ use schema::{Answer, Asking};
 pub(crate) use schema::{Keep, Layout, prune};
 
 const SAVED_CLUES: usize = 12;
+const SMALL_GROUP: usize = 8;
 /// How many pages a selector is tried on.
 const SELECTOR_PAGES: usize = 8;
 
@@ -106,8 +108,8 @@ impl Lesson {
         );
     }
 
-    /// A template that has no name yet.
-    fn template(&self, keep: Keep, round: usize, inquiry: &Inquiry) -> ((Template, Omissions), Answer) {
+    /// With the tables that serve the request, and the caps that the pattern was cut to.
+    fn answering_layout(&self, keep: Keep, inquiry: &Inquiry) -> (Layout, BTreeSet<Cap>) {
         let pages = self.contents();
         let (pattern, caps) = induce::induce(&pages);
         let asking =
@@ -121,7 +123,12 @@ impl Lesson {
                 asking,
             ));
         }
-        let Layout { tables, pattern, left_out, seen, answer } = layout;
+        (layout, caps)
+    }
+
+    /// A template that has no name yet.
+    fn template(&self, keep: Keep, round: usize, inquiry: &Inquiry) -> ((Template, Omissions), Answer) {
+        let (Layout { tables, pattern, left_out, seen, answer }, caps) = self.answering_layout(keep, inquiry);
         let mut template = Template { name: String::new(), tables, designs: Vec::new(), clues: self.clues.clone() };
         self.add_design(&mut template, pattern, seen, round);
         // A copy has no spare room, which counts where a crawl has thousands of templates.
@@ -139,7 +146,7 @@ pub(crate) fn templates(
     names: &mut Names,
 ) -> Vec<(Template, Omissions)> {
     let bar = progress::bar(options.progress, "learning", groups.iter().map(|group| group.size).sum());
-    let keep = if options.all_columns { Keep::All } else { Keep::Best };
+    let keep = Keep::of(options);
     let teach = |(place, group): (usize, Group), inquiry: &Inquiry| {
         let size = group.size as u64;
         Some((place, Lesson::new(group, fetch, groups::TEACHING_PAGES)?.template(keep, round, inquiry)))
@@ -151,16 +158,25 @@ pub(crate) fn templates(
     let held = |(_, group): &(usize, Group)| group.holders.iter().map(|holder| holder.2).fold(0.0, f32::max);
     holding.sort_by(|a, b| held(b).total_cmp(&held(a)));
     let mut taught = Vec::new();
-    // Large groups go one by one, so that only one of them is in memory.
-    let small = groups.split_off(groups.partition_point(|(_, group)| group.size > 8));
+    // A large group may show an example too, and so goes before the next.
+    let may_show = |(_, group): &(usize, Group)| group.size > SMALL_GROUP && !inquiry.examples.is_empty();
+    let mut others = groups.split_off(groups.partition_point(may_show));
     for group in holding.into_iter().chain(groups) {
         let Some((place, (learnt, answer))) = teach(group, inquiry) else { continue };
         inquiry.take_in(answer);
         taught.push((place, learnt));
     }
-    taught.par_extend(
-        small.into_par_iter().filter_map(|group| teach(group, inquiry)).map(|(place, (learnt, _))| (place, learnt)),
-    );
+    // As many at a time as fit in memory together.
+    while !others.is_empty() {
+        let mut memory = 0;
+        let fits = |(_, group): &&(usize, Group)| {
+            memory += group.memory;
+            memory <= groups::TEACHING_MEMORY
+        };
+        let count = others.iter().take_while(fits).count().max(1);
+        let learnt = others.par_drain(..count).with_max_len(1).filter_map(|group| teach(group, inquiry));
+        taught.par_extend(learnt.map(|(place, (learnt, _))| (place, learnt)));
+    }
     taught.sort_by_key(|(place, _)| *place);
     let mut taught: Vec<_> = taught.into_iter().map(|(_, learnt)| learnt).collect();
 

@@ -38,6 +38,8 @@ pub struct Summary {
     pub new_fields: Vec<String>,
     /// The templates, in the order of `wrappers.json`.
     pub templates: Vec<TemplateSummary>,
+    /// The pages of a broad crawl that are like no other, and the tables that they share. They have no wrappers.
+    pub one_offs: Option<TemplateSummary>,
     /// Which column serves each field of the request, template by template.
     pub served: Vec<Served>,
     /// The fields of the request that are null in every row.
@@ -99,6 +101,18 @@ fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+impl TemplateSummary {
+    fn write(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "  {} ({})", self.name, count(self.pages, "page"))?;
+        for TableSummary { name, rows, fields } in &self.tables {
+            let more = fields.len().checked_sub(6).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+            let listed = fields[..fields.len().min(6)].join(", ");
+            writeln!(out, "    {name}: {} of {listed}{}", count(*rows, "row"), more.unwrap_or_default())?;
+        }
+        Ok(())
+    }
+}
+
 impl Summary {
     /// The places of the templates with the most pages, largest first.
     pub(crate) fn largest_templates(&self, most: usize) -> Vec<usize> {
@@ -115,6 +129,20 @@ impl Summary {
         };
         let tables = template.own_tables().iter().map(describe).collect();
         self.templates.push(TemplateSummary { name: template.name.clone(), pages: 0, tables });
+    }
+
+    pub(crate) fn add_one_offs(&mut self, shared: TemplateSummary) {
+        let names = Vec::from_iter(shared.tables.iter().map(|table| &*table.name)).join(" and ");
+        self.note(format!(
+            "the rows of {} like no other are in {names}; such pages get no wrappers",
+            count(shared.pages, "page")
+        ));
+        self.one_offs = Some(shared);
+    }
+
+    /// Those of all templates, and those that one-off pages share.
+    pub(crate) fn tables(&self) -> impl Iterator<Item = &TableSummary> {
+        self.templates.iter().chain(&self.one_offs).flat_map(|template| &template.tables)
     }
 
     pub(crate) fn add_wanted(&mut self, table: &super::tables::Table, templates: &[Template]) {
@@ -159,6 +187,9 @@ impl Summary {
         if templates.len() > LISTED_TEMPLATES {
             writeln!(out, "  and from {} more, listed in wrappers.json", templates.len() - LISTED_TEMPLATES)?;
         }
+        if let Some(shared) = &self.one_offs {
+            writeln!(out, "  and from {}, where each page is searched by itself", shared.name)?;
+        }
         match self.templates.len() - templates.len() {
             0 => Ok(()),
             others => writeln!(out, "  no rows from {} without such things", count(others, "template")),
@@ -197,20 +228,16 @@ impl Summary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tables = self.templates.iter().map(|template| template.tables.len()).sum();
+        let tables = self.tables().count();
         let counts = [count(self.pages, "page"), count(self.templates.len(), "template"), count(tables, "table")];
         writeln!(out, "{}", counts.join(", "))?;
         for template in self.largest_templates(LISTED_TEMPLATES).into_iter().map(|place| &self.templates[place]) {
-            writeln!(out, "  {} ({})", template.name, count(template.pages, "page"))?;
-            for TableSummary { name, rows, fields } in &template.tables {
-                let more = fields.len().checked_sub(6).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-                let listed = fields[..fields.len().min(6)].join(", ");
-                writeln!(out, "    {name}: {} of {listed}{}", count(*rows, "row"), more.unwrap_or_default())?;
-            }
+            template.write(out)?;
         }
         if self.templates.len() > LISTED_TEMPLATES {
             writeln!(out, "  and {} more, listed in datapackage.json", self.templates.len() - LISTED_TEMPLATES)?;
         }
+        self.one_offs.iter().try_for_each(|shared| shared.write(out))?;
         self.write_wanted(out)?;
         let tell = |out: &mut fmt::Formatter<'_>, number: usize, noun: &str, state: &str| match number {
             0 => Ok(()),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::parked::Parking;
 use super::summary::Summary;
 use crate::error::Error;
 use crate::source::store::{Extent, Scratch, Store};
@@ -45,6 +46,12 @@ pub(crate) struct ForeignKey {
     pub table: String,
 }
 
+impl ForeignKey {
+    pub fn new(columns: &[&str], table: &str) -> Self {
+        Self { columns: columns.iter().map(ToString::to_string).collect(), table: table.to_owned() }
+    }
+}
+
 /// Rows under named columns. A missing value is null, and several values are an array.
 #[derive(Debug)]
 pub struct Table {
@@ -52,6 +59,8 @@ pub struct Table {
     pub(crate) columns: Vec<Column>,
     /// The template and table that it comes from, by their places in the wrappers.
     pub(crate) source: Option<(usize, usize)>,
+    /// If one-off pages share it: the template that `pages` gives them, and its role.
+    pub(crate) shared: Option<(String, TableRole)>,
     /// Whether it answers the request.
     pub(crate) is_wanted: bool,
     /// How many of the first columns are its primary key.
@@ -84,6 +93,11 @@ impl Table {
     /// Its rows with the names of their cells, as JSON Lines has them.
     pub fn records(&self) -> impl Iterator<Item = Map<String, Value>> {
         self.rows().map(|row| self.columns.iter().map(|column| column.name.clone()).zip(row).collect())
+    }
+
+    /// Whether it holds what pages show, and not what the job found out about them.
+    pub(crate) fn is_extracted(&self) -> bool {
+        self.source.is_some() || self.shared.is_some() || self.is_wanted
     }
 
     pub(crate) fn add(&mut self, rows: &Rows) -> Result<(), Error> {
@@ -138,6 +152,8 @@ impl Table {
 #[derive(Debug)]
 pub struct Tables {
     pub(crate) wrappers: Wrappers,
+    /// It is empty in the tables that a caller gets.
+    pub(crate) parking: Parking,
     pub(crate) summary: Summary,
     pub(crate) tables: Vec<Table>,
     store: Arc<Store>,
@@ -147,7 +163,8 @@ pub struct Tables {
 impl Tables {
     /// All tables, those about the job first.
     pub fn iter(&self) -> impl Iterator<Item = &Table> {
-        let of = |is_data: bool| self.tables.iter().filter(move |table| table.source.is_some() == is_data);
+        let has_template = |table: &Table| table.source.is_some() || table.shared.is_some();
+        let of = |is_data: bool| self.tables.iter().filter(move |table| has_template(table) == is_data);
         of(false).chain(of(true))
     }
 
@@ -167,7 +184,8 @@ impl Tables {
     }
 
     pub(crate) fn new(wrappers: Wrappers, scratch: &Scratch) -> Self {
-        Self { wrappers, summary: Summary::default(), tables: Vec::new(), store: Store::new(scratch), added_bytes: 0 }
+        let (parking, store) = (Parking::new(scratch), Store::new(scratch));
+        Self { wrappers, parking, summary: Summary::default(), tables: Vec::new(), store, added_bytes: 0 }
     }
 
     /// An empty table, which is no part of the output until it is put in [`Tables::tables`].
@@ -178,6 +196,7 @@ impl Tables {
             filled: vec![0; columns.len()],
             columns,
             source: None,
+            shared: None,
             is_wanted: false,
             key_columns: 0,
             foreign_keys: Vec::new(),
@@ -190,10 +209,7 @@ impl Tables {
 
     /// The empty tables of the template at `index`, with the keys that their bookkeeping columns make.
     pub(crate) fn tables_of(&self, template: &Template, index: usize) -> Vec<Table> {
-        let key = |columns: &[&str], table: &str| ForeignKey {
-            columns: columns.iter().map(ToString::to_string).collect(),
-            table: table.to_owned(),
-        };
+        let key = ForeignKey::new;
         let details = template.own_tables().iter().find(|table| table.role == TableRole::Page);
         let empty = |(place, table): (usize, &crate::wrapper::Table)| {
             let is_list = table.role == TableRole::Records;

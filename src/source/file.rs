@@ -138,6 +138,15 @@ impl PageFile {
         if let Ok(Body::Memory(bytes)) = &self.body { bytes.len() } else { 0 }
     }
 
+    /// Its size as it is stored, wherever that is.
+    pub fn bytes(&self) -> usize {
+        match &self.body {
+            Ok(Body::File(path)) => path.metadata().map_or(0, |metadata| metadata.len() as usize),
+            Ok(Body::Stored(_, extent)) => extent.len,
+            _ => self.bytes_in_memory(),
+        }
+    }
+
     /// The same file with its bytes in `store`, unless they are on disk anyway.
     pub fn set_aside(self, store: &Arc<Store>) -> Result<Self, Error> {
         let extent = match &self.body {

@@ -1,5 +1,6 @@
 //! Reads, checks and prints `wrappers.json`.
 
+use std::borrow::Borrow;
 use std::fs;
 use std::path::Path;
 
@@ -100,13 +101,16 @@ impl Wrappers {
 
     /// The text of `wrappers.json`.
     pub fn to_json(&self) -> String {
-        self.json_pieces().collect()
+        self.json_pieces(self.templates.iter()).collect()
     }
 
     /// One template at a time, since those of a broad crawl are too many to hold as JSON.
-    pub(crate) fn json_pieces(&self) -> impl Iterator<Item = String> {
-        let piece = |(place, template): (usize, &Template)| {
-            format!("{}\n    {}", if place == 0 { "" } else { "," }, printed(template, "templates", 2))
+    pub(crate) fn json_pieces<T: Borrow<Template>>(
+        &self,
+        templates: impl Iterator<Item = T>,
+    ) -> impl Iterator<Item = String> {
+        let piece = |(place, template): (usize, T)| {
+            format!("{}\n    {}", if place == 0 { "" } else { "," }, printed(template.borrow(), "templates", 2))
         };
         // A file of the first release is written back as it was, until it gains what that release cannot read.
         let mut fields = self.templates.iter().flat_map(|template| &template.tables).flat_map(|table| &table.fields);
@@ -129,7 +133,7 @@ impl Wrappers {
             (!self.request.is_empty()).then(|| format!("\n  \"request\": {},", printed(&self.request, "request", 1)));
         let request = request.unwrap_or_default();
         let head = format!("{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},{request}\n  \"templates\": [");
-        [head].into_iter().chain(self.templates.iter().enumerate().map(piece)).chain(["\n  ]\n}\n".to_owned()])
+        [head].into_iter().chain(templates.enumerate().map(piece)).chain(["\n  ]\n}\n".to_owned()])
     }
 }
 

@@ -65,7 +65,7 @@ pub(crate) struct Template {
     pub clues: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Design {
     /// Designs that were learnt in an earlier round have the first claim on a page.

@@ -108,6 +108,11 @@ impl Wrappers {
         fits
     }
 
+    /// The template that the page's markup is likeliest to have.
+    pub(crate) fn recognise(&self, content: &Content) -> Option<usize> {
+        self.recogniser.recognise(&pairs_of(content))
+    }
+
     /// The round of the designs that are learnt next.
     pub(crate) fn next_round(&self) -> usize {
         self.recogniser.entries.iter().filter_map(|entry| entry.round.checked_add(1)).max().unwrap_or(0)

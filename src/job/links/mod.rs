@@ -7,7 +7,7 @@ mod targets;
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::ledger::Ledger;
@@ -77,15 +77,17 @@ pub(super) fn connect(
     targets.sort();
     let namings = index_names(tables, first_new, &mut targets)?;
     let names: Vec<String> = tables.wrappers.templates.iter().map(|template| template.name.clone()).collect();
+    let places: FxHashMap<&String, usize> = names.iter().enumerate().rev().map(|(place, name)| (name, place)).collect();
     for index in 0..tables.tables.len() {
         let table = &tables.tables[index];
         let Some((own, place)) = table.source else { continue };
+        let was_parked = tables.parking.wake(&mut tables.wrappers.templates, own)?;
         let (wrapper, mut joins) = (&mut tables.wrappers.templates[own].tables[place], Vec::<Join>::new());
         let mut fields: Vec<&mut Field> = wrapper.fields.iter_mut().collect();
         fields.sort_by_key(|field| !is_link(field));
         for field in fields {
             let Some(column) = table.column(&field.name) else { continue };
-            let template = names.iter().position(|name| Some(name) == field.leads_to.as_ref());
+            let template = field.leads_to.as_ref().and_then(|name| places.get(name)).copied();
             let is_saved =
                 |naming: &Naming| Some(naming.template) == template && Some(&naming.field) == field.known_by.as_ref();
             let by = namings.iter().position(is_saved);
@@ -110,6 +112,9 @@ pub(super) fn connect(
         if !joins.is_empty() {
             tables.tables[index] = with_keys(tables, table, &joins, &targets, ledger)?;
         }
+        if was_parked {
+            tables.parking.park(&mut tables.wrappers.templates, own)?;
+        }
     }
     Ok(())
 }
@@ -125,12 +130,18 @@ fn index_names(tables: &Tables, first_new: usize, targets: &mut Targets) -> Resu
         .filter(|(_, table)| table.role == TableRole::Records)
         .flat_map(|(index, table)| table.fields.iter().map(move |field| (index, field)));
     let saved: Vec<&String> = fields.clone().flat_map(|(_, field)| &field.known_by).collect();
-    let is_needed = !saved.is_empty() || fields.clone().any(|(index, field)| index >= first_new && is_name(field));
+    let is_needed = !saved.is_empty()
+        || tables.parking.is_in_use()
+        || fields.clone().any(|(index, field)| index >= first_new && is_name(field));
     let mut namings = Vec::new();
     for table in tables.tables.iter().filter(|_| is_needed && templates.len() > 1) {
         let Some((template, place)) = table.source else { continue };
-        let wrapper = &templates[template].tables[place];
-        for field in wrapper.fields.iter().filter(|_| wrapper.role == TableRole::Page) {
+        if templates[template].tables[place].role != TableRole::Page
+            || (saved.is_empty() && table.row_count < LEAST_NAMES)
+        {
+            continue;
+        }
+        for field in &tables.parking.whole(templates, template)?.tables[place].fields {
             let is_saved = saved.contains(&&field.name);
             let is_unique = field.cues.first().is_some_and(|cues| cues.variety > 0.7 && cues.fill > 0.7);
             let may_name =

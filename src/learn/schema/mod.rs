@@ -20,6 +20,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
+use crate::options::Options;
 use crate::page::content::Content;
 use crate::wrapper::{Locator, Match, Pattern, SlotId, Table, TableRole};
 use candidates::Candidate;
@@ -85,6 +86,12 @@ pub(crate) enum Keep {
     All,
     /// All that a field could have moved to, with their values.
     Candidates,
+}
+
+impl Keep {
+    pub fn of(options: &Options) -> Self {
+        if options.all_columns { Self::All } else { Self::Best }
+    }
 }
 
 pub(super) fn lay_out(pattern: &Pattern, pages: &[&Content], keep: Keep, asking: Option<Asking<'_>>) -> Layout {

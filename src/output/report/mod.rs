@@ -51,7 +51,7 @@ impl Report<'_> {
             "counts": {
                 "pages": summary.pages,
                 "templates": summary.templates.len(),
-                "tables": summary.templates.iter().map(|template| template.tables.len()).sum::<usize>(),
+                "tables": summary.tables().count(),
                 "skipped": summary.skipped,
                 "unmatched": summary.unmatched,
                 "duplicates": summary.duplicates,

@@ -19,7 +19,7 @@ mod view;
 mod xlsx;
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -40,7 +40,7 @@ const EMBEDDED_WRAPPER_BYTES: usize = 4 << 20;
 fn path(format: Format, view: &View<'_>) -> String {
     match format {
         Format::Sqlite | Format::Xlsx => format!("data.{}", format.extension()),
-        _ if view.table.source.is_none() && !view.table.is_wanted => format!("{}.{}", view.name, format.extension()),
+        _ if !view.table.is_extracted() => format!("{}.{}", view.name, format.extension()),
         _ => format!("tables/{}.{}", view.name, format.extension()),
     }
 }
@@ -91,9 +91,13 @@ impl<'a> Sink<'a> {
         let keep = |piece: &String| {
             json = json.take().map(|json| json + piece).filter(|json| json.len() <= EMBEDDED_WRAPPER_BYTES)
         };
-        write_text(&path(folder::WRAPPERS), wrappers.json_pieces().inspect(keep))?;
+        let mut failure = Ok(());
+        let templates = (0..wrappers.templates.len()).map(|index| tables.parking.whole(&wrappers.templates, index));
+        let templates = templates.map_while(|template| template.map_err(|error| failure = Err(error)).ok());
+        write_text(&path(folder::WRAPPERS), wrappers.json_pieces(templates).inspect(keep))?;
+        failure?;
         write_text(&path(folder::REPORT), [report.html(json, &notes)?])?;
-        write_text(&path(folder::PACKAGE), [package::describe(&views, self.options.format, wrappers, &notes)])?;
+        write_file(&path(folder::PACKAGE), |file| package::write(&views, self.options.format, wrappers, &notes, file))?;
         #[cfg(feature = "postgres")]
         load.map(postgres::Load::commit).transpose()?;
         staging.publish()?;
@@ -112,11 +116,7 @@ impl<'a> Sink<'a> {
         let views = limits.fit(tables, notes);
         let each_file = |write: &(dyn Fn(&View<'_>, &mut BufWriter<File>) -> io::Result<()> + Sync)| {
             fs::create_dir(folder.join("tables")).map_err(Error::io(folder))?;
-            views.par_iter().try_for_each(|view| {
-                let path = folder.join(path(format, view));
-                let mut file = BufWriter::new(File::create_new(&path).map_err(Error::io(&path))?);
-                write(view, &mut file).and_then(|()| io::Write::flush(&mut file)).map_err(Error::io(&path))
-            })
+            views.par_iter().try_for_each(|view| write_file(&folder.join(path(format, view)), |file| write(view, file)))
         };
         let whole = folder.join(path(format, &views[0]));
         match format {
@@ -135,9 +135,13 @@ impl<'a> Sink<'a> {
     }
 }
 
+fn write_file(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<(), Error> {
+    let mut file = BufWriter::new(File::create_new(path).map_err(Error::io(path))?);
+    write(&mut file).and_then(|()| file.flush()).map_err(Error::io(path))
+}
+
 fn write_text(path: &Path, pieces: impl IntoIterator<Item = String>) -> Result<(), Error> {
-    let mut file = File::create_new(path).map_err(Error::io(path))?;
-    pieces.into_iter().try_for_each(|piece| io::Write::write_all(&mut file, piece.as_bytes())).map_err(Error::io(path))
+    write_file(path, |file| pieces.into_iter().try_for_each(|piece| file.write_all(piece.as_bytes())))
 }
 
 /// A failure of a format's own library, or of reading the rows back.

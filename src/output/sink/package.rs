@@ -1,5 +1,7 @@
 //! `datapackage.json`: the Frictionless description of every table.
 
+use std::io::{self, Write};
+
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -26,14 +28,21 @@ impl<F: Fn() -> Value> Serialize for Lazy<F> {
     }
 }
 
-pub(super) fn describe(views: &[View<'_>], format: Format, wrappers: &Wrappers, notes: &[String]) -> String {
+pub(super) fn write(
+    views: &[View<'_>],
+    format: Format,
+    wrappers: &Wrappers,
+    notes: &[String],
+    mut file: impl Write,
+) -> io::Result<()> {
     let resources = views.iter().map(|view| Lazy(move || resource(view, format, wrappers))).collect();
     let mut own = json!({ "version": VERSION });
     if !notes.is_empty() {
         own["notes"] = notes.into();
     }
     let package = Package { name: "unrender-output", unrender: own, resources };
-    serde_json::to_string_pretty(&package).expect("all keys are strings") + "\n"
+    serde_json::to_writer_pretty(&mut file, &package)?;
+    file.write_all(b"\n")
 }
 
 fn field(column: &Column) -> Value {
@@ -84,6 +93,12 @@ fn resource(view: &View<'_>, format: Format, wrappers: &Wrappers) -> Value {
         }
         if view.continues.is_none() && template.tables[table].main {
             described["main"] = true.into();
+        }
+    }
+    if let Some((template, role)) = &view.table.shared {
+        described["template"] = template.as_str().into();
+        if view.continues.is_none() {
+            described["role"] = json!(role);
         }
     }
     if view.table.is_wanted && view.continues.is_none() {

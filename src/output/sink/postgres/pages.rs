@@ -66,7 +66,7 @@ impl Ids {
 
     /// A row with the ids that the database has, unless its page is left out.
     pub fn translate(&self, view: &View<'_>, mut row: Row) -> Option<Row> {
-        let is_data = view.table.source.is_some() || view.table.is_wanted;
+        let is_data = view.table.is_extracted();
         for (place, column) in view.columns.iter().enumerate().filter(|_| !self.changed.is_empty()) {
             let name = &*column.name;
             let is_id = if is_data {

@@ -1,27 +1,31 @@
 //! Streams the pages through the wrappers, and learns from those that fit none.
 //!
-//! Memory depends on the number of templates: the first wrappers come from a bounded sample, and
-//! pages without a template wait in a bounded queue for a further round of learning.
+//! The first wrappers come from a bounded sample, and pages without a template wait in a bounded queue for a further
+//! round of learning. Templates that are out of use are parked, and one-off pages leave none.
+
+mod reading;
+mod rounds;
 
 use std::sync::Arc;
 
 use indicatif::ProgressBar;
-use rayon::prelude::*;
 
 use super::doubts;
 use super::extract::{Extracted, Extractor};
-use super::feed::{BATCH_PAGES, Batch};
+use super::feed::Batch;
 use super::ledger::{Entry, Ledger};
 use super::links::{self, Targets};
 use super::mend::{Mender, Outcome};
+use super::one_offs::SharedTables;
 use super::ordered::Ordered;
 use super::repairs;
-use super::shelf::{ON_THE_CHANCE, Shelf, guarded};
+use super::shelf::Shelf;
 use super::specimens::FirstPages;
 use crate::error::{Error, Skip};
-use crate::learn::{self, Inquiry};
+use crate::learn::Inquiry;
+use crate::learn::lone::Loners;
 use crate::options::Options;
-use crate::output::report::Report;
+use crate::output::report::{Report, SHOWN_TEMPLATES};
 use crate::output::sink::Sink;
 use crate::output::tables::{PAGES, REPAIRS, Tables};
 use crate::repair::Votes;
@@ -32,8 +36,6 @@ use crate::wrapper::request::WANTED;
 
 /// How many pages one round of learning compares.
 pub(super) const ROUND_PAGES: usize = 1000;
-/// While more pages may come, a smaller cluster waits for them.
-const ENOUGH_PAGES: usize = 20;
 
 struct Waiting {
     number: usize,
@@ -46,6 +48,7 @@ pub(super) struct Job<'a> {
     extractor: Extractor<'a>,
     /// Whether it starts without wrappers, and so wants a sample before the pages.
     pub learns_first: bool,
+    pub may_park: bool,
     pub inquiry: Inquiry,
     wanted: Ordered,
     doubts: Ordered,
@@ -60,6 +63,9 @@ pub(super) struct Job<'a> {
     scratch: &'a Scratch,
     waiting: Vec<Waiting>,
     waiting_bytes: Arc<Store>,
+    loners: Loners,
+    /// From the first one-off page on.
+    shared: Option<SharedTables>,
     /// Only `apply` has one.
     mender: Option<Mender>,
     /// The alarms of the latest pages whose template this job has learnt.
@@ -86,6 +92,9 @@ impl<'a> Job<'a> {
             shelf,
             extractor: Extractor::new(options, learns_first || options.learn_new || options.repair)?,
             learns_first,
+            may_park: false,
+            loners: Loners::new(&found.wrappers.templates),
+            shared: None,
             names: Names::taken(names.chain([PAGES, REPAIRS, WANTED, &found.summary.doubts_table])),
             inquiry,
             wanted: Ordered::default(),
@@ -105,56 +114,8 @@ impl<'a> Job<'a> {
         Ok(job)
     }
 
-    pub fn learn_from_sample(&mut self, sample: &[&PageFile], is_everything: bool) {
-        let least = if is_everything { 1 } else { ENOUGH_PAGES };
-        self.learn(sample, |sizes| sizes.partition_point(|&size| size >= least));
-    }
-
-    fn extract<'f>(&self, files: impl IndexedParallelIterator<Item = &'f PageFile>) -> Vec<Outcome> {
-        let Self { shelf, extractor, found, first_pages, .. } = self;
-        let extract = |file: &PageFile| {
-            let page = shelf.get(file)?;
-            let extracted = guarded(|| Ok(extractor.extract(&found.wrappers, &file.id, &page)))?;
-            match extracted.template() {
-                Some(template) if !first_pages.wants(template) => shelf.release(file),
-                _ => shelf.keep(file, &page, ON_THE_CHANCE),
-            }
-            Ok(extracted)
-        };
-        files.with_max_len(1).map(extract).collect()
-    }
-
-    /// The same, after giving a column to each field that these pages are the first to show.
-    fn extract_with_late_fields(&mut self, files: &[&PageFile]) -> Vec<Outcome> {
-        let (mut outcomes, mut showing) = (self.extract(files.par_iter().copied()), Vec::new());
-        for (place, page) in
-            outcomes.iter_mut().enumerate().filter_map(|(place, page)| Some((place, page.as_mut().ok()?)))
-        {
-            let Some(index) = page.template().filter(|_| !page.sightings.is_empty()) else { continue };
-            let template = &mut self.found.wrappers.templates[index];
-            if let Err(cap) = page.sightings.drain(..).try_for_each(|sighting| learn::late::adopt(template, sighting)) {
-                self.found.summary.note(cap.note(&template.name));
-            }
-            self.widen(index);
-            showing.push(place);
-        }
-        let again = self.extract(showing.par_iter().map(|&place| files[place]));
-        showing.into_iter().zip(again).for_each(|(place, outcome)| outcomes[place] = outcome);
-        outcomes
-    }
-
-    /// Gives a template's tables the fields that it has gained.
-    fn widen(&mut self, index: usize) {
-        let template = &self.found.wrappers.templates[index];
-        for (place, table) in template.own_tables().iter().enumerate() {
-            self.found.tables[self.first_tables[index] + place].widen(template.columns(table));
-            self.found.summary.templates[index].tables[place].fields =
-                table.fields.iter().filter(|field| !field.hidden).map(|field| field.name.clone()).collect();
-        }
-    }
-
     pub fn take(&mut self, batch: Batch, bar: &ProgressBar) -> Result<(), Error> {
-        let outcomes = self.extract_with_late_fields(&Vec::from_iter(&batch.files));
+        let outcomes = self.extract_with_late_fields(&Vec::from_iter(&batch.files))?;
         bar.inc(batch.files.iter().filter(|file| file.may_be_page()).count() as u64);
         match &mut self.mender {
             Some(mender) => mender.hold(batch.files, outcomes, self.scratch)?,
@@ -163,6 +124,7 @@ impl<'a> Job<'a> {
         if batch.is_checkpoint {
             self.release()?;
             self.note_habits();
+            self.park_unused()?;
         }
         if batch.is_checkpoint && self.waiting.len() >= ROUND_PAGES {
             bar.suspend(|| self.learn_from_waiting(ROUND_PAGES / 2))?;
@@ -185,69 +147,18 @@ impl<'a> Job<'a> {
         std::mem::take(&mut self.habits).teach(&mut self.found.wrappers.templates);
     }
 
-    /// Learns a template from as many of the largest groups as `how_many` says, given their sizes.
-    fn learn(&mut self, files: &[&PageFile], how_many: impl Fn(&[usize]) -> usize) {
-        let (fetch, round) = (self.shelf.sample(files), self.found.wrappers.next_round());
-        let groups = learn::groups(files.len(), &fetch, self.options, &self.inquiry, how_many);
-        let mut learnt = learn::templates(groups, &fetch, self.options, round, &mut self.inquiry, &mut self.names);
-        self.inquiry
-            .keep_to_subject(&self.found.wrappers.templates, learnt.iter_mut().map(|(template, _)| template).collect());
-        self.inquiry.note_nearest(files.len(), &fetch);
-        self.found.wrappers.request.clone_from(&self.inquiry.wishes);
-        for (template, omitted) in learnt {
-            self.found.summary.columns_left_out += omitted.columns;
-            omitted.caps.iter().for_each(|cap| self.found.summary.note(cap.note(&template.name)));
-            self.extractor.boxes.insert(self.found.wrappers.templates.len(), learn::late::boxes(&template));
-            self.found.wrappers.templates.push(template);
-        }
-        self.take_in_new_templates();
-    }
-
-    /// Learns until at most `may_stay` pages wait, and says whether any page found its template.
-    fn learn_from_waiting(&mut self, may_stay: usize) -> Result<bool, Error> {
-        let waiting = std::mem::take(&mut self.waiting);
-        self.learn(&waiting.iter().map(|page| &page.file).collect::<Vec<_>>(), |sizes| {
-            let mut left = waiting.len();
-            let is_due = |&&size: &&usize| {
-                let before = left;
-                left -= if size < ENOUGH_PAGES { size } else { 0 };
-                size >= ENOUGH_PAGES || before > may_stay
-            };
-            sizes.iter().take_while(is_due).count()
-        });
-        let outcomes = self.extract_with_late_fields(&Vec::from_iter(waiting.iter().map(|page| &page.file)));
-        let before = waiting.len();
-        self.waiting_bytes = Store::new(self.scratch);
-        let mut window = 0;
-        for (page, outcome) in waiting.into_iter().zip(outcomes) {
-            // In the windows that `apply` would see them in.
-            if std::mem::replace(&mut window, page.number / BATCH_PAGES) != window {
-                self.note_habits();
-            }
-            match outcome.ok().and_then(|extracted| Some((extracted.template()?, extracted))) {
-                Some((template, extracted)) => {
-                    self.ledger.set_template(page.number, template);
-                    self.add_rows(template, page.number, page.file, &extracted)?;
-                }
-                None => self.wait(page.number, page.file)?,
-            }
-        }
-        self.note_habits();
-        Ok(self.waiting.len() < before)
+    fn park_unused(&mut self) -> Result<(), Error> {
+        let Tables { wrappers, parking, summary, .. } = &mut self.found;
+        let parked = if self.may_park { parking.park_unused(&mut wrappers.templates)? } else { Vec::new() };
+        // Another comes into the report only by gaining pages, which then stand for it.
+        let shown = if parked.is_empty() { Vec::new() } else { summary.largest_templates(SHOWN_TEMPLATES) };
+        parked.into_iter().filter(|index| !shown.contains(index)).for_each(|index| self.first_pages.forget(index));
+        Ok(())
     }
 
     fn wait(&mut self, number: usize, file: PageFile) -> Result<(), Error> {
         self.waiting.push(Waiting { number, file: file.set_aside(&self.waiting_bytes)? });
         Ok(())
-    }
-
-    fn take_in_new_templates(&mut self) {
-        self.found.wrappers.index();
-        for (index, template) in self.found.wrappers.templates.iter().enumerate().skip(self.first_tables.len()) {
-            self.first_tables.push(self.found.tables.len());
-            self.found.tables.extend(self.found.tables_of(template, index));
-            self.found.summary.add_template(template);
-        }
     }
 
     fn record(&mut self, file: PageFile, outcome: Outcome) -> Result<(), Error> {
@@ -303,6 +214,7 @@ impl<'a> Job<'a> {
             false => self.shelf.release(&file),
         }
         extracted.observation.iter().filter(|_| template >= self.given).for_each(|page| self.habits.add(page));
+        self.found.parking.note_use(template);
         self.found.summary.templates[template].pages += 1;
         for (table, rows) in extracted.rows.iter().enumerate() {
             self.found.summary.templates[template].tables[table].rows += rows.count;
@@ -322,6 +234,7 @@ impl<'a> Job<'a> {
             return Err(Error::NoPages { inputs, detail });
         }
         self.inquiry.misses()?.into_iter().for_each(|note| self.found.summary.note(note));
+        self.shared.iter().try_for_each(|shared| shared.finish(&mut self.found))?;
         let (mut targets, may_join) = (Targets::default(), links::may_join(&self.found.wrappers));
         let pages = self.ledger.finish(&self.found, self.options, |page, id, url, template| {
             if may_join {
@@ -334,8 +247,7 @@ impl<'a> Job<'a> {
             self.found.summary.add_wanted(&wanted, &self.found.wrappers.templates);
             self.found.tables.push(wanted);
         }
-        let tables = self.found.summary.templates.iter().flat_map(|template| &template.tables);
-        self.found.summary.cells = tables.map(|table| table.rows * table.fields.len()).sum();
+        self.found.summary.cells = self.found.summary.tables().map(|table| table.rows * table.fields.len()).sum();
         if self.found.summary.doubts > 0 {
             self.found.tables.push(doubts::table(&self.found, &self.found.summary.doubts_table, self.doubts.rows())?);
         }
@@ -349,6 +261,9 @@ impl<'a> Job<'a> {
             journal.retire_designs(&mut self.found.wrappers).into_iter().for_each(|note| self.found.summary.note(note));
         }
         if let Some(sink) = sink {
+            for index in self.found.summary.largest_templates(SHOWN_TEMPLATES) {
+                self.found.parking.wake(&mut self.found.wrappers.templates, index)?;
+            }
             let (tables, options) = (&self.found, self.options);
             let specimens = &self.first_pages.specimens(self.shelf, tables, options);
             self.found.summary.notes = sink.write(&Report { tables, options, specimens })?;
