@@ -15,13 +15,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from generated_pages import Page, article_page, broad_page, cards_page, facts_page, shop_page, table_page
+from generated_pages import Page, article_page, broad_page, cards_page, facts_page, records_page, shop_page, table_page
 from measure import Usage, measure
 
 Site = Callable[[int], Page]
 # What grows, its smaller count, and the page of a number with that count.
 SHAPES: list[tuple[str, int, Callable[[int, int], Page]]] = [
     ("columns of a table", 30, table_page),
+    ("fields of a record", 30, records_page),
     ("captioned facts", 30, facts_page),
     ("rows of a table", 100, lambda number, rows: table_page(number, rows=rows)),
     ("cards of a list", 100, cards_page),

@@ -64,6 +64,16 @@ def table_page(number: int, columns: int = 8, rows: int = 20) -> Page:
     return framed(f"table/{number}", f"<h1>{value(0, chance)}</h1><table><tr>{head}</tr>{body}</table>")
 
 
+def records_page(number: int, fields: int) -> Page:
+    chance = random.Random(number)
+
+    def record() -> str:
+        return "".join(f'<div class="{WORDS[100 + field]}">{value(field, chance)}</div>' for field in range(fields))
+
+    records = "".join(f'<li class="item">{record()}</li>' for _ in range(10))
+    return framed(f"records/{number}", f"<h1>{value(0, chance)}</h1><ul>{records}</ul>")
+
+
 def facts_page(number: int, facts: int) -> Page:
     chance = random.Random(number)
     lines = "".join(

@@ -46,9 +46,11 @@ fn named(columns: &[Column], row: Row) -> Cells {
 }
 
 /// The cells of the common columns, and that of all others.
-fn shared_cells(mut cells: Cells) -> Row {
+fn shared_cells(mut cells: Cells, role: TableRole) -> Row {
     cells.retain(|name, _| name != "_page" && RECORD_BOOKS.iter().all(|(book, _)| name != book));
-    let take = |(_, fields): (&str, &[&str])| {
+    let take = |(column, fields): (&str, &[&str])| {
+        // A page's main text says more than any of its short texts.
+        let fields = if role == TableRole::Page && column == "text" { &fields[..1] } else { fields };
         let field = fields.iter().find(|&&field| cells.get(field).is_some_and(Value::is_string));
         field.and_then(|&field| cells.shift_remove(field)).unwrap_or_default()
     };
@@ -69,7 +71,10 @@ fn records(template: &Template, tables: Vec<Vec<Row>>, id: &str) -> Vec<Row> {
             let [row, parent, owner] =
                 [number("_row", Some(place)), number("_parent", Some(place)), number("_owner", around)]
                     .map(Value::from);
-            records.push([vec![id.into(), row, list.as_str().into(), parent, owner], shared_cells(cells)].concat());
+            records.push(
+                [vec![id.into(), row, list.as_str().into(), parent, owner], shared_cells(cells, TableRole::Records)]
+                    .concat(),
+            );
         }
     }
     records
@@ -84,7 +89,7 @@ impl OneOff {
         let details = template.own_tables().iter().position(|table| table.role == TableRole::Page);
         let cells =
             details.and_then(|place| Some(named(&template.columns(&template.tables[place]), tables[place].pop()?)));
-        let mut own = shared_cells(cells.unwrap_or_default());
+        let mut own = shared_cells(cells.unwrap_or_default(), TableRole::Page);
         if let [title, .., text, _] = &mut own[..]
             && (title.is_null() || text.is_null())
         {

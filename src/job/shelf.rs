@@ -20,7 +20,8 @@ pub(super) struct Shelf<'a> {
 
 #[derive(Default)]
 pub(super) struct Kept {
-    by_id: FxHashMap<String, Arc<Page>>,
+    /// Each page with what it took in memory when it came.
+    by_id: FxHashMap<String, (Arc<Page>, usize)>,
     bytes: usize,
     /// How many pages were asked for and not there.
     pub misses: usize,
@@ -42,7 +43,7 @@ impl<'a> Shelf<'a> {
 
     pub fn get(&self, file: &PageFile) -> Result<Arc<Page>, Skip> {
         let mut kept = self.kept();
-        let known = kept.by_id.get(&file.id).cloned();
+        let known = kept.by_id.get(&file.id).map(|(page, _)| Arc::clone(page));
         kept.misses += usize::from(known.is_none());
         drop(kept);
         known.map_or_else(|| guarded(|| self.reader.read(file)).map(Arc::new), Ok)
@@ -51,7 +52,8 @@ impl<'a> Shelf<'a> {
     /// Keeps the page if the shelf then holds at most `most_bytes`.
     pub fn keep(&self, file: &PageFile, page: &Arc<Page>, most_bytes: usize) {
         let (mut kept, bytes) = (self.kept(), page.bytes_in_memory());
-        if kept.bytes + bytes <= most_bytes && kept.by_id.insert(file.id.clone(), Arc::clone(page)).is_none() {
+        if kept.bytes + bytes <= most_bytes && !kept.by_id.contains_key(&file.id) {
+            kept.by_id.insert(file.id.clone(), (Arc::clone(page), bytes));
             kept.bytes += bytes;
         }
     }
@@ -65,7 +67,7 @@ impl<'a> Shelf<'a> {
     pub fn keep_only<'f>(&self, files: impl Iterator<Item = &'f PageFile>) {
         let (ids, mut kept) = (FxHashSet::from_iter(files.map(|file| &file.id)), self.kept());
         kept.by_id.retain(|id, _| ids.contains(id));
-        kept.bytes = kept.by_id.values().map(|page| page.bytes_in_memory()).sum();
+        kept.bytes = kept.by_id.values().map(|(_, bytes)| bytes).sum();
     }
 
     pub fn has(&self, file: &PageFile) -> bool {
@@ -74,6 +76,9 @@ impl<'a> Shelf<'a> {
 
     pub fn release(&self, file: &PageFile) {
         let mut kept = self.kept();
-        kept.bytes -= kept.by_id.remove(&file.id).map_or(0, |page| page.bytes_in_memory());
+        let removed = kept.by_id.remove(&file.id);
+        kept.bytes -= removed.as_ref().map_or(0, |(_, bytes)| *bytes);
+        // Freeing a page takes a while, and the other threads need not wait for it.
+        drop(kept);
     }
 }

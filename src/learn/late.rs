@@ -68,12 +68,16 @@ pub(crate) fn sightings(template: &Template, boxes: &[(usize, SlotId)], reader: 
 
 /// The header and slot of the first of `cells`, if no slot has that header.
 fn new_cell(pattern: &Pattern, row: &Slot, content: &Content, cells: &[NodeId]) -> Option<(String, Slot)> {
-    let slot_of = |cell: NodeId| {
+    let slot_among = |slots: &[SlotId], cell: NodeId| {
         let marks = content.marks(cell);
         let knows = |like: &Profile| like.fit_on(&marks, &[Group::Header]) > KNOWN_HEADER;
-        row.children.iter().copied().find(|&child| pattern.slots[child].like.iter().any(knows))
+        slots.iter().copied().find(|&child| pattern.slots[child].like.iter().any(knows))
     };
-    let like = slot_of(cells[0]).is_none().then(|| vec![Profile::new(&content.marks(cells[0])).settled()])?;
+    let slot_of = |cell: NodeId| slot_among(&row.children, cell);
+    // In a wide table, a known cell is found soonest from its own place on.
+    let (earlier, later) = row.children.split_at(row.children.len().saturating_sub(cells.len()));
+    let is_new = [later, earlier].iter().all(|slots| slot_among(slots, cells[0]).is_none());
+    let like = is_new.then(|| vec![Profile::new(&content.marks(cells[0])).settled()])?;
     let before = cells[1..].iter().find_map(|&cell| slot_of(cell));
     Some((content.header(cells[0]).to_owned(), Slot { like, before, ..Slot::default() }))
 }

@@ -38,8 +38,9 @@ pub(crate) use schema::{Keep, Layout, prune};
 
 const SAVED_CLUES: usize = 12;
 const SMALL_GROUP: usize = 8;
-/// How many pages a selector is tried on.
-const SELECTOR_PAGES: usize = 8;
+/// How many pages a selector is tried on. Each field's is tried on every node, so wide tables get fewer.
+const SELECTOR_PAGES: [usize; 2] = [1, 8];
+const SELECTOR_TRIALS: usize = 4_000_000;
 
 /// The pages that teach one design.
 pub(crate) struct Lesson {
@@ -101,11 +102,10 @@ impl Lesson {
         let lists = witnesses::learn(&mut template.tables, &mut readers, &baseline);
         let (signature, repeated_lines, variants) = (self.signature.clone(), RepeatedLines::learn(&pages), Vec::new());
         template.designs.push(Design { round, signature, variants, pattern, repeated_lines, baseline, lists, seen });
-        selector::annotate(
-            template,
-            index,
-            &stats::spread(self.pages.iter().map(|page| &**page).collect(), SELECTOR_PAGES),
-        );
+        let fields: usize = template.tables.iter().map(|table| table.fields.len()).sum();
+        let nodes = pages.iter().map(|page| page.ids().len()).sum::<usize>() / pages.len().max(1);
+        let tried = (SELECTOR_TRIALS / (fields * nodes).max(1)).clamp(SELECTOR_PAGES[0], SELECTOR_PAGES[1]);
+        selector::annotate(template, index, &stats::spread(self.pages.iter().map(|page| &**page).collect(), tried));
     }
 
     /// With the tables that serve the request, and the caps that the pattern was cut to.

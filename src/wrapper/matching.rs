@@ -82,7 +82,12 @@ pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -
         let least = if slot.role == Role::One { MIN_FIT } else { MIN_RECORD_FIT };
         if fit > least { fit - MIN_FIT + USUAL_BONUS * slot.share } else { -1.0 }
     };
-    let assigned = align(nodes.len(), ordered.len(), |slot| slots[ordered[slot]].role != Role::One, gain);
+    let assigned = if ordered.iter().all(|&slot| slots[slot].role == Role::One) {
+        let share = ordered.iter().map(|&slot| slots[slot].share).fold(0.0, f32::max);
+        super::align_singles(nodes.len(), ordered.len(), 1.0 - MIN_FIT + USUAL_BONUS * share, gain)
+    } else {
+        align(nodes.len(), ordered.len(), |slot| slots[ordered[slot]].role != Role::One, gain)
+    };
 
     let mut previous = None;
     for (index, slot) in assigned.into_iter().enumerate().filter_map(|(index, slot)| Some((index, ordered[slot?]))) {

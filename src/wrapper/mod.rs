@@ -6,6 +6,7 @@
 mod align;
 mod checks;
 pub(crate) mod confirm;
+mod corridor;
 mod cues;
 mod diff;
 mod edit;
@@ -31,6 +32,7 @@ use serde::{Deserialize, Serialize};
 use crate::value::Derived;
 pub(crate) use align::align;
 pub(crate) use checks::{Alarm, Baseline, Observation, Symptom};
+pub(crate) use corridor::align_singles;
 pub(crate) use cues::{Cues, Values, examples, shape, short_hash};
 pub(crate) use locator::{Locator, Take};
 pub(crate) use matching::{Hit, MIN_FIT, Match, USUAL_BONUS, captioned_length, fill_slots, is_out_of_reach};

@@ -2,7 +2,7 @@
 
 use super::level::{Item, Level};
 use crate::learn::caps::{Cap, MAX_CELLS, MAX_SLOTS};
-use crate::wrapper::{MIN_FIT, Profile, Slot, USUAL_BONUS, align, is_out_of_reach};
+use crate::wrapper::{MIN_FIT, Profile, Slot, USUAL_BONUS, align_singles, is_out_of_reach};
 
 enum Draft {
     Single { profile: Profile, rows: usize },
@@ -11,7 +11,9 @@ enum Draft {
 
 /// The slots of the level in page order: its `runs`, and one for each other place.
 pub(super) fn order(level: &Level<'_>, runs: Vec<Slot>, caps: &mut Vec<Cap>) -> Vec<Slot> {
-    let are_cells = level.items().all(|item| item.node().column > 0);
+    // Rows that are all of one length are a table, whatever their tags.
+    let is_grid = level.rows.len() > 2 && level.rows.iter().all(|row| row.len() == level.rows[0].len());
+    let are_cells = is_grid || level.items().all(|item| item.node().column > 0);
     let (limit, cap) = if are_cells { (MAX_CELLS, Cap::Cells) } else { (MAX_SLOTS, Cap::Slots) };
     let mut rows: Vec<Vec<&Item<'_>>> = level.rows.iter().map(|row| row.iter().collect()).collect();
     for row in &mut rows {
@@ -55,7 +57,8 @@ fn add_row(drafts: &mut Vec<Draft>, row: &[&Item<'_>], seen: usize, limit: usize
         },
         _ => -1.0,
     };
-    let assigned = align(row.len(), drafts.len(), |_| false, gain);
+    let most = if row.iter().any(|item| item.run.is_some()) { 2.0 } else { 1.0 - MIN_FIT + USUAL_BONUS };
+    let assigned = align_singles(row.len(), drafts.len(), most, gain);
     let (mut next, mut inserted) = (0, 0);
     for (item, draft) in row.iter().zip(assigned) {
         if let Some(draft) = draft {

@@ -25,9 +25,9 @@ fn is_plain(name: &&str) -> bool {
 }
 
 fn position(dom: &Dom, node: NodeId, tag: &str) -> Option<usize> {
-    let before: Vec<NodeId> = dom.elements_before(node).take(MAX_POSITION).collect();
-    let namesakes = before.iter().filter_map(|&other| dom.element(other)).filter(|other| &**other.tag() == tag);
-    (before.len() < MAX_POSITION).then(|| namesakes.count() + 1)
+    let before = || dom.elements_before(node).take(MAX_POSITION);
+    let namesakes = before().filter_map(|other| dom.element(other)).filter(|other| &**other.tag() == tag);
+    (before().count() < MAX_POSITION).then(|| namesakes.count() + 1)
 }
 
 impl<'a> Step<'a> {
