@@ -7,6 +7,8 @@ use super::buffer::Recycled;
 
 /// A thread keeps a buffer of up to this many bytes for its next pair, since fresh pages cost more than the work.
 const KEPT_BYTES: usize = 16 << 20;
+/// A buffer that outgrows this many bytes gets all its room at once.
+const MOVED_BYTES: usize = 256 << 10;
 
 /// Rows are padded to a multiple of this many cells.
 pub(super) const LANES: usize = 16;
@@ -45,6 +47,10 @@ macro_rules! impl_cell {
                 }
                 KEPT.with_borrow_mut(|kept| {
                     if kept.len() < padded {
+                        // Pages cost nothing until they are touched, and each move to a larger block touches more.
+                        if padded * size_of::<Self>() > MOVED_BYTES {
+                            kept.reserve_exact(KEPT_BYTES / size_of::<Self>() - kept.len());
+                        }
                         kept.resize(padded, 0);
                     }
                     aligned(kept)

@@ -109,20 +109,20 @@ impl<'a> Wavefront<'a> {
     /// A corridor that holds every mapping of at most `cost`, which lies between the string distance and the limit.
     pub fn corridor(&mut self, cost: u32) -> Corridor {
         self.advance_to(cost);
-        let columns = self.columns_by_position(cost);
+        let (lowest, highest) = self.diagonals_by_position(cost);
         let mut node_at = vec![0; self.b.len() + 1];
         starts(self.b_nodes).skip(1).for_each(|start| node_at[start] = 1);
         (1..node_at.len()).for_each(|position| node_at[position] += node_at[position - 1]);
-        let window = |i: usize| node_at[columns[i].0 as usize]..node_at[columns[i].1 as usize] + 1;
+        let window = |i: usize| node_at[(i as i32 + lowest[i]) as usize]..node_at[(i as i32 + highest[i]) as usize] + 1;
         Corridor::new(self.a_nodes.len() + 1, starts(self.a_nodes).map(window))
     }
 
-    /// For each position in `a`, the least and greatest position in `b` that an alignment within `cost` pairs it with.
+    /// For each position in `a`, the least and greatest diagonal on which an alignment within `cost` passes it.
     ///
     /// Waves run back from the end. A diagonal drops out once the forward waves cannot meet it within the cost.
-    fn columns_by_position(&self, cost: u32) -> Vec<(i32, i32)> {
+    fn diagonals_by_position(&self, cost: u32) -> (Vec<i32>, Vec<i32>) {
         let (a, b) = (&self.a[..], &self.b[..]);
-        let mut columns = vec![(i32::MAX, i32::MIN); a.len() + 1];
+        let (mut lowest, mut highest) = (vec![i32::MAX; a.len() + 1], vec![i32::MIN; a.len() + 1]);
         // By diagonal, the least `i` reached by the last wave, and the least that has been marked.
         let slot = |diagonal: i32| (diagonal - self.last_diagonal() + cost as i32 + 2) as usize;
         let (mut least, mut marked) = (vec![-UNREACHED; 2 * cost as usize + 5], vec![i32::MAX; 2 * cost as usize + 5]);
@@ -141,9 +141,9 @@ impl<'a> Wavefront<'a> {
                 let prefixes = a[..i as usize].iter().rev().zip(b[..(i + diagonal) as usize].iter().rev());
                 let first = i - prefixes.take_while(|(a, b)| a == b).count() as i32;
                 if first <= last {
-                    for i in first..=last.min(marked[slot(diagonal)] - 1) {
-                        let (lowest, highest) = columns[i as usize];
-                        columns[i as usize] = (lowest.min(i + diagonal), highest.max(i + diagonal));
+                    let new = first as usize..(last + 1).min(marked[slot(diagonal)]).max(first) as usize;
+                    for (lowest, highest) in lowest[new.clone()].iter_mut().zip(&mut highest[new]) {
+                        (*lowest, *highest) = (diagonal.min(*lowest), diagonal.max(*highest));
                     }
                     (least[slot(diagonal)], marked[slot(diagonal)]) = (first, first);
                     alive = (alive.0.min(diagonal), diagonal);
@@ -151,7 +151,7 @@ impl<'a> Wavefront<'a> {
             }
             diagonals = (alive.0 - 1, alive.1 + 1);
         }
-        columns
+        (lowest, highest)
     }
 }
 

@@ -112,20 +112,39 @@ fn add<C>(a: __m256i, b: __m256i) -> __m256i {
     if size_of::<C>() == 2 { _mm256_add_epi16(a, b) } else { _mm256_add_epi32(a, b) }
 }
 
-/// The running maximum of `cells`. Each half of `carry` holds the greatest cell up to its end in the last vector.
+/// What the running maximum takes from one vector to the next.
+struct Carry {
+    /// In each half, the greatest cell of that half, and the greatest cell up to its end.
+    totals: __m256i,
+    greatest: __m256i,
+    /// The shuffle that copies the last cell of each half.
+    last: __m256i,
+}
+
+impl Carry {
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn new<C>() -> Self {
+        // The compiler would split a shuffle that it knows into two.
+        let last = std::hint::black_box(if size_of::<C>() == 2 { 0x0F0E_0F0E } else { 0x0F0E_0D0C });
+        Self { totals: _mm256_setzero_si256(), greatest: _mm256_setzero_si256(), last: _mm256_set1_epi32(last) }
+    }
+}
+
+/// The running maximum of `cells`. The slow permutation reads only totals, so no vector waits for the one before.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn running_max<C>(mut cells: __m256i, carry: &mut __m256i) -> __m256i {
-    let (middle, last) = if size_of::<C>() == 2 { (0x0706_0706, 0x0F0E_0F0E) } else { (0x0706_0504, 0x0F0E_0D0C) };
+fn running_max<C>(mut cells: __m256i, carry: &mut Carry) -> __m256i {
+    let middle = if size_of::<C>() == 2 { 0x0706_0706 } else { 0x0706_0504 };
     if size_of::<C>() == 2 {
         cells = max::<C>(cells, _mm256_slli_epi64::<16>(cells));
     }
     cells = max::<C>(cells, _mm256_slli_epi64::<32>(cells));
     cells =
         max::<C>(cells, _mm256_shuffle_epi8(cells, _mm256_setr_epi32(-1, -1, middle, middle, -1, -1, middle, middle)));
-    let totals = _mm256_shuffle_epi8(cells, _mm256_set1_epi32(last));
-    let before = max::<C>(*carry, _mm256_permute2x128_si256::<0x21>(*carry, totals));
-    *carry = max::<C>(before, totals);
+    let totals = _mm256_shuffle_epi8(cells, carry.last);
+    let before = max::<C>(carry.greatest, _mm256_permute2x128_si256::<0x21>(carry.totals, totals));
+    (carry.totals, carry.greatest) = (totals, max::<C>(before, totals));
     max::<C>(cells, before)
 }
 
@@ -138,7 +157,7 @@ impl<C: Cell> Sweep<C> for Shuffles {
             (row.as_mut_ptr().cast::<__m256i>(), base.as_ptr().cast::<__m256i>(), scores.as_ptr().cast::<__m256i>());
         // SAFETY: `self` proves AVX2, and all three slices hold `vectors` vectors.
         unsafe {
-            let mut carry = _mm256_setzero_si256();
+            let mut carry = Carry::new::<C>();
             for at in 0..vectors {
                 let mapped = add::<C>(base.add(at).read_unaligned(), scores.add(at).read_unaligned());
                 row.add(at)
@@ -156,7 +175,7 @@ impl<C: Cell> Sweep<C> for Shuffles {
         // keeps `far` inside that width.
         unsafe {
             let (from, to) = (bases.add(from).cast::<__m256i>(), bases.add(to));
-            let (mut carry, mut previous) = (_mm256_setzero_si256(), _mm256_setzero_si256());
+            let (mut carry, mut previous) = (Carry::new::<C>(), _mm256_setzero_si256());
             for (at, [own, earlier]) in self.shuffles.iter().enumerate() {
                 let cells = row.cast::<__m256i>().add(at);
                 let mapped = add::<C>(from.add(at).read_unaligned(), scores.add(at).read_unaligned());

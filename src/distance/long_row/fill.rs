@@ -19,8 +19,8 @@ pub(super) struct Fill<'a, C: Cell> {
 }
 
 /// The scratch cells that `Fill` needs for each column of a strip.
-pub(super) fn scratch_rows(ids: usize, levels: usize) -> usize {
-    1 + levels + 2 * ids
+pub(super) fn scratch_rows(ids: usize, levels: usize, kept: usize) -> usize {
+    1 + levels + kept + ids
 }
 
 impl<C: Cell> Fill<'_, C> {
@@ -44,8 +44,8 @@ impl<C: Cell> Fill<'_, C> {
         let (row, scratch) = scratch.split_at_mut(width);
         // By level, `F[base(i)][base(j)]` for each column `j`.
         let (bases, scratch) = scratch.split_at_mut(rows.levels * width);
-        // By id, the row of its children's forest, and its `S` for each column.
-        let (kept, spread) = scratch.split_at_mut(distinct.len() * width);
+        // The kept rows of children's forests, and by id its `S` for each column.
+        let (kept, spread) = scratch.split_at_mut(rows.kept * width);
         for empty_forest in [&mut *row, &mut bases[..width], &mut kept[..width]] {
             empty_forest.copy_from_slice(&self.strip.floors[..width]);
         }
@@ -53,7 +53,7 @@ impl<C: Cell> Fill<'_, C> {
         for (id, subtree) in distinct.iter().enumerate().skip(1) {
             let child = rows.walk.path_child(subtree);
             if child + 1 != id {
-                row.copy_from_slice(&kept[child * width..][..width]);
+                row.copy_from_slice(&kept[rows.kept_at[child] as usize * width..][..width]);
             }
             if child != 0 {
                 // A step is carried out when the next one shows whether the row must be settled.
@@ -71,8 +71,8 @@ impl<C: Cell> Fill<'_, C> {
                 sweep.settle(row, &bases[base..], scores);
                 filled += steps.len() as u64 + 1;
             }
-            if rows.is_kept[id] {
-                kept[id * width..][..width].copy_from_slice(row);
+            if rows.kept_at[id] != 0 {
+                kept[rows.kept_at[id] as usize * width..][..width].copy_from_slice(row);
             }
             self.score_subtree(sweep, id, row, &mut spread[id * width..][..width]);
         }

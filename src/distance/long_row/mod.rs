@@ -98,7 +98,7 @@ impl LongRow<'_> {
 
     pub fn bytes(&self) -> u64 {
         let ids = self.rows.distinct.len();
-        let scratch = fill::scratch_rows(ids, self.rows.height as usize) as u64 * self.max_width() as u64;
+        let scratch = fill::scratch_rows(ids, self.rows.height as usize, ids) as u64 * self.max_width() as u64;
         (scratch + ids as u64 * self.stride() as u64) * cell::bytes(self.rows.weight(), self.columns.weight())
     }
 
@@ -115,7 +115,7 @@ impl LongRow<'_> {
         let rows = Rows::new(Walk::new(self.rows, self.side));
         let strip = Strip::new(Walk::new(self.columns, self.side), self.max_width());
         let (ids, stride) = (self.rows.distinct.len(), self.stride());
-        let strip_cells = fill::scratch_rows(ids, rows.levels) * self.max_width();
+        let strip_cells = fill::scratch_rows(ids, rows.levels, rows.kept) * self.max_width();
         C::with_scratch(strip_cells + ids * stride, |scratch| {
             let (scratch, scores) = scratch.split_at_mut(strip_cells);
             let mut fill = Fill { rows: &rows, strip, strip_width: self.strip_width, scores, stride };

@@ -31,8 +31,9 @@ pub(super) struct Rows<'a> {
     pub walk: Walk<'a>,
     steps: Buffer<Step>,
     marks: Buffer<Mark>,
-    /// By id, whether its row is needed later than by the next id.
-    pub is_kept: Buffer<bool>,
+    /// By id, where its row is kept if it is needed later than by the next id, or 0. The empty forest is kept at 0.
+    pub kept_at: Buffer<u32>,
+    pub kept: usize,
     pub levels: usize,
 }
 
@@ -55,11 +56,14 @@ impl<'a> Rows<'a> {
             stacked -= u32::from(start.top == at as u32);
             count += u32::from(!place.is_only_child);
         }
-        let mut is_kept = Buffer::filled(false, distinct.len());
+        let (mut kept_at, mut kept) = (Buffer::filled(0, distinct.len()), 1);
         for (id, subtree) in distinct.iter().enumerate().skip(1) {
-            is_kept[walk.path_child(subtree)] |= walk.path_child(subtree) + 1 != id;
+            let child = walk.path_child(subtree);
+            if child != 0 && child + 1 != id && kept_at[child] == 0 {
+                (kept_at[child], kept) = (kept, kept + 1);
+            }
         }
-        Self { walk, steps, marks, is_kept, levels: levels as usize }
+        Self { walk, steps, marks, kept_at, kept: kept as usize, levels: levels as usize }
     }
 
     /// The steps of the children beside the path child.
