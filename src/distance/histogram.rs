@@ -4,13 +4,14 @@
 //! to at most the lighter tree's weight, and the second to at most the overlap of the two histograms. Labels that
 //! share a bucket only raise the overlap, so the bound holds for any hash.
 
+use super::buffer::Buffer;
 use super::tree::{Node, Tree};
 
 const MIN_BUCKETS: usize = 16;
 const MAX_BUCKETS: usize = 1024;
 
 /// Weight by hashed label. The length is a power of two, so a longer histogram folds onto a shorter one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub(super) struct Histogram(Box<[u32]>);
 
 impl Histogram {
@@ -49,14 +50,13 @@ fn bucket(label: u32, buckets: usize) -> usize {
 }
 
 pub(super) fn lower_bound(a: &Tree, b: &Tree) -> u64 {
-    a.weight().max(b.weight()) - u64::from(a.histogram.overlap(&b.histogram))
+    a.weight().max(b.weight()) - u64::from(a.histogram().overlap(b.histogram()))
 }
 
 /// Gives one label to all the nodes whose label `other` lacks. They equal no node of `other` before or after, so no
 /// score changes, but more subtrees become equal.
-pub(super) fn merge_foreign_labels(nodes: &mut [Node], other: &Histogram) {
-    let Some(foreign) = nodes.iter().map(|node| node.label).find(|&label| other.lacks(label)) else { return };
-    for node in nodes {
-        node.label = std::hint::select_unpredictable(other.lacks(node.label), foreign, node.label);
-    }
+pub(super) fn merge_foreign_labels(nodes: &[Node], other: &Histogram) -> Buffer<Node> {
+    let foreign = nodes.iter().map(|node| node.label).find(|&label| other.lacks(label)).unwrap_or(0);
+    let merged = |label: u32| std::hint::select_unpredictable(other.lacks(label), foreign, label);
+    nodes.iter().map(|&node| Node { label: merged(node.label), ..node }).collect()
 }

@@ -39,40 +39,44 @@ impl<'a> Pair<'a> {
                 Some(textbook::distance(&a.nodes, &b.nodes, &mut self.cells))
             }
             _ if a.weight().abs_diff(b.weight()) > limit => None,
-            kernel => match histogram::lower_bound(a, b) {
-                lower if lower > limit => None,
-                _ if kernel == Kernel::TopDown => {
-                    let score = top_down::score(&Subtrees::of(&a.nodes), &Subtrees::of(&b.nodes), &mut self.cells);
-                    Some(weight - u64::from(score))
-                }
-                lower => self.exact(lower as u32, limit.min(weight) as u32, decide_only)?.map(u64::from),
-            },
+            _ if limit < weight && histogram::lower_bound(a, b) > limit => None,
+            Kernel::TopDown => {
+                let score = top_down::score(&Subtrees::of(&a.nodes), &Subtrees::of(&b.nodes), &mut self.cells);
+                Some(weight - u64::from(score))
+            }
+            _ => self.exact(limit.min(weight) as u32, decide_only)?.map(u64::from),
         };
         Ok(distance.filter(|&distance| distance <= limit))
     }
 
-    fn exact(&mut self, lower: u32, limit: u32, decide_only: bool) -> Result<Option<u32>, Error> {
+    fn exact(&mut self, limit: u32, decide_only: bool) -> Result<Option<u32>, Error> {
         if decide_only {
             let upper = (self.a.weight() + self.b.weight()) as u32 - greedy::score(&self.a.nodes, &self.b.nodes);
             if upper <= limit {
                 return Ok(Some(upper));
             }
         }
-        let (mut a, mut b) = trim::trim(&self.a.nodes, &self.b.nodes);
-        let weight = total_weight(&a) + total_weight(&b);
+        let trimmed = trim::trim(&self.a.nodes, &self.b.nodes);
+        let (a, b) = trimmed.as_ref().map_or((&self.a.nodes[..], &self.b.nodes[..]), |(a, b)| (a, b));
+        // Both trees lose the same nodes.
+        let removed = if trimmed.is_some() { self.a.weight() as u32 - total_weight(a) } else { 0 };
+        let (a_weight, b_weight) = (self.a.weight() as u32 - removed, self.b.weight() as u32 - removed);
+        let weight = a_weight + b_weight;
         if a.len() == 1 || b.len() == 1 {
             let best = a.iter().flat_map(|node| b.iter().map(|&other| node.score(other))).fold(0, u32::max);
             return Ok(Some(weight - best));
         }
         #[cfg(target_arch = "x86_64")]
-        if let Some(best) = self.use_avx2().then(|| super::small::score(&a, &b, &mut self.cells)).flatten() {
+        if self.use_avx2()
+            && let Some(best) = super::small::score((a, a_weight), (b, b_weight), &mut self.cells)
+        {
             return Ok(Some(weight - best));
         }
-        if limit < weight && self.strings_are_beyond(&a, &b, weight, limit) {
+        if limit < weight && self.strings_are_beyond(a, b, weight, limit) {
             return Ok(None);
         }
-        histogram::merge_foreign_labels(&mut a, &self.b.histogram);
-        histogram::merge_foreign_labels(&mut b, &self.a.histogram);
+        let a = histogram::merge_foreign_labels(a, self.b.histogram());
+        let b = histogram::merge_foreign_labels(b, self.a.histogram());
         let (a_subtrees, b_subtrees) = (Subtrees::of(&a), Subtrees::of(&b));
         let plan = self.plan(&a_subtrees, &b_subtrees);
         // The top-down bound is quadratic, so it is no shortcut for trees whose tables do not even fit.
@@ -86,7 +90,7 @@ impl<'a> Pair<'a> {
         let steps = |side: Side| a_subtrees.steps[side as usize] + b_subtrees.steps[side as usize];
         let turned = (steps(Side::Last) > MIRROR_GAIN * steps(Side::First)).then(|| (mirrored(&a), mirrored(&b)));
         let (a, b) = turned.as_ref().map_or((&*a, &*b), |(a, b)| (a, b));
-        match (Search { limit, decide_only, ..self.search(&plan, lower) }).run(a, b, &mut self.cells) {
+        match (Search { limit, decide_only, ..self.search(&plan) }).run(a, b, &mut self.cells) {
             Outcome::Exact(distance, _) => Ok(Some(distance)),
             Outcome::Within => Ok(Some(limit)),
             Outcome::Beyond => Ok(None),
@@ -120,7 +124,7 @@ impl<'a> Pair<'a> {
         let (a_subtrees, b_subtrees) = (Subtrees::of(a), Subtrees::of(b));
         let mut plan = self.plan(&a_subtrees, &b_subtrees);
         plan.bytes += mapping::bytes((a.len() as u64 + 1) * (b.len() as u64 + 1));
-        let search = self.search(&plan, histogram::lower_bound(self.a, self.b) as u32);
+        let search = self.search(&plan);
         if let Outcome::Exact(_, tables) = search.run(a, b, &mut self.cells) {
             let (banded, corridor) = &*tables;
             return Ok(mapping::trace(a, b, corridor, &|i, j| banded.score(corridor, i, j)));
@@ -134,7 +138,8 @@ impl<'a> Pair<'a> {
         Plan::choose(a, b, self.use_avx2(), self.options.memory_limit)
     }
 
-    fn search(&self, plan: &Plan, lower: u32) -> Search {
+    fn search(&self, plan: &Plan) -> Search {
+        let lower = histogram::lower_bound(self.a, self.b) as u32;
         let bytes = self.options.memory_limit;
         let last_resort = bytes.saturating_mul(LAST_RESORT_CYCLES_A_BYTE);
         let cycles = if plan.bytes <= bytes { plan.cycles / NEAR_SHARE } else { last_resort };

@@ -1,6 +1,8 @@
 //! Ordered trees with a label and a weight on each node, stored flat in preorder.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::Error;
 use super::buffer::{Buffer, recycle};
@@ -81,11 +83,26 @@ pub(super) fn total_weight(nodes: &[Node]) -> u32 {
 }
 
 /// An ordered tree whose nodes have a label and a weight. Nodes are numbered in preorder, from 0.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct Tree {
     pub(super) nodes: Vec<Node>,
-    pub(super) histogram: Histogram,
+    /// Made when first read, which the exact distance of small trees never does.
+    histogram: OnceLock<Histogram>,
     weight: u64,
+}
+
+impl PartialEq for Tree {
+    fn eq(&self, other: &Self) -> bool {
+        self.nodes == other.nodes
+    }
+}
+
+impl Eq for Tree {}
+
+impl Hash for Tree {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.nodes.hash(state);
+    }
 }
 
 impl Tree {
@@ -93,7 +110,17 @@ impl Tree {
         if nodes.len() > MAX_NODES {
             return Err(TOO_MANY_NODES);
         }
-        Ok(Self { histogram: Histogram::of(&nodes), weight: total_weight(&nodes).into(), nodes })
+        let weight = total_weight(&nodes);
+        Ok(Self::with_weight(nodes, weight))
+    }
+
+    /// For at most `MAX_NODES` nodes whose total weight is known.
+    pub(super) fn with_weight(nodes: Vec<Node>, weight: u32) -> Self {
+        Self { nodes, histogram: OnceLock::new(), weight: weight.into() }
+    }
+
+    pub(super) fn histogram(&self) -> &Histogram {
+        self.histogram.get_or_init(|| Histogram::of(&self.nodes))
     }
 
     /// The number of nodes, which is at least 1.

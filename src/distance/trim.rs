@@ -10,11 +10,11 @@ use std::ops::Range;
 use super::buffer::Buffer;
 use super::tree::{Node, siblings};
 
-/// Two trees with the same distance as `a` and `b`.
-pub(super) fn trim(a: &[Node], b: &[Node]) -> (Buffer<Node>, Buffer<Node>) {
+/// Two trees with the same distance as `a` and `b`, unless nothing can be removed.
+pub(super) fn trim(a: &[Node], b: &[Node]) -> Option<(Buffer<Node>, Buffer<Node>)> {
     let alike = |i: usize, j: usize| (a[i].label, a[i].weight) == (b[j].label, b[j].weight);
     if !alike(0, 0) {
-        return (under_root(a, 1..a.len()), under_root(b, 1..b.len()));
+        return None;
     }
     // The same number of nodes leaves both trees at each edge, so one start and one count serve both.
     let (mut start, mut cut) = (1, 0);
@@ -44,7 +44,8 @@ pub(super) fn trim(a: &[Node], b: &[Node]) -> (Buffer<Node>, Buffer<Node>) {
         let is_one_tree =
             |nodes: &[Node]| start + cut < nodes.len() && start + nodes[start].size as usize + cut == nodes.len();
         if !(is_one_tree(a) && is_one_tree(b) && alike(start, start)) {
-            return (under_root(a, start..a.len() - cut), under_root(b, start..b.len() - cut));
+            let rest = |nodes: &[Node]| under_root(nodes, start..nodes.len() - cut);
+            return (start + cut > 1).then(|| (rest(a), rest(b)));
         }
         start += 1;
     }

@@ -22,22 +22,35 @@ pub(super) fn sub<const BYTES: usize>(a: __m256i, b: __m256i) -> __m256i {
     if BYTES == 1 { _mm256_sub_epi8(a, b) } else { _mm256_sub_epi16(a, b) }
 }
 
-/// `cells` one lane further on, after the last lane of `before`.
+/// `cells` one place further on, after a zero.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn shift_in<const BYTES: usize>(before: __m256i, cells: __m256i) -> __m256i {
-    if BYTES == 1 { _mm256_alignr_epi8::<15>(cells, before) } else { _mm256_alignr_epi8::<14>(cells, before) }
+pub(super) fn shift<const BYTES: usize>(cells: __m256i) -> __m256i {
+    if BYTES == 1 { _mm256_bslli_epi128::<1>(cells) } else { _mm256_bslli_epi128::<2>(cells) }
 }
 
-/// In the lower half, a byte of ones for each of `labels` that is `label`.
+/// In both halves, the bits that are set in either.
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn are_equal(labels: &[u32; CHUNK], label: u32) -> __m256i {
-    // SAFETY: both types are 64 bytes, and all bit patterns are valid in each.
-    let [a, b, c, d] = unsafe { std::mem::transmute::<[u32; CHUNK], [__m128i; 4]>(*labels) };
-    let is_equal = |four: __m128i| _mm_cmpeq_epi32(four, _mm_set1_epi32(label as i32));
-    let (low, high) = (_mm_packs_epi32(is_equal(a), is_equal(b)), _mm_packs_epi32(is_equal(c), is_equal(d)));
-    _mm256_zextsi128_si256(_mm_packs_epi16(low, high))
+pub(super) fn merge(cells: __m256i) -> __m256i {
+    _mm256_or_si256(cells, _mm256_permute2x128_si256::<1>(cells, cells))
+}
+
+/// The labels of two chunks, one in each half.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn load_labels(chunks: [[u32; CHUNK]; 2]) -> [__m256i; 4] {
+    // SAFETY: both types are 128 bytes, and all bit patterns are valid in each.
+    let [[a, b, c, d], [e, f, g, h]] = unsafe { std::mem::transmute::<[[u32; CHUNK]; 2], [[__m128i; 4]; 2]>(chunks) };
+    [_mm256_setr_m128i(a, e), _mm256_setr_m128i(b, f), _mm256_setr_m128i(c, g), _mm256_setr_m128i(d, h)]
+}
+
+/// A byte of ones for each of `labels` that is `label`.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn are_equal([a, b, c, d]: [__m256i; 4], label: u32) -> __m256i {
+    let is_equal = |eight: __m256i| _mm256_cmpeq_epi32(eight, _mm256_set1_epi32(label as i32));
+    _mm256_packs_epi16(_mm256_packs_epi32(is_equal(a), is_equal(b)), _mm256_packs_epi32(is_equal(c), is_equal(d)))
 }
 
 /// The chunk in both halves.
@@ -50,25 +63,66 @@ pub(super) fn load(chunk: &[u8; CHUNK]) -> __m256i {
 
 #[inline]
 #[target_feature(enable = "avx2")]
-pub(super) fn lower_half(vector: __m256i) -> [u8; CHUNK] {
-    // SAFETY: both types are 16 bytes, and all bit patterns are valid in each.
-    unsafe { std::mem::transmute(_mm256_castsi256_si128(vector)) }
+pub(super) fn load_all<const CHUNKS: usize>(chunks: &[[u8; CHUNK]; CHUNKS]) -> [__m256i; CHUNKS] {
+    let mut loaded = [_mm256_setzero_si256(); CHUNKS];
+    for (loaded, chunk) in loaded.iter_mut().zip(chunks) {
+        *loaded = load(chunk);
+    }
+    loaded
 }
 
-/// Takes the running maximum of the two levels in `row`.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn split(vector: __m256i) -> [[u8; CHUNK]; 2] {
+    // SAFETY: both types are 32 bytes, and all bit patterns are valid in each.
+    unsafe { std::mem::transmute(vector) }
+}
+
+/// Takes the running maximum of the two levels in `row`. Neighbouring lanes are in neighbouring chunks, so only the
+/// last chunk is scanned sideways.
 #[inline]
 #[target_feature(enable = "avx2")]
 pub(super) fn settle<const BYTES: usize, const CHUNKS: usize>(row: &mut [__m256i; CHUNKS]) {
-    let (middle, last) = if BYTES == 1 { (0x0707_0707_0707_0707, 0x0F0F) } else { (0x0706_0706_0706_0706, 0x0F0E) };
-    let mut carry = _mm256_setzero_si256();
+    for chunk in 1..CHUNKS {
+        row[chunk] = max::<BYTES>(row[chunk], row[chunk - 1]);
+    }
+    let mut before = if CHUNKS == 1 { row[0] } else { shift::<BYTES>(row[CHUNKS - 1]) };
+    if BYTES == 1 {
+        before = max::<BYTES>(before, _mm256_bslli_epi128::<1>(before));
+    }
+    before = max::<BYTES>(before, _mm256_bslli_epi128::<2>(before));
+    before = max::<BYTES>(before, _mm256_bslli_epi128::<4>(before));
+    before = max::<BYTES>(before, _mm256_bslli_epi128::<8>(before));
     for cells in row {
-        if BYTES == 1 {
-            *cells = max::<BYTES>(*cells, _mm256_slli_epi64::<8>(*cells));
+        *cells = max::<BYTES>(*cells, before);
+    }
+}
+
+/// Picks each lane's base from `row`. `shuffles` is by chunk, then by the chunk that is picked from.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn pick<const CHUNKS: usize>(
+    row: &[__m256i; CHUNKS],
+    shuffles: &[[__m256i; CHUNKS]; CHUNKS],
+) -> [__m256i; CHUNKS] {
+    let mut picked = [_mm256_setzero_si256(); CHUNKS];
+    for chunk in 0..CHUNKS {
+        for from in 0..CHUNKS {
+            picked[chunk] = _mm256_or_si256(picked[chunk], _mm256_shuffle_epi8(row[from], shuffles[chunk][from]));
         }
-        *cells = max::<BYTES>(*cells, _mm256_slli_epi64::<16>(*cells));
-        *cells = max::<BYTES>(*cells, _mm256_slli_epi64::<32>(*cells));
-        *cells = max::<BYTES>(*cells, _mm256_shuffle_epi8(*cells, _mm256_setr_epi64x(-1, middle, -1, middle)));
-        let total = _mm256_shuffle_epi8(*cells, _mm256_set1_epi16(last));
-        (*cells, carry) = (max::<BYTES>(*cells, carry), max::<BYTES>(total, carry));
+    }
+    picked
+}
+
+/// Raises `row` to `bases + scores`.
+#[inline]
+#[target_feature(enable = "avx2")]
+pub(super) fn raise<const BYTES: usize, const CHUNKS: usize>(
+    row: &mut [__m256i; CHUNKS],
+    bases: &[__m256i; CHUNKS],
+    scores: &[__m256i; CHUNKS],
+) {
+    for chunk in 0..CHUNKS {
+        row[chunk] = max::<BYTES>(row[chunk], add::<BYTES>(bases[chunk], scores[chunk]));
     }
 }

@@ -1,6 +1,8 @@
 //! The second tree as the lanes of a row, last node first, so that a preorder suffix is a prefix of the row.
+//!
+//! The lanes are dealt to the chunks in turn, as in Farrar's striped alignment.
 
-use super::ROW;
+use super::{CHUNK, ROW};
 use crate::distance::tree::Node;
 
 /// No level and no lane.
@@ -13,35 +15,54 @@ pub(super) struct Lanes {
     pub ceilings: [u8; ROW],
     /// The lane before this node's subtree, or a number above 127.
     pub bases: [u8; ROW],
-    /// The level of the table that starts in the next lane.
-    pub walls: [u8; ROW],
-    /// The level at which this lane holds the children of the next lane's node.
-    pub children: [u8; ROW],
+    /// Twice the level at which this lane holds the children of the next lane's node. If that node is a leaf: one
+    /// more than twice the level of the table that starts with it, to which this lane is the wall.
+    pub roles: [u8; ROW],
     pub levels: usize,
 }
 
+/// By the number of chunks less one, then by the number of a lane plus one: its first byte in the row.
+const fn places(bytes: usize) -> [[u8; 256]; ROW / CHUNK] {
+    let (mut places, mut at) = ([[NONE - 1; 256]; ROW / CHUNK], 0);
+    while at < ROW / CHUNK * ROW {
+        let (chunks, lane) = (at / ROW + 1, at % ROW);
+        places[chunks - 1][lane + 1] = (lane % chunks * CHUNK + lane / chunks * bytes) as u8;
+        at += 1;
+    }
+    places
+}
+
 impl Lanes {
-    #[inline(always)]
-    pub fn new<const BYTES: usize>(nodes: &[Node], weight: u32) -> Self {
+    pub const EMPTY: Self = {
         let (labels, weights, ceilings) = ([0; ROW], [0; ROW], [0; ROW]);
-        let (bases, walls, children) = ([NONE; ROW], [NONE; ROW], [NONE; ROW]);
-        let mut lanes = Self { labels, weights, ceilings, bases, walls, children, levels: 1 };
-        let (mut ceiling, mut path_ends, mut level, mut follows_leaf) = (2 * weight, 1u128, 0, false);
-        for (lane, node) in (0..nodes.len().min(ROW / BYTES)).rev().zip(nodes) {
-            lanes.weights[lane * BYTES] = node.weight;
+        Self { labels, weights, ceilings, bases: [NONE; ROW], roles: [NONE; ROW], levels: 1 }
+    };
+
+    /// Fills empty lanes with `nodes`, which weigh `weight` and need `chunks` chunks.
+    #[inline(always)]
+    pub fn fill<const BYTES: usize>(&mut self, nodes: &[Node], weight: u32, chunks: usize) {
+        let places = &const { &places(BYTES) }[chunks - 1];
+        let mut opens_path = [1; ROW];
+        opens_path[0] = 0;
+        let (mut ceiling, mut level, mut follows_leaf, mut roles_seen) = (2 * weight, 0, 0, 0u32);
+        let mut left = nodes.len() as u8;
+        for node in nodes {
+            let (place, after) = (usize::from(places[usize::from(left)]), usize::from(left - node.size as u8));
+            let role = 2 * level + follows_leaf;
+            roles_seen |= 1u32.wrapping_shl(role.into());
+            self.weights[place % ROW] = node.weight;
             for byte in 0..BYTES {
-                let at = lane * BYTES + byte;
-                (lanes.labels[at], lanes.ceilings[at]) = (node.label, ceiling.to_le_bytes()[byte]);
-                lanes.bases[at] = at.wrapping_sub(node.size as usize * BYTES) as u8;
-                (lanes.walls[at], lanes.children[at]) = if follows_leaf { (level, NONE) } else { (NONE, level) };
+                let at = (place + byte) % ROW;
+                (self.labels[at], self.ceilings[at]) = (node.label, ceiling.to_le_bytes()[byte]);
+                self.bases[at] = places[after] + byte as u8;
+                self.roles[at] = role;
             }
             // A path closes at its leaf, and opens at the first node that ends where it does.
-            let path_end = 1 << (lane + 1 - node.size as usize);
-            level = level - u8::from(follows_leaf) + u8::from(path_ends & path_end == 0);
-            (path_ends, follows_leaf) = (path_ends | path_end, node.size == 1);
-            ceiling -= 2 * u32::from(node.weight);
-            lanes.levels = lanes.levels.max(usize::from(!follows_leaf) * (usize::from(level) + 1));
+            level = level - follows_leaf + std::mem::replace(&mut opens_path[after % ROW], 0);
+            follows_leaf = u8::from(node.size == 1);
+            (ceiling, left) = (ceiling - 2 * u32::from(node.weight), left - 1);
         }
-        lanes
+        // Levels grow one at a time, so a role that wraps round comes after too many others to matter.
+        self.levels = (roles_seen & 0x5555_5555 | 1).ilog2() as usize / 2 + 1;
     }
 }

@@ -1,6 +1,7 @@
 //! Holds each kernel, forced on seeded trees, to the textbook kernel, and that to the definition.
 
 mod random;
+mod reading;
 
 use random::Random;
 use rustc_hash::FxHashMap;
@@ -131,22 +132,41 @@ fn long_row_is_exact() {
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn the_small_kernel_is_exact_at_every_width() {
-    let sized = (0..300).map(|seed| {
+    let sized = (0..600).map(|seed| {
         let mut random = Random::new(seed);
-        let a = random.tree(1 + seed as usize % 100);
-        let b = if seed % 3 == 0 { random.tree(150) } else { random.edited(&a, 5) };
+        let a = random.tree(1 + seed as usize % 130);
+        let b = if seed % 3 == 0 { random.tree(250 + seed as usize % 5) } else { random.edited(&a, 5) };
         let distance = textbook(&a, &b);
         (seed, a, b, distance)
     });
-    let mut widths = [[0; 6]; 2];
+    let mut widths = [[0; 8]; 2];
     for (seed, a, b, expected) in pairs().chain(sized) {
-        let Some(best) = small::score(&a.nodes, &b.nodes, &mut 0) else { continue };
+        let Some(best) = small::score((&a.nodes, a.weight() as u32), (&b.nodes, b.weight() as u32), &mut 0) else {
+            continue;
+        };
         assert_eq!(a.weight() + b.weight() - u64::from(best), expected, "seed {seed}");
         let lanes = std::cmp::min_by_key(&a, &b, |tree| tree.len());
         let is_wide = usize::from(lanes.weight() > 127);
         widths[is_wide][((lanes.len() << is_wide) - 1) / 16] += 1;
     }
     assert!(!long_row::has_avx2() || widths.as_flattened().iter().all(|&pairs| pairs >= 3), "{widths:?}");
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn the_small_kernel_declines_paths_that_nest_too_deep() {
+    // Each level is the first child of the one above, with a leaf on its right.
+    let comb = |levels: usize| format!("{}{{b}}{}", "{a".repeat(levels), "{c}}".repeat(levels));
+    let mut labels = Labels::new();
+    for (rows, lanes) in (1..60).flat_map(|rows| [1, 2, 5, 6, 7, 16, 17, 40].map(|lanes| (rows, lanes))) {
+        let a = Tree::parse(&format!("{{r{}{}}}", "{d}".repeat(90), comb(rows)), &mut labels).unwrap();
+        let b = Tree::parse(&comb(lanes), &mut labels).unwrap();
+        let best = small::score((&a.nodes, a.weight() as u32), (&b.nodes, b.weight() as u32), &mut 0);
+        assert_eq!(best.is_some(), long_row::has_avx2() && rows < 16 && lanes <= 6, "{rows}, {lanes}");
+        if let Some(best) = best {
+            assert_eq!(a.weight() + b.weight() - u64::from(best), textbook(&a, &b), "{rows}, {lanes}");
+        }
+    }
 }
 
 #[test]
@@ -194,7 +214,8 @@ fn the_banded_search_is_exact_and_keeps_its_limit() {
 fn trimming_keeps_the_distance() {
     let mut removed = 0;
     for (seed, a, b, expected) in pairs() {
-        let (a_rest, b_rest) = trim::trim(&a.nodes, &b.nodes);
+        let Some((a_rest, b_rest)) = trim::trim(&a.nodes, &b.nodes) else { continue };
+        assert_eq!(a.weight() - weight(&a_rest), b.weight() - weight(&b_rest), "seed {seed}");
         assert_eq!(textbook::distance(&a_rest, &b_rest, &mut 0), expected, "seed {seed}");
         removed += a.len() - a_rest.len();
     }

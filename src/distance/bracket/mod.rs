@@ -1,9 +1,12 @@
 //! The bracket notation of the APTED tools: `{a{b}{c}}` is a root `a` with the children `b` and `c`.
 //!
-//! Small trees take longer to read than to compare, so the text is read in passes that hardly branch: find the
-//! braces, pick the opening ones, look up the labels, then add up the sizes.
+//! Small trees take as long to read as to compare, so plain text has a reader of its own. The general reader here
+//! works in passes that hardly branch: find the braces, pick the opening ones, look up the labels, add up the sizes.
 
-use std::ops::Range;
+#[cfg(target_arch = "x86_64")]
+mod braces;
+#[cfg(target_arch = "x86_64")]
+pub(super) mod plain;
 
 use super::buffer::Buffer;
 use super::tree::{MAX_NODES, Node, TOO_MANY_NODES};
@@ -18,7 +21,7 @@ impl Tree {
     /// # Errors
     /// [`Error::Syntax`] with the column of the fault.
     pub fn parse(text: &str, labels: &mut Labels) -> Result<Tree, Error> {
-        parse(text, |text, label| Some((labels.intern_part(text, label), 1)))
+        parse::<false>(text, labels)
     }
 
     /// Like [`parse`](Self::parse), but a label that ends in a colon and digits has that weight: `{ul:3{li}}`.
@@ -26,17 +29,19 @@ impl Tree {
     /// # Errors
     /// As for `parse`, and for a weight that is not from 1 to 255.
     pub fn parse_weighted(text: &str, labels: &mut Labels) -> Result<Tree, Error> {
-        parse(text, |text, label| {
-            let digits = text[label.clone()].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-            match text[label.clone()].split_at(label.len() - digits) {
-                ([name @ .., b':'], digits @ [_, ..]) => {
-                    let weight = str::from_utf8(digits).ok()?.parse().ok().filter(|&weight| weight > 0)?;
-                    Some((labels.intern_part(text, label.start..label.start + name.len()), weight))
-                }
-                _ => Some((labels.intern_part(text, label), 1)),
-            }
-        })
+        parse::<true>(text, labels)
     }
+}
+
+/// The length of the name in `label`, and the node's weight, if that is valid.
+#[inline(always)]
+fn split_weight<const WEIGHTED: bool>(label: &[u8]) -> Option<(usize, u8)> {
+    let digits = if WEIGHTED { label.iter().rev().take_while(|byte| byte.is_ascii_digit()).count() } else { 0 };
+    let ([name @ .., b':'], digits @ [_, ..]) = label.split_at(label.len() - digits) else {
+        return Some((label.len(), 1));
+    };
+    let append = |weight: u8, digit: &u8| weight.checked_mul(10)?.checked_add(digit - b'0');
+    Some((name.len(), digits.iter().try_fold(0, append).filter(|&weight| weight > 0)?))
 }
 
 /// One bit for each brace among 64 bytes.
@@ -136,18 +141,30 @@ fn find_nodes(text: &str, braces: &[usize]) -> Result<Buffer<u32>, Error> {
     Ok(opening)
 }
 
-fn set_sizes(nodes: &mut [Node], opening: &[u32]) {
-    // By depth, the size of the siblings to the right.
-    let forests = &mut Buffer::filled(0, nodes.len() + 1)[..];
-    for (index, (node, &brace)) in nodes.iter_mut().zip(opening).enumerate().rev() {
-        // Of the braces before this node, `index` open and the others close.
-        let depth = 2 * index - brace as usize;
-        node.size = 1 + std::mem::take(&mut forests[depth + 1]);
+/// Turns the depth that each node holds as its size into its size, and returns the first, unless a depth is too great.
+///
+/// `forests` holds by depth the size of the siblings to the right. It starts as zeros, and for one tree only its
+/// first entry does not end as zero.
+#[inline(always)]
+fn set_sizes(nodes: &mut [Node], forests: &mut [u32]) -> Option<usize> {
+    let forests = &mut forests[..=nodes.len()];
+    for node in nodes.iter_mut().rev() {
+        let depth = node.size as usize;
+        node.size = 1 + std::mem::take(forests.get_mut(depth + 1)?);
         forests[depth] += node.size;
     }
+    Some(nodes.first()?.size as usize)
 }
 
-fn parse(text: &str, mut read_label: impl FnMut(&[u8], Range<usize>) -> Option<(u32, u8)>) -> Result<Tree, Error> {
+fn parse<const WEIGHTED: bool>(text: &str, labels: &mut Labels) -> Result<Tree, Error> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(tree) = plain::read::<WEIGHTED>(text.as_bytes(), labels) {
+        return Ok(tree);
+    }
+    parse_any::<WEIGHTED>(text, labels)
+}
+
+pub(super) fn parse_any<const WEIGHTED: bool>(text: &str, labels: &mut Labels) -> Result<Tree, Error> {
     // The padding lets blocks and labels be read at a fixed length.
     let mut bytes = Buffer::new();
     bytes.reserve(text.len() + 64);
@@ -164,16 +181,18 @@ fn parse(text: &str, mut read_label: impl FnMut(&[u8], Range<usize>) -> Option<(
     let opening = find_nodes(text, &braces)?;
     let (bytes, braces) = (&mut bytes[..], &braces[..]);
     let mut nodes = vec![Node { label: 0, size: 1, weight: 1 }; opening.len()];
-    for (node, &brace) in nodes.iter_mut().zip(opening.iter()) {
+    for (index, (node, &brace)) in (0..).zip(nodes.iter_mut().zip(opening.iter())) {
         let (start, mut end) = (braces[brace as usize] + 1, braces[brace as usize + 1]);
         if has_backslashes {
             end = start + unescape(&mut bytes[start..end]);
         }
-        let Some(read) = read_label(bytes, start..end) else {
+        let Some((len, weight)) = split_weight::<WEIGHTED>(&bytes[start..end]) else {
             return Err(fault(text, start, "this node's weight is not from 1 to 255"));
         };
-        (node.label, node.weight) = read;
+        (node.label, node.weight) = (labels.intern_part(bytes, start..start + len), weight);
+        // Of the braces before this node, `index` open and the others close.
+        node.size = 2 * index - brace;
     }
-    set_sizes(&mut nodes, &opening);
+    set_sizes(&mut nodes, &mut Buffer::filled(0, opening.len() + 1));
     Tree::from_preorder(nodes)
 }
