@@ -73,6 +73,14 @@ fn the_first_fault_is_reported_with_file_line_and_column() {
 }
 
 #[test]
+fn the_first_of_many_faults_is_reported_on_any_number_of_threads() {
+    let file = "{a{b}}\t{a}\n".repeat(20_000) + &"{a}\t{a\n".repeat(50);
+    for threads in [1, 2, 5] {
+        assert_fails(&format!("distance --pairs in.txt --threads {threads}"), &file, "line 20001, column 7");
+    }
+}
+
+#[test]
 fn a_pair_past_the_memory_limit_is_refused_with_the_flag_that_admits_it() {
     let (a, b) = (chain(0..900), chain((0..900).rev()));
     let errors = assert_fails("distance --pairs in.txt --memory-limit 1", format!("{a}\t{b}"), "in.txt: line 1: trees");

@@ -15,6 +15,8 @@ use super::Failure;
 
 /// A matrix of this many pages takes 800 MB, and hours to fill.
 const MAX_MATRIX_PAGES: usize = 10_000;
+/// Buffers start at one size: each further size takes fresh pages from the allocator, which a short run feels.
+const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("input").required(true).args(["pages", "pairs", "join"])))]
@@ -81,11 +83,13 @@ pub(super) enum KernelName {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let options = args.settings.options(args.kernel);
-    let output = thread_pool(args.threads)?.install(|| match (&args.pairs, &args.join, args.within) {
-        (Some(path), _, _) => pairs(&TreeFile::open(path, &args.settings)?, &options),
-        (_, Some(path), Some(limit)) => join(&TreeFile::open(path, &args.settings)?, limit, &options),
-        _ => matrix(&args.pages, if args.tsv { b'\t' } else { b',' }, &options),
-    })?;
+    let output = match (&args.pairs, &args.join, args.within) {
+        (Some(path), _, _) => pairs(&TreeFile::open(path, &args.settings)?, args.threads, &options),
+        (_, Some(path), Some(limit)) => {
+            thread_pool(args.threads)?.install(|| join(&TreeFile::open(path, &args.settings)?, limit, &options))
+        }
+        _ => thread_pool(args.threads)?.install(|| matrix(&args.pages, if args.tsv { b'\t' } else { b',' }, &options)),
+    }?;
     print(&output)
 }
 
@@ -116,27 +120,46 @@ fn explain_among(error: &Error, names: &[String]) -> String {
     }
 }
 
-fn pairs(file: &TreeFile, options: &Options) -> Result<String, Failure> {
+fn pairs(file: &TreeFile, threads: Option<NonZeroUsize>, options: &Options) -> Result<String, Failure> {
     // Threads draw lines in order and finish what they drew, so the first bad line is always the one reported.
     let has_failed = AtomicBool::new(false);
-    let by_thread = rayon::broadcast(|_| {
-        let (mut labels, mut line, mut outcomes) = (Labels::new(), Line::default(), Vec::new());
+    let work = || {
+        let (mut labels, mut line) = (Labels::new(), Line::default());
+        let mut distances = Vec::with_capacity(BUFFER_BYTES / size_of::<(usize, u64)>());
+        let mut next = |line: &mut Line| {
+            let Some((a, b)) = file.next_pair(line, &mut labels)? else { return Ok(None) };
+            options.distance(&a, &b).map(Some).map_err(|error| file.fault(line, 0, &error))
+        };
         while !has_failed.load(Ordering::Relaxed) {
-            let Some(pair) = file.next_pair(&mut line, &mut labels).transpose() else { break };
-            let outcome =
-                pair.and_then(|(a, b)| options.distance(&a, &b).map_err(|error| file.fault(&line, 0, &error)));
-            if outcome.is_err() {
-                has_failed.store(true, Ordering::Relaxed);
+            match next(&mut line) {
+                Ok(Some(distance)) => distances.push((line.number, distance)),
+                Ok(None) => break,
+                Err(failure) => {
+                    has_failed.store(true, Ordering::Relaxed);
+                    return Err((line.number, failure));
+                }
             }
-            outcomes.push((line.number, outcome));
         }
-        outcomes
-    });
-    let mut outcomes: Vec<_> = by_thread.into_iter().flatten().collect();
-    outcomes.sort_by_key(|&(line, _)| line);
-    let mut output = String::new();
-    for (_, outcome) in outcomes {
-        writeln!(output, "{}", outcome?)?;
+        Ok(distances)
+    };
+    // Starting a thread takes as long as hundreds of small pairs.
+    let mut by_thread = match threads {
+        Some(NonZeroUsize::MIN) => vec![work()],
+        _ => thread_pool(threads)?.broadcast(|_| work()),
+    };
+    by_thread.sort_by_key(|outcome| outcome.as_ref().err().map(|&(line, _)| line));
+    let mut distances = Vec::new();
+    for outcome in by_thread {
+        let mut more = outcome.map_err(|(_, failure)| failure)?;
+        more.append(&mut distances);
+        distances = more;
+    }
+    if !distances.is_sorted() {
+        distances.sort();
+    }
+    let mut output = String::with_capacity(BUFFER_BYTES);
+    for (_, distance) in distances {
+        writeln!(output, "{distance}")?;
     }
     Ok(output)
 }
@@ -186,7 +209,7 @@ pub(super) struct Line {
 
 /// Skips a byte order mark, and converts the text if the mark says that it is UTF-16.
 fn as_utf8(source: Box<dyn Read + Send>) -> io::Result<Reader> {
-    let mut reader = BufReader::with_capacity(64 << 10, source);
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, source);
     let Some((encoding, mark)) = encoding_rs::Encoding::for_bom(reader.fill_buf()?) else { return Ok(reader) };
     reader.consume(mark);
     if encoding == encoding_rs::UTF_8 {
@@ -198,6 +221,23 @@ fn as_utf8(source: Box<dyn Read + Send>) -> io::Result<Reader> {
     let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes);
     let text = text.ok_or_else(|| io::Error::other("not valid UTF-16"))?;
     Ok(BufReader::new(Box::new(Cursor::new(text.into_owned()))))
+}
+
+/// As `read_until`, whose search is not vectorised.
+fn read_line(reader: &mut Reader, line: &mut Vec<u8>) -> io::Result<()> {
+    loop {
+        let buffered = match reader.fill_buf() {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            buffered => buffered?,
+        };
+        let newline = memchr::memchr(b'\n', buffered);
+        let taken = newline.map_or(buffered.len(), |at| at + 1);
+        line.extend_from_slice(&buffered[..taken]);
+        reader.consume(taken);
+        if newline.is_some() || taken == 0 {
+            return Ok(());
+        }
+    }
 }
 
 impl TreeFile {
@@ -220,14 +260,15 @@ impl TreeFile {
                 let (reader, lines) = &mut *self.rest.lock().unwrap_or_else(PoisonError::into_inner);
                 *lines += 1;
                 line.number = *lines;
-                let read = reader.read_until(b'\n', &mut bytes);
+                let read = read_line(reader, &mut bytes);
                 if !bytes.ends_with(b"\n") {
                     // A terminal signals its end once, not once for each thread.
                     *reader.get_mut() = Box::new(io::empty());
                 }
                 read
             };
-            if read.map_err(|error| format!("cannot read {}: {error}", self.name))? == 0 {
+            read.map_err(|error| format!("cannot read {}: {error}", self.name))?;
+            if bytes.is_empty() {
                 return Ok(false);
             }
             line.text = String::from_utf8(bytes).map_err(|error| {
