@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import Page as BrowserPage
+
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLE = ROOT / "datasets" / "seed-shop"
 PROGRAM = Path(os.environ.get("UNRENDER", ROOT / "target" / "quick" / "unrender")).resolve()
@@ -73,3 +76,11 @@ def lot_page(number: int, name: str = "") -> str:
     name = name or f"Lot {number} of the spring sale"
     facts = f"<tr><th>Weight:</th><td>{number % 97 + 1} kg</td></tr><tr><th>Seller:</th><td>Farm {number}</td></tr>"
     return f'<html><body><div class="lot"><h1>{name}</h1><table class="facts">{facts}</table></div></body></html>'
+
+
+def serious_findings(page: BrowserPage) -> list[str]:
+    """What axe-core holds against the page as it stands. Frames show other people's pages."""
+    found = Axe().run(page, options={"resultTypes": ["violations"], "iframes": False}).response["violations"]
+    return [
+        f"{rule['id']}: {rule['nodes'][0]['html'][:200]}" for rule in found if rule["impact"] in ("serious", "critical")
+    ]
