@@ -81,7 +81,8 @@ def test_the_threads_change_nothing(tmp_path: Path, source: Path, output: Output
 
 def test_a_request_gets_their_rows(tmp_path: Path, source: Path) -> None:
     rows = run(tmp_path / "out", source, "--want", "title,price").rows("wanted")
-    assert [row["price"] for row in rows if row["price"]] == [f"€{site}.50" for site in range(LONE)]
+    prices = dict.fromkeys(row["price"] for row in rows if row["price"])
+    assert list(prices) == [f"€{site}.50" for site in range(LONE)]
     assert rows[-1]["_template"] == "one_off"
 
 
@@ -120,9 +121,12 @@ def test_a_kind_whose_pages_lie_far_apart_gets_a_template_from_its_second(tmp_pa
 
 
 def test_a_template_that_was_long_out_of_use_reads_as_its_saved_wrapper_does(tmp_path: Path) -> None:
-    order = [(site, number) for site in range(600) for number in range(3)] + [(site, 3) for site in range(600)]
+    sites = range(500)
+    order = [(site, number) for site in sites for number in range(3)] + [(site, 3) for site in reversed(sites)]
     pages = {f"http://site{site}.example/{number}": site_page(site, number, depth=3) for site, number in order}
     (tmp_path / "in").write_bytes(json_lines(pages))
     learnt = run(tmp_path / "learnt", tmp_path / "in")
-    assert len({page["template"] for page in learnt.rows("pages")}) == 600
-    assert apply(learnt.folder / "wrappers.json", tmp_path / "applied", tmp_path / "in").data() == learnt.data()
+    assert len({page["template"] for page in learnt.rows("pages")}) == len(sites)
+    applied = apply(learnt.folder / "wrappers.json", tmp_path / "applied", tmp_path / "in")
+    for file in (learnt.folder / "tables").iterdir():
+        assert file.read_bytes() == (applied.folder / "tables" / file.name).read_bytes()

@@ -9,7 +9,7 @@ use std::sync::{Arc, mpsc};
 use rayon::ThreadPool;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::stream::{Job, ROUND_PAGES};
+use super::stream::{Job, exceeds_round};
 use crate::error::Error;
 use crate::learn::Inquiry;
 use crate::page::decode;
@@ -118,6 +118,9 @@ type Numbered = (usize, PageFile);
 /// The pages whose numbers hash lowest: a sample that no order of the input biases.
 struct Sample {
     chosen: BTreeMap<u64, Numbered>,
+    bytes: usize,
+    /// The lowest hash that had to go.
+    ceiling: Option<u64>,
     /// For each example, the other pages that hold the most of it, the best first.
     holders: BTreeMap<usize, Vec<(f32, Numbered)>>,
     reading: Reading,
@@ -127,7 +130,8 @@ struct Sample {
 
 impl Sample {
     fn new(&Feed { scratch, reading, .. }: &Feed<'_>) -> Self {
-        Self { chosen: BTreeMap::new(), holders: BTreeMap::new(), reading, offered: 0, store: Store::new(scratch) }
+        let (chosen, holders) = Default::default();
+        Self { chosen, bytes: 0, ceiling: None, holders, reading, offered: 0, store: Store::new(scratch) }
     }
 
     fn offer(&mut self, file: &PageFile, inquiry: &Inquiry) -> Result<(), Error> {
@@ -135,11 +139,13 @@ impl Sample {
             return Ok(());
         }
         let hash = xxh3_64(&(self.offered as u64).to_le_bytes());
-        if self.chosen.len() < ROUND_PAGES || self.chosen.last_key_value().is_some_and(|(&last, _)| hash < last) {
+        if self.ceiling.is_none_or(|ceiling| hash < ceiling) {
+            self.bytes += file.bytes();
             self.chosen.insert(hash, (self.offered, file.clone().set_aside(&self.store)?));
-            if let Some((_, (number, file))) =
-                (self.chosen.len() > ROUND_PAGES).then(|| self.chosen.pop_last()).flatten()
+            while exceeds_round(self.chosen.len(), self.bytes)
+                && let Some((hash, (number, file))) = self.chosen.pop_last()
             {
+                (self.bytes, self.ceiling) = (self.bytes.saturating_sub(file.bytes()), Some(hash));
                 self.look_for_examples(number, &file, inquiry)?;
             }
         } else {
@@ -178,6 +184,6 @@ impl Sample {
         });
         chosen.dedup_by_key(|(number, _)| *number);
         let files: Vec<&PageFile> = chosen.into_iter().map(|(_, file)| file).collect();
-        job.learn_from_sample(&files, saw_all && self.offered <= ROUND_PAGES);
+        job.learn_from_sample(&files, saw_all && self.ceiling.is_none());
     }
 }

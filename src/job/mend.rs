@@ -8,6 +8,7 @@ use super::extract::{Extracted, Extractor};
 use super::repairs::Journal;
 use super::shelf::{Shelf, guarded};
 use crate::error::{Error, Skip};
+use crate::learn::lone::Loners;
 use crate::learn::{Inquiry, Lesson, groups, late};
 use crate::repair::{Drift, Finding, Scope, Status, Suspects, Verdict, Votes, mend};
 use crate::source::PageFile;
@@ -155,6 +156,7 @@ impl Mender {
             let spread = own.par_iter().step_by(own.len().div_ceil(UNCHANGED_PAGES).max(1));
             spread.filter_map(|&place| shelf.get(&self.held[place].0).ok()).collect()
         };
+        let is_broad = Loners::new(&wrappers.templates).are_many();
         for group in groups(files.len(), &fetch, options, &Inquiry::default(), <[_]>::len) {
             let size = group.size;
             let Some(lesson) = &Lesson::new(group, &fetch, TEACHING_PAGES) else { continue };
@@ -168,8 +170,15 @@ impl Mender {
             if observed.iter().all(|page| page.as_ref().is_some_and(is_served)) {
                 continue;
             }
+            // The wrappers of a broad crawl leave out its one-off pages, which are no changed pages of other sites.
+            let is_one_off = is_broad && size == 1 && observed.iter().all(Option::is_none);
             let suspects = Suspects { lesson, size, observed, drift, unchanged: &self.unchanged };
-            match mend(wrappers, &suspects, &unchanged_pages, options.add_fields) {
+            let verdict = if is_one_off {
+                Verdict::Stranger
+            } else {
+                mend(wrappers, &suspects, &unchanged_pages, options.add_fields)
+            };
+            match verdict {
                 Verdict::Known { is_mended, findings } => {
                     self.journal.findings.extend(findings);
                     is_changed |= is_mended;

@@ -41,8 +41,13 @@ pub(crate) struct Loners {
 
 impl Loners {
     pub fn new(known: &[Template]) -> Self {
-        let is_lone = |template: &&Template| template.designs.iter().all(|design| design.baseline.pages == 1);
+        let is_lone = |template: &&Template| template.designs.first().is_some_and(|first| first.baseline.pages == 1);
         Self { kept: known.iter().filter(is_lone).count(), met: Vec::new() }
+    }
+
+    /// Whether further lone pages are one-off pages.
+    pub fn are_many(&self) -> bool {
+        self.kept >= KEPT
     }
 
     /// Takes the one-off pages out of `groups`, and returns their numbers in order.

@@ -14,7 +14,7 @@ use crate::source::store::{Extent, Scratch, Store};
 use crate::wrapper::Template;
 
 /// Beyond this, the templates that were used longest ago are parked.
-const AWAKE_BYTES: usize = 24 << 20;
+const AWAKE_BYTES: usize = 12 << 20;
 /// Roughly what these take in memory.
 const SLOT_BYTES: usize = 1000;
 const FIELD_BYTES: usize = 2000;

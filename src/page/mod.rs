@@ -58,7 +58,9 @@ impl Page {
 
     /// Roughly.
     pub fn bytes_in_memory(&self) -> usize {
-        self.markup.node_count() * (size_of::<content::Node>() + 80) + self.html_bytes
+        self.markup.node_count() * 120
+            + self.content.ids().len() * (size_of::<content::Node>() + 40)
+            + 2 * self.html_bytes
     }
 }
 

@@ -36,9 +36,17 @@ use crate::wrapper::request::WANTED;
 
 /// How many pages one round of learning compares.
 pub(super) const ROUND_PAGES: usize = 1000;
+/// What is kept of a page while all are compared grows with its size, so of large pages a round has fewer.
+const ROUND_BYTES: usize = 112 << 20;
+const LEAST_ROUND_PAGES: usize = 60;
+
+pub(super) fn exceeds_round(pages: usize, bytes: usize) -> bool {
+    pages > ROUND_PAGES || (pages > LEAST_ROUND_PAGES && bytes > ROUND_BYTES)
+}
 
 struct Waiting {
     number: usize,
+    bytes: usize,
     file: PageFile,
 }
 
@@ -126,8 +134,9 @@ impl<'a> Job<'a> {
             self.note_habits();
             self.park_unused()?;
         }
-        if batch.is_checkpoint && self.waiting.len() >= ROUND_PAGES {
-            bar.suspend(|| self.learn_from_waiting(ROUND_PAGES / 2))?;
+        let (pages, bytes) = (self.waiting.len(), || self.waiting.iter().map(|page| page.bytes).sum());
+        if batch.is_checkpoint && exceeds_round(pages + 1, bytes()) {
+            bar.suspend(|| self.learn_from_waiting(pages.min(ROUND_PAGES) / 2))?;
         }
         Ok(())
     }
@@ -157,7 +166,7 @@ impl<'a> Job<'a> {
     }
 
     fn wait(&mut self, number: usize, file: PageFile) -> Result<(), Error> {
-        self.waiting.push(Waiting { number, file: file.set_aside(&self.waiting_bytes)? });
+        self.waiting.push(Waiting { number, bytes: file.bytes(), file: file.set_aside(&self.waiting_bytes)? });
         Ok(())
     }
 

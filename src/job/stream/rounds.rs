@@ -19,7 +19,7 @@ const ENOUGH_PAGES: usize = 20;
 fn parts(pages: Vec<Waiting>) -> Vec<Vec<Waiting>> {
     let (mut parts, mut bytes) = (Vec::<Vec<Waiting>>::new(), 0);
     for page in pages {
-        let own = page.file.bytes();
+        let own = page.bytes;
         match parts.last_mut().filter(|_| bytes <= READ_BYTES) {
             Some(part) => part.push(page),
             None => {
