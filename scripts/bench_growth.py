@@ -3,13 +3,12 @@
 
 shop     10,000 and 100,000 pages of one shop in a WARC file, and the larger one in every format
 million  1,000,000 pages of the shop through standard input
-shapes   200 pages, and the same with ten times the columns, rows or text
+shapes   20 pages, and the same with ten times the columns, rows or text
 large    200 and 2,000 pages of 0.7 MB, each a list of 2,000 cards, from a WARC file and from a folder
 broad    20,000 and 200,000 pages, half of them in sites of ten pages and half one of a kind
 """
 
 import argparse
-import gzip
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -39,7 +38,7 @@ def records(page: Site, count: int) -> Iterator[bytes]:
 
 def archive(folder: Path, page: Site, count: int) -> Path:
     with (folder / "in").open("wb") as file:
-        file.writelines(gzip.compress(record, 1) for record in records(page, count))
+        file.writelines(records(page, count))
     return folder / "in"
 
 
@@ -95,7 +94,7 @@ def main() -> None:
             for form in ("jsonl", "parquet", "sqlite", "xlsx"):
                 run(args.program, folder, folder / "in", form)
         elif args.measure == "shapes":
-            shapes(args.program, folder, args.pages or 200)
+            shapes(args.program, folder, args.pages or 20)
         elif args.measure == "large":
             page, count = partial(cards_page, cards=2000), args.pages or 2000
             grow(args.program, folder, page, count)

@@ -54,8 +54,8 @@ pub(crate) fn align_singles(
     for node in 0..nodes {
         rows.push((steps.len(), first));
         let (mut diagonal, mut left) = (DROPPED, DROPPED);
-        for slot in first..=slots {
-            let above = best[slot];
+        for (slot, cell) in best.iter_mut().enumerate().skip(first) {
+            let above = *cell;
             let mut choice = if slot > 0 && left >= above { (left, Step::SkipSlot) } else { (above, Step::SkipNode) };
             if diagonal + most > choice.0 && may_win(diagonal + most, node + 1, slot) {
                 let gain = gain(node, slot - 1);
@@ -65,7 +65,7 @@ pub(crate) fn align_singles(
             }
             steps.push(choice.1);
             (diagonal, left) = (above, if may_win(choice.0, node + 1, slot) { choice.0 } else { DROPPED });
-            best[slot] = left;
+            *cell = left;
             if slot > last && left == DROPPED {
                 break;
             }

@@ -13,33 +13,37 @@ use crate::source::PageFile;
 struct Parked(usize);
 
 impl Job<'_> {
-    fn try_extract(&self, file: &PageFile) -> Result<Outcome, Parked> {
+    /// What each thread runs. It borrows only the parts of the job that threads can share.
+    fn try_extract(&self) -> impl Fn(&PageFile) -> Result<Outcome, Parked> + Send + Sync {
         let Self { shelf, extractor, found, first_pages, .. } = self;
-        let page = match shelf.get(file) {
-            Ok(page) => page,
-            Err(reason) => return Ok(Err(reason)),
-        };
-        let needed = found.parking.is_in_use().then(|| found.wrappers.recognise(&page.content)).flatten();
-        if let Some(template) = needed.filter(|&template| found.parking.has(template)) {
-            shelf.keep(file, &page, FOR_LEARNING);
-            return Err(Parked(template));
-        }
-        Ok(guarded(|| Ok(extractor.extract(&found.wrappers, &file.id, &page))).inspect(|extracted| {
-            match extracted.template() {
+        move |file| {
+            let page = match shelf.get(file) {
+                Ok(page) => page,
+                Err(reason) => return Ok(Err(reason)),
+            };
+            let needed = found.parking.is_in_use().then(|| found.wrappers.recognise(&page.content)).flatten();
+            if let Some(template) = needed.filter(|&template| found.parking.has(template)) {
+                shelf.keep(file, &page, FOR_LEARNING);
+                return Err(Parked(template));
+            }
+            Ok(guarded(|| Ok(extractor.extract(&found.wrappers, &file.id, &page))).inspect(|extracted| match extracted
+                .template()
+            {
                 Some(template) if !first_pages.wants(template) => shelf.release(file),
                 _ => shelf.keep(file, &page, ON_THE_CHANCE),
-            }
-        }))
+            }))
+        }
     }
 
     fn extract(&mut self, files: &[&PageFile]) -> Result<Vec<Outcome>, Error> {
-        let tried: Vec<_> = files.par_iter().with_max_len(1).map(|file| self.try_extract(file)).collect();
+        let tried: Vec<_> = files.par_iter().copied().with_max_len(1).map(self.try_extract()).collect();
         for Parked(template) in tried.iter().filter_map(|tried| tried.as_ref().err()) {
             self.found.parking.wake(&mut self.found.wrappers.templates, *template)?;
         }
+        let try_extract = self.try_extract();
         let again = |(tried, file): (Result<Outcome, Parked>, &&PageFile)| {
             // Only a file that has changed meanwhile needs yet another template.
-            tried.or_else(|_| self.try_extract(file)).unwrap_or(Err(Skip::Fault))
+            tried.or_else(|_| try_extract(file)).unwrap_or(Err(Skip::Fault))
         };
         Ok(tried.into_par_iter().zip(files).map(again).collect())
     }
