@@ -86,13 +86,13 @@ impl Mender {
         }
         for (file, page) in self.held.iter().filter_map(|(file, outcome)| Some((file, outcome.as_ref().ok()?))) {
             if let Some(observation) = &page.observation {
-                self.journal.totals.add(observation);
+                self.journal.note_page(&file.id, observation, &wrappers.templates);
                 let template = &wrappers.templates[observation.template];
                 page.other_captions
                     .iter()
-                    .for_each(|other| self.journal.note_caption(template, other, Status::NewField));
+                    .for_each(|other| self.journal.note_caption((&file.id, template), other, Status::NewField));
             } else if let Some(place) = self.stranger_recogniser.recognise(&page.pairs) {
-                self.journal.strangers[place].count(&file.id);
+                self.journal.note_stranger(place, &file.id);
             }
         }
     }
@@ -128,7 +128,7 @@ impl Mender {
             for sighting in sightings {
                 let other = page.other_captions.iter().find(|other| other.caption == sighting.title);
                 if let Some(other) = other.filter(|_| late::adopt(template, sighting).is_ok()) {
-                    self.journal.note_caption(template, other, Status::AddedField);
+                    self.journal.note_caption((&file.id, template), other, Status::AddedField);
                     is_changed = true;
                 }
             }
@@ -158,7 +158,7 @@ impl Mender {
         };
         let is_broad = Loners::new(&wrappers.templates).are_many();
         for group in groups(files.len(), &fetch, options, &Inquiry::default(), <[_]>::len) {
-            let size = group.size;
+            let (size, pages) = (group.size, Vec::from_iter(group.teachers.iter().map(|&place| &*files[place].id)));
             let Some(lesson) = &Lesson::new(group, &fetch, TEACHING_PAGES) else { continue };
             let observed: Vec<_> =
                 lesson.pages.par_iter().map(|page| Some(wrappers.read(&page.content, Checks::ALL)?.0)).collect();
@@ -180,7 +180,7 @@ impl Mender {
             };
             match verdict {
                 Verdict::Known { is_mended, findings } => {
-                    self.journal.findings.extend(findings);
+                    self.journal.note_findings(findings, &pages);
                     is_changed |= is_mended;
                 }
                 Verdict::Stranger => {

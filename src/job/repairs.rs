@@ -1,5 +1,6 @@
 //! What `apply` has found out about the site so far, and the `repairs` table.
 
+use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::doubts::OtherCaption;
@@ -7,24 +8,78 @@ use crate::error::Error;
 use crate::output::tables::{REPAIRS, Rows, Table, Tables};
 use crate::repair::{Finding, Scope, Status, Votes, lost_in_design};
 use crate::text::words::identifier;
-use crate::wrapper::{Column, Template, Wrappers};
+use crate::wrapper::{Alarm, Column, Observation, Template, Wrappers};
 
 const MAX_CAPTIONS: usize = 200;
+const NAMED_PAGES: usize = 5;
+
+/// What the pages of a finding have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Subject {
+    Design(usize, usize),
+    Alarm(usize, usize, Alarm),
+    /// A status, a template and a field.
+    Named(&'static str, String, Option<String>),
+}
+
+impl Subject {
+    fn of(finding: &Finding) -> Self {
+        match finding.scope {
+            Scope::Design(template, design) => Self::Design(template, design),
+            Scope::Alarm(template, design, alarm) => Self::Alarm(template, design, alarm),
+            Scope::Fixed(_) => Self::Named(finding.status.name(), finding.template.clone(), finding.field.clone()),
+        }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Journal {
     /// The templates that the wrappers are known to lack.
     pub strangers: Vec<Finding>,
-    pub findings: Vec<Finding>,
+    findings: Vec<Finding>,
     /// The captions that stood where those of fields should.
     captions: Vec<Finding>,
-    pub totals: Votes,
+    totals: Votes,
+    first_pages: FxHashMap<Subject, Vec<String>>,
 }
 
 impl Journal {
+    fn name_page(&mut self, subject: Subject, page: &str) {
+        let pages = self.first_pages.entry(subject).or_default();
+        if pages.len() < NAMED_PAGES && !pages.iter().any(|known| known == page) {
+            pages.push(page.to_owned());
+        }
+    }
+
+    pub fn first_pages(&self, finding: &Finding) -> Vec<String> {
+        self.first_pages.get(&Subject::of(finding)).cloned().unwrap_or_default()
+    }
+
+    pub fn note_page(&mut self, page: &str, found: &Observation, templates: &[Template]) {
+        self.totals.add(found);
+        self.name_page(Subject::Design(found.template, found.design), page);
+        let baseline = &templates[found.template].designs[found.design].baseline;
+        for &alarm in found.alarms.iter().filter(|&&alarm| baseline.count(alarm) < baseline.pages) {
+            self.name_page(Subject::Alarm(found.template, found.design, alarm), page);
+        }
+    }
+
+    pub fn note_stranger(&mut self, place: usize, page: &str) {
+        self.strangers[place].count(page);
+        self.name_page(Subject::of(&self.strangers[place]), page);
+    }
+
+    /// `pages` are those that a repair has looked at.
+    pub fn note_findings(&mut self, findings: Vec<Finding>, pages: &[&str]) {
+        for finding in findings.iter().filter(|finding| matches!(finding.scope, Scope::Fixed(_))) {
+            pages.iter().take(NAMED_PAGES).for_each(|page| self.name_page(Subject::of(finding), page));
+        }
+        self.findings.extend(findings);
+    }
+
     pub fn note_caption(
         &mut self,
-        template: &Template,
+        (page, template): (&str, &Template),
         OtherCaption { table, caption, value }: &OtherCaption,
         status: Status,
     ) {
@@ -40,6 +95,7 @@ impl Journal {
         }
         if let Some(finding) = self.captions.get_mut(place) {
             finding.count(value);
+            self.name_page(Subject::of(&self.captions[place]), page);
         }
     }
 

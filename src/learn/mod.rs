@@ -34,7 +34,7 @@ pub(crate) use caps::Cap;
 pub(crate) use groups::{Fetch, Group, groups};
 pub(crate) use inquiry::Inquiry;
 use schema::{Answer, Asking};
-pub(crate) use schema::{Keep, Layout, prune};
+pub(crate) use schema::{Keep, Layout, Spares, prune, spares};
 
 const SAVED_CLUES: usize = 12;
 const SMALL_GROUP: usize = 8;

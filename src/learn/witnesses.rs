@@ -104,8 +104,7 @@ impl<'a> Hearing<'a> {
         let shown: Vec<Shown<'a>> = self.records().filter_map(first).collect();
         let cues = self.scenes.first().and_then(|scene| self.field.cues(scene.reader.design));
         let Some(cues) = cues.filter(|_| shown.len() >= LEAST_VALUES) else {
-            let habits = vec![Reason::Disputed, Reason::Unlike, Reason::OtherCaption, Reason::Unread];
-            return Witnesses { habits, has_parts: true, has_colons: true, ..Witnesses::default() };
+            return Witnesses::silent();
         };
         let is_text = self.cases[0].locator.take == Take::Text;
         let node = |one: &Shown<'_>| &self.scenes[one.page].content[one.hit.first];

@@ -178,7 +178,7 @@ impl<'a> Reader<'a> {
         rows
     }
 
-    pub(super) fn values<'f>(&self, field: &'f Field, record: usize) -> Option<(&'f Locator, Vec<String>)> {
+    pub fn values<'f>(&self, field: &'f Field, record: usize) -> Option<(&'f Locator, Vec<String>)> {
         if let Some(first) = field.locator(self.design).filter(|_| !self.corrections.is_empty())
             && let Some(corrected) = self.corrections.get(&first.cell_key(record))
         {

@@ -218,8 +218,13 @@ impl<'a> Job<'a> {
         self.wanted.add(number, &extracted.wanted, || found.new_table(WANTED, found.wrappers.wanted_columns()))?;
         self.doubts.add(number, &extracted.doubts, || doubts::empty(found, &found.summary.doubts_table))?;
         self.found.summary.doubts += extracted.doubts.len();
-        match self.first_pages.wants(template) {
-            true => self.first_pages.add(template, file)?,
+        let tables = self.found.summary.templates[template].tables.iter().zip(&extracted.rows);
+        let opens_table = tables.into_iter().any(|(table, rows)| table.rows == 0 && rows.count > 0);
+        if extracted.wanted.is_empty() && extracted.rows.iter().all(|rows| rows.count == 0) {
+            self.first_pages.barren.add(&file.id.as_str().into(), &extracted.url.as_deref().into());
+        }
+        match opens_table || self.first_pages.wants(template) {
+            true => self.first_pages.add(template, file, opens_table)?,
             false => self.shelf.release(&file),
         }
         extracted.observation.iter().filter(|_| template >= self.given).for_each(|page| self.habits.add(page));
@@ -263,10 +268,12 @@ impl<'a> Job<'a> {
         links::connect(&mut self.found, self.given, targets, &self.ledger)?;
         let learnt = self.found.summary.templates.iter().map(|template| template.pages).enumerate().skip(self.given);
         let learnt = self.options.learn_new.then(|| learnt.collect());
+        let mut repaired_pages = Vec::new();
         if let Some(Mender { journal, .. }) = &mut self.mender {
             let findings = journal.findings(&self.found.wrappers.templates, learnt);
             self.found.tables.push(repairs::table(&self.found, &findings)?);
             findings.iter().for_each(|(finding, _)| self.found.summary.note_finding(finding));
+            repaired_pages.extend(findings.iter().map(|(finding, _)| journal.first_pages(finding)));
             journal.retire_designs(&mut self.found.wrappers).into_iter().for_each(|note| self.found.summary.note(note));
         }
         if let Some(sink) = sink {
@@ -275,7 +282,9 @@ impl<'a> Job<'a> {
             }
             let (tables, options) = (&self.found, self.options);
             let specimens = &self.first_pages.specimens(self.shelf, tables, options);
-            self.found.summary.notes = sink.write(&Report { tables, options, specimens })?;
+            let (spares, barren) = (self.first_pages.spares(self.shelf, tables, specimens), &self.first_pages.barren);
+            self.found.summary.notes =
+                sink.write(&Report { tables, options, specimens, spares, barren, repaired_pages })?;
         }
         Ok(self.found)
     }

@@ -11,6 +11,7 @@ mod list_evidence;
 mod lists;
 mod node_evidence;
 mod prose;
+mod reopen;
 mod singles;
 
 use std::collections::BTreeSet;
@@ -24,6 +25,7 @@ use super::stats::spread;
 use crate::page::content::{Content, Kind, NodeId, Nodes, Span, caption_key};
 use crate::wrapper::{Pattern, Role, Slot, SlotId, fill_slots};
 use level::Level;
+pub(super) use reopen::reopen;
 
 /// More occurrences of one slot than this teach nothing new.
 const MAX_INSTANCES: usize = 600;

@@ -124,6 +124,22 @@ pub(super) fn plan<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], all
     plans
 }
 
+/// A table for each of the `known` lists and each other list with several fields, however little it holds.
+pub(super) fn plan_beside<'a>(sample: &Sample<'_>, candidates: &'a [Candidate<'a>], known: &[SlotId]) -> Vec<Plan<'a>> {
+    let own: Vec<&Candidate<'_>> = candidates.iter().filter(|candidate| !candidate.is_extra()).collect();
+    let (lists, mut plans) = (measure(sample, &own).0, BTreeMap::<SlotId, Vec<_>>::new());
+    for candidate in candidates {
+        let is_item = candidate.is_whole && candidate.slot.role == Role::List;
+        let mut around =
+            std::iter::once(candidate.owner).chain(sample.pattern.lists_around(candidate.owner)).skip(is_item.into());
+        let home = around.find(|slot| *slot == 0 || known.contains(slot) || !lists[slot].is_array());
+        if !(is_item && known.contains(&candidate.owner)) {
+            plans.entry(home.unwrap_or(0)).or_default().push(candidate);
+        }
+    }
+    plans.into_iter().map(|(list, candidates)| Plan { list, main: false, lead: 0.0, candidates }).collect()
+}
+
 /// Whether the records of `outer` part those of `inner` into groups, and are not just the layout around them.
 fn is_grouping(sample: &Sample<'_>, outer: SlotId, inner: SlotId) -> bool {
     let groups: usize = sample.matches.iter().map(|matched| matched.hits[outer].len()).sum();

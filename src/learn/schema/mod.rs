@@ -12,6 +12,7 @@ mod junk;
 mod lists;
 mod merge;
 mod response;
+mod spare;
 mod state_lists;
 mod wanted;
 mod weighed;
@@ -25,6 +26,7 @@ use crate::page::content::Content;
 use crate::wrapper::{Locator, Match, Pattern, SlotId, Table, TableRole};
 use candidates::Candidate;
 use lists::Plan;
+pub(crate) use spare::{Spares, spares};
 pub(super) use wanted::{Answer, Asked, Asking, Taught};
 use weighed::Weighed;
 

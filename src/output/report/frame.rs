@@ -9,18 +9,41 @@ use rustc_hash::FxHashMap;
 use crate::page::content::{Content, Span};
 use crate::page::dom::{Data, Dom, Element, Flag, NodeId};
 
-const MAX_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 3 << 20;
 const MAX_STYLE_BYTES: usize = 30_000;
 const MAX_ATTRIBUTE_BYTES: usize = 1000;
-const LEFT_OUT: &str = "script noscript template title meta link base iframe frame frameset object embed applet \
-    audio video source track svg math canvas noembed noframes plaintext xmp map";
-const EMPTY: &str = "area br col hr img input wbr";
-const KEPT_ATTRIBUTES: &str = "class id style lang dir hidden open alt title type value colspan rowspan width height \
-    align valign border cellpadding cellspacing bgcolor color face size start";
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
-}
+const LEFT_OUT: [&str; 22] = [
+    "script", "noscript", "template", "title", "meta", "link", "base", "iframe", "frame", "frameset", "object",
+    "embed", "applet", "audio", "video", "source", "track", "svg", "canvas", "noembed", "noframes", "map",
+];
+const EMPTY: [&str; 7] = ["area", "br", "col", "hr", "img", "input", "wbr"];
+const KEPT_ATTRIBUTES: [&str; 25] = [
+    "class",
+    "id",
+    "style",
+    "lang",
+    "dir",
+    "hidden",
+    "open",
+    "alt",
+    "title",
+    "type",
+    "value",
+    "colspan",
+    "rowspan",
+    "width",
+    "height",
+    "align",
+    "valign",
+    "border",
+    "cellpadding",
+    "cellspacing",
+    "bgcolor",
+    "color",
+    "face",
+    "size",
+    "start",
+];
 
 /// Each text that a wrapper can see is put in a `page-text` element, which says where in `content` it is.
 pub(super) fn inert_copy(dom: &Dom, content: &Content) -> Option<String> {
@@ -56,25 +79,24 @@ impl Copy<'_> {
     fn element(&mut self, node: NodeId, element: Element<'_>) {
         let tag = match &**element.tag() {
             "style" => return self.style(self.dom.raw_text(node)),
-            tag if is_in(LEFT_OUT, tag) => return,
+            // Its text is read, though its markup cannot be copied.
+            "math" | "xmp" | "plaintext" => "span",
+            tag if LEFT_OUT.contains(&tag) => return,
             tag if tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') && tag != "page-text" => tag,
             _ => "span",
         };
         self.html.extend(["<", tag]);
         let short = element.attributes().filter(|(_, value)| value.len() <= MAX_ATTRIBUTE_BYTES);
-        for (name, value) in short.clone().filter(|(name, _)| is_in(KEPT_ATTRIBUTES, name)) {
+        for (name, value) in short.filter(|(name, _)| KEPT_ATTRIBUTES.contains(name)) {
             if !loads(value) {
                 self.html.extend([" ", name, "=\"", &escape(value), "\""]);
             }
         }
         if matches!(tag, "a" | "img") {
-            let names_it =
-                |name: &str| ["href", "src", "alt", "original", "lazy"].iter().any(|part| name.contains(part));
-            let names = short.filter(|(name, _)| names_it(name)).map(|(_, value)| value.trim());
-            self.html.extend([" data-names=\"", &escape(&names.collect::<Vec<_>>().join("\n")), "\""]);
+            let _ = write!(self.html, " data-node={node}");
         }
         self.html.push('>');
-        if !is_in(EMPTY, tag) {
+        if !EMPTY.contains(&tag) {
             self.dom.children(node).for_each(|child| self.node(child));
             self.html.extend(["</", tag, ">"]);
         }

@@ -3,32 +3,43 @@
 //! All that comes from a page reaches it as JSON, and the script beside this file sets it as text.
 
 mod frame;
+mod gaps;
 mod map;
+mod places;
 mod sources;
+pub(crate) mod spares;
 mod specimen;
 mod tables;
 
 use std::collections::BTreeMap;
 
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::error::Error;
 use crate::options::Options;
 use crate::output::summary::Served;
-use crate::output::tables::{PAGES, REPAIRS, Table, Tables};
+use crate::output::tables::{REPAIRS, Table, Tables};
+use crate::wrapper::request::Wish;
+pub(crate) use gaps::Files;
 pub(crate) use specimen::Specimen;
 
 /// The largest ones. The data package lists all.
 pub(crate) const SHOWN_TEMPLATES: usize = 100;
-const SHOWN_REASONS: usize = 40;
-const PAGES_A_REASON: usize = 20;
+
 const SHOWN_WANTED_ROWS: usize = 5;
 const SHOWN_REPAIRS: usize = 500;
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: [&str; 11] = [
     include_str!("web/base.js"),
-    include_str!("web/pictures.js"),
+    include_str!("web/model.js"),
     include_str!("web/edits.js"),
+    include_str!("web/save.js"),
+    include_str!("web/pictures.js"),
+    include_str!("web/viewer.js"),
+    include_str!("web/columns.js"),
     include_str!("web/template.js"),
+    include_str!("web/wanted.js"),
+    include_str!("web/findings.js"),
     include_str!("web/main.js"),
 ];
 
@@ -36,11 +47,17 @@ pub(crate) struct Report<'a> {
     pub tables: &'a Tables,
     pub options: &'a Options,
     pub specimens: &'a [Specimen],
+    /// By template: see [`spares::describe`].
+    pub spares: BTreeMap<usize, Box<RawValue>>,
+    /// The pages that have a template, and gave none of its tables a row.
+    pub barren: &'a Files,
+    /// For each row of the table `repairs`, the first pages that it is about.
+    pub repaired_pages: Vec<Vec<String>>,
 }
 
 impl Report<'_> {
-    /// `wrappers` is the text of their file, unless that is too long.
-    pub fn html(&self, wrappers: Option<String>, notes: &[String]) -> Result<String, Error> {
+    /// `wrappers` is the text of their file, unless that is too long, and `checksum` its CRC-32.
+    pub fn html(&self, wrappers: Option<String>, checksum: u32, notes: &[String]) -> Result<String, Error> {
         let (summary, repairs) = (self.tables.summary(), self.tables.get(REPAIRS));
         let shown_repairs = repairs.iter().flat_map(|table| table.stored_rows()).take(SHOWN_REPAIRS);
         let doubts =
@@ -59,12 +76,15 @@ impl Report<'_> {
                 "repairs": summary.repaired,
                 "losses": summary.lost.len(),
                 "doubts": summary.doubts,
+                "oneOffs": summary.one_offs.as_ref().map(|shared| (&shared.name, shared.pages)),
             },
             "notes": notes,
             "templates": summary.largest_templates(SHOWN_TEMPLATES).into_iter().map(|index| self.template(index)).collect::<Result<Vec<_>, _>>()?,
             "specimens": self.specimens,
             "map": map::distances(self.specimens, self.options),
-            "skipped": self.pages_without_rows()?,
+            "gaps": gaps::describe(self.tables, self.barren)?,
+            "checksum": checksum,
+            "repairedPages": &self.repaired_pages[..self.repaired_pages.len().min(SHOWN_REPAIRS)],
             "repairs": shown_repairs.collect::<Result<Vec<_>, _>>()?,
             "doubts": shown_doubts.collect::<Result<Vec<_>, _>>()?,
             "wanted": self.wanted()?,
@@ -75,6 +95,7 @@ impl Report<'_> {
             style = include_str!("web/style.css"),
             // With no `<` in it, the data cannot end its element.
             data = data.to_string().replace('<', "\\u003c"),
+            spares = serde_json::to_string(&self.spares).expect("all keys are numbers").replace('<', "\\u003c"),
             script = SCRIPTS.concat(),
         ))
     }
@@ -83,12 +104,16 @@ impl Report<'_> {
         let template = &self.tables.wrappers.templates[index];
         let own = self.tables.iter().filter_map(|table| {
             let (_, place) = table.source.filter(|(template, _)| *template == index)?;
-            Some(tables::describe(table, template, place, self.specimens))
+            Some(tables::describe(table, (index, template), place, self.specimens))
         });
         let tables: Vec<Value> = own.collect::<Result<_, _>>()?;
-        Ok(
-            json!({ "index": index, "name": template.name, "pages": self.tables.summary.templates[index].pages, "tables": tables }),
-        )
+        Ok(json!({
+            "index": index,
+            "name": template.name,
+            "pages": self.tables.summary.templates[index].pages,
+            "tables": tables,
+            "servedLists": Vec::from_iter(template.tables.iter().filter(|table| table.wanted).flat_map(|table| &table.lists)),
+        }))
     }
 
     /// The first rows that each template gives to the request, and the columns that serve it.
@@ -111,27 +136,8 @@ impl Report<'_> {
             let (count, rows) = &shown[&*served[0].template];
             json!({ "name": served[0].template, "served": served, "count": count, "rows": rows })
         };
-        let names = Vec::from_iter(self.tables.wrappers.request.iter().map(|wish| &wish.name));
-        Ok(json!({ "names": names, "count": table.row_count, "templates": Vec::from_iter(served.map(describe)) }))
-    }
-
-    /// By reason, the commonest first.
-    fn pages_without_rows(&self) -> Result<Vec<Value>, Error> {
-        let mut reasons: BTreeMap<String, (usize, Vec<Value>)> = BTreeMap::new();
-        let has_any = self.tables.summary.skipped + self.tables.summary.unmatched > 0;
-        for row in self.tables.get(PAGES).filter(|_| has_any).into_iter().flat_map(Table::stored_rows) {
-            let [page, url, _, status, reason, ..] = &row?[..] else { continue };
-            if status == "skipped" || status == "unmatched" {
-                let (count, pages) = reasons.entry(reason.as_str().unwrap_or_default().to_owned()).or_default();
-                *count += 1;
-                pages.extend(
-                    (*count <= PAGES_A_REASON).then(|| json!([tables::shortened(page), tables::shortened(url)])),
-                );
-            }
-        }
-        let mut reasons: Vec<_> = reasons.into_iter().collect();
-        reasons.sort_by_key(|(_, (count, _))| std::cmp::Reverse(*count));
-        let describe = |(reason, (count, pages))| json!({ "reason": reason, "count": count, "pages": pages });
-        Ok(reasons.into_iter().take(SHOWN_REASONS).map(describe).collect())
+        let wish = |wish: &Wish| json!({ "name": wish.name, "type": wish.kind.name(), "hasSelector": wish.selector.is_some() });
+        let wishes = Vec::from_iter(self.tables.wrappers.request.iter().map(wish));
+        Ok(json!({ "wishes": wishes, "count": table.row_count, "templates": Vec::from_iter(served.map(describe)) }))
     }
 }

@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use crate::wrapper::{Locator, Slot, Take, Template};
+use crate::wrapper::{Locator, Pattern, Slot, Take};
 
 const SHOWN_STEPS: usize = 3;
 
 /// Such as `li.card › h2 › a @href` or `json-ld › Product › sku`.
-pub(super) fn describe(template: &Template, locator: &Locator) -> String {
-    let lineage = template.designs[locator.design].pattern.lineage(locator.slot);
+pub(super) fn describe(pattern: &Pattern, locator: &Locator) -> String {
+    let lineage = pattern.lineage(locator.slot);
     let mut steps: Vec<String> = lineage.filter_map(step).collect();
     steps.dedup();
     steps.truncate(SHOWN_STEPS);

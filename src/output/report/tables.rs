@@ -1,63 +1,69 @@
 //! A table's columns and first rows, as the report shows them.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::{Specimen, sources};
 use crate::error::Error;
 use crate::output::tables::Table;
-use crate::wrapper::{Row, TableRole, Template};
+use crate::wrapper::{TableRole, Template};
 
-const PAGE_ROWS: usize = 8;
-const RECORD_ROWS: usize = 20;
+pub(super) const RECORD_ROWS: usize = 20;
+/// The sample pages are among the first that gave rows.
+const SEARCHED_ROWS: usize = 2000;
 const SHOWN_CHARACTERS: usize = 200;
 const SHOWN_ITEMS: usize = 12;
 
+/// The table in place `place` of the template in place `index`. It shows only rows whose pages the report holds.
 pub(super) fn describe(
     table: &Table,
-    template: &Template,
+    (index, template): (usize, &Template),
     place: usize,
     specimens: &[Specimen],
 ) -> Result<Value, Error> {
     let learnt = &template.tables[place];
-    let field_of = |name: &str| learnt.fields.iter().position(|field| field.name == name);
-    let fields: Vec<Option<usize>> = table.columns.iter().map(|column| field_of(&column.name)).collect();
-    let columns = table.columns.iter().zip(&fields).zip(&table.filled).map(|((column, field), filled)| {
-        let field = field.map(|field| &learnt.fields[field]);
-        let locators = field.iter().flat_map(|field| &field.locators);
-        let key = table.foreign_keys.iter().rfind(|key| key.columns.last() == Some(&column.name));
+    let own = || specimens.iter().enumerate().filter(|(_, specimen)| specimen.template == index);
+    let column = |name: &str, kind: &str| {
+        let cell = table.columns.iter().position(|column| column.name == name);
+        json!({ "name": name, "type": kind, "cell": cell, "filled": cell.map(|cell| table.filled[cell]) })
+    };
+    let fields = learnt.fields.iter().enumerate().map(|(at, field)| {
+        let places: BTreeMap<_, _> = own().map(|(page, specimen)| (page, &specimen.places[place][at])).collect();
+        let source =
+            |locator: &crate::wrapper::Locator| sources::describe(&template.designs[locator.design].pattern, locator);
         json!({
-            "name": column.name,
-            "type": column.kind,
-            "filled": filled,
-            "isField": field.is_some(),
-            "derivedFrom": column.derived_from,
-            "sources": locators.map(|locator| sources::describe(template, locator)).collect::<Vec<_>>(),
-            "leadsTo": field.and_then(|field| field.leads_to.as_ref()),
-            "keyTo": key.map(|key| &key.table),
+            "column": column(&field.name, if field.multiple { "array" } else { "string" }),
+            "derived": Vec::from_iter(field.derived.iter().map(|derived| column(&derived.name, derived.kind()))),
+            "sources": Vec::from_iter(field.locators.iter().map(source)),
+            "leadsTo": field.leads_to,
+            "places": places,
         })
     });
-    let shown = if learnt.role == TableRole::Page { PAGE_ROWS } else { RECORD_ROWS };
-    let first_rows: Vec<Row> = table.stored_rows().take(shown).collect::<Result<_, _>>()?;
+    let books = table.columns.iter().filter(|column| column.name.starts_with('_')).map(|book| {
+        let key = table.foreign_keys.iter().rfind(|key| key.columns.last() == Some(&book.name));
+        json!({ "column": column(&book.name, book.kind), "keyTo": key.map(|key| &key.table) })
+    });
+    let held = own().map(|(_, specimen)| specimen.places[place].first().map_or(0, Vec::len)).sum::<usize>();
     let mut rows = Vec::new();
-    for of_page in first_rows.chunk_by(|a, b| a[0] == b[0]) {
-        let specimen = specimens.iter().position(|specimen| of_page[0][0] == specimen.page);
-        let mut next = vec![0; fields.len()];
-        for row in of_page {
-            let places = row
-                .iter()
-                .zip(&fields)
-                .zip(&mut next)
-                .map(|((cell, field), next)| Some(specimens[specimen?].places(place, (*field)?, cell, next)));
-            let places: Vec<_> = places.collect();
-            rows.push(json!({ "cells": row.iter().map(shortened).collect::<Vec<_>>(), "specimen": specimen, "places": places }));
+    for row in table.stored_rows().take(SEARCHED_ROWS) {
+        let row = row?;
+        let number = row.get(1).and_then(Value::as_u64).filter(|_| learnt.role == TableRole::Records).unwrap_or(1);
+        if let Some((specimen, _)) = own().find(|(_, specimen)| row[0] == specimen.page) {
+            rows.push(json!({ "cells": Vec::from_iter(row.iter().map(shortened)), "specimen": specimen, "place": number - 1 }));
+        }
+        if rows.len() >= held.min(RECORD_ROWS) {
+            break;
         }
     }
     Ok(json!({
         "name": table.name,
         "role": learnt.role,
         "main": learnt.main,
+        "lists": learnt.lists,
         "count": table.row_count,
-        "columns": columns.collect::<Vec<_>>(),
+        "fields": Vec::from_iter(fields),
+        "books": Vec::from_iter(books),
         "rows": rows,
     }))
 }

@@ -87,8 +87,9 @@ impl<'a> Sink<'a> {
         #[cfg(feature = "postgres")]
         let load = load.map(|address| postgres::Load::new(address, self.options, tables, &mut notes)).transpose()?;
         let path = |name: &str| staging.path().join(name);
-        let mut json = Some(String::new());
+        let (mut json, mut checksum) = (Some(String::new()), flate2::Crc::new());
         let keep = |piece: &String| {
+            checksum.update(piece.as_bytes());
             json = json.take().map(|json| json + piece).filter(|json| json.len() <= EMBEDDED_WRAPPER_BYTES)
         };
         let mut failure = Ok(());
@@ -96,7 +97,7 @@ impl<'a> Sink<'a> {
         let templates = templates.map_while(|template| template.map_err(|error| failure = Err(error)).ok());
         write_text(&path(folder::WRAPPERS), wrappers.json_pieces(templates).inspect(keep))?;
         failure?;
-        write_text(&path(folder::REPORT), [report.html(json, &notes)?])?;
+        write_text(&path(folder::REPORT), [report.html(json, checksum.sum(), &notes)?])?;
         write_file(&path(folder::PACKAGE), |file| package::write(&views, self.options.format, wrappers, &notes, file))?;
         #[cfg(feature = "postgres")]
         load.map(postgres::Load::commit).transpose()?;

@@ -290,7 +290,7 @@ impl Builder<'_> {
         }
         let id = self.add_element(kind, element);
         if let Some(href) = href {
-            self.content.nodes[id as usize].href = self.content.store(&[href]);
+            self.content.nodes[id as usize].href = self.content.store_address(href, element.id());
         }
         let (own, replies) = self.content.part_replies(id, &inner.nodes).unwrap_or((inner.nodes.len(), Vec::new()));
         if replies.is_empty() {

@@ -22,7 +22,7 @@ impl Builder<'_> {
             return None;
         }
         let alt = element.attribute("alt").unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-        let (src, alt) = (self.content.store(&[address]), self.content.store(&[&alt]));
+        let (src, alt) = (self.content.store_address(address, element.id()), self.content.store(&[&alt]));
         let id = self.add_element(Kind::Inline, element);
         let node = &mut self.content.nodes[id as usize];
         (node.src, node.alt, node.images) = (src, alt, 1);

@@ -135,6 +135,8 @@ pub(crate) struct Content {
     struck: Vec<Span>,
     /// Where each text node of the DOM went, for the report.
     pub origins: Vec<(crate::page::dom::NodeId, Span)>,
+    /// The DOM's links and images, by where their addresses stand in `strings`.
+    addressed: Vec<(u32, crate::page::dom::NodeId)>,
     pub root: NodeId,
     /// Whether the page is JSON, and so has nothing but data.
     pub is_response: bool,
@@ -244,6 +246,19 @@ impl Content {
 
     pub fn src(&self, node: NodeId) -> &str {
         self[node].src.of(&self.strings)
+    }
+
+    /// The link or image of the DOM that gives `node` its [`Content::href`], and that which gives it its [`Content::src`].
+    pub fn link_and_image(&self, node: NodeId) -> [Option<crate::page::dom::NodeId>; 2] {
+        [self[node].href, self[node].src].map(|address| {
+            let place = self.addressed.binary_search_by_key(&address.start, |(start, _)| *start).ok();
+            place.filter(|_| !address.is_empty()).map(|place| self.addressed[place].1)
+        })
+    }
+
+    fn store_address(&mut self, address: &str, element: crate::page::dom::NodeId) -> Span {
+        self.addressed.push((self.strings.len() as u32, element));
+        self.store(&[address])
     }
 
     pub fn alt(&self, node: NodeId) -> &str {

@@ -38,9 +38,14 @@ pub(crate) enum Data<'a> {
 pub(crate) struct Element<'a> {
     stored: &'a StoredElement,
     dom: &'a Dom,
+    id: NodeId,
 }
 
 impl<'a> Element<'a> {
+    pub fn id(self) -> NodeId {
+        self.id
+    }
+
     #[inline(always)]
     pub fn tag(self) -> &'a LocalName {
         &self.stored.tag
@@ -170,7 +175,7 @@ impl Dom {
     pub fn data(&self, node: NodeId) -> Data<'_> {
         match &self.nodes[node as usize].data {
             Stored::Other => Data::Other,
-            Stored::Element(stored) => Data::Element(Element { stored, dom: self }),
+            Stored::Element(stored) => Data::Element(Element { stored, dom: self, id: node }),
             Stored::Text(text) => Data::Text(&self.buffer[text.range()]),
         }
     }
@@ -178,7 +183,7 @@ impl Dom {
     #[inline(always)]
     pub fn element(&self, node: NodeId) -> Option<Element<'_>> {
         match &self.nodes[node as usize].data {
-            Stored::Element(stored) => Some(Element { stored, dom: self }),
+            Stored::Element(stored) => Some(Element { stored, dom: self, id: node }),
             _ => None,
         }
     }
@@ -223,7 +228,7 @@ impl Dom {
     /// Every element, in the order that the parser made them.
     pub fn elements(&self) -> impl Iterator<Item = (NodeId, Element<'_>)> {
         (0..).zip(&self.nodes).filter_map(|(id, node)| match &node.data {
-            Stored::Element(stored) => Some((id, Element { stored, dom: self })),
+            Stored::Element(stored) => Some((id, Element { stored, dom: self, id })),
             _ => None,
         })
     }

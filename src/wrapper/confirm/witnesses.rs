@@ -71,6 +71,12 @@ impl Label {
 }
 
 impl Witnesses {
+    /// For a field of which too few values are known to doubt any.
+    pub fn silent() -> Self {
+        let habits = vec![Reason::Disputed, Reason::Unlike, Reason::OtherCaption, Reason::Unread];
+        Self { habits, has_parts: true, has_colons: true, ..Self::default() }
+    }
+
     /// For a file that was saved without them: what its cues and alarms say.
     pub fn implied(cues: &Cues, locator: &Locator, pattern: &Pattern, baseline: &Baseline) -> Self {
         let is_usual = |symptom| !baseline.is_unheard_of(locator.alarm(symptom));

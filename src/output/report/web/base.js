@@ -1,19 +1,22 @@
 // What the other parts build with. Strings always become text nodes, never markup.
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const [data, spares] = ["data", "spares"].map((id) => JSON.parse(document.getElementById(id).textContent));
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
-    else if (value !== null && value !== false) node.setAttribute(name, value);
+    else if (value !== null && value !== undefined && value !== false) node.setAttribute(name, value);
   }
-  node.append(...children.flat(2).filter((child) => child !== null && child !== false));
+  node.append(...children.flat(4).filter((child) => child !== null && child !== undefined && child !== false));
   return node;
 }
 
 const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
 const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const faint = (text) => html("p", { class: "faint" }, text);
+const button = (label, click, attributes = {}) => html("button", { type: "button", click, ...attributes }, label);
 
 const numeral = (number) => number.toLocaleString("en");
 const count = (number, noun) => `${numeral(number)} ${noun}${number === 1 ? "" : "s"}`;

@@ -3,7 +3,7 @@
 const [WIDTH, HEIGHT, MARGIN] = [520, 320, 55];
 const PICTURED_TEMPLATES = 16;
 
-const picture = (label, ...parts) => svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, "aria-label": label }, ...parts);
+const picture = (label, ...parts) => svg("svg", { role: "group", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, "aria-label": label }, ...parts);
 const caption = (x, y, text) => svg("text", { x, y }, text.length > 20 ? `${text.slice(0, 19)}…` : text);
 
 function linkPicture() {
@@ -17,14 +17,14 @@ function linkPicture() {
   });
   const arrows = nodes.flatMap((from) =>
     nodes.flatMap((to) => {
-      const leading = (table) => table.columns.filter((column) => column.leadsTo === to.template.name);
+      const leading = (table) => table.fields.filter((column) => column.leadsTo === to.template.name);
       const names = from.template.tables.flatMap((table) => leading(table).map(({ name }) => `${table.name}.${name}`));
       return names.length ? [arrow(from, to, names, nodes.length <= 6)] : [];
     }),
   );
   const circles = nodes.map(({ template, x, y, radius }) => {
     const circle = svg("circle", { cx: x, cy: y, r: radius, fill: colour(template) });
-    return svg("a", { href: linkTo(template) }, circle, caption(x, y + radius + 15, template.name));
+    return svg("a", { href: linkTo(template), "aria-label": template.name, tabindex: -1 }, circle, caption(x, y + radius + 15, template.name));
   });
   const size = { markerWidth: 8, markerHeight: 8, refX: 6, refY: 3 };
   const head = svg("marker", { id: "arrow", orient: "auto", ...size }, svg("path", { d: "M0 0L6 3L0 6z" }));

@@ -1,139 +1,124 @@
 // One template: its tables, beside a sample page that shows where a cell came from.
 
-const FRAME_STYLE = `
-  html { padding: 0.5em; }
-  a[data-names] { color: #1460c4; }
-  img { display: inline-block; min-width: 1.5em; min-height: 1.5em; max-width: 100%; background: #e6e9ed; }
-  .unrender-mark { background: #ffe680 !important; color: black !important; outline: 2px solid #e0a800 !important; }`;
+const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], Home: [0, -1e6], End: [0, 1e6], PageUp: [-10, 0], PageDown: [10, 0] };
 
-function viewer(template) {
-  const specimens = specimensOf(template);
-  // No script can run in the frame. The same origin only lets the report mark a place in it.
-  const frame = html("iframe", { sandbox: "allow-same-origin", title: "Sample page", tabindex: -1, load: mark });
-  const status = html("p", { role: "status", class: "faint" });
-  const options = specimens.map((specimen) => html("option", {}, specimen.url ?? specimen.page));
-  const change = () => show(specimens[chooser.selectedIndex], [], "");
-  const chooser = html("select", { "aria-label": "Sample page", change }, options);
-  let [shown, wanted] = [undefined, []];
-
-  function mark() {
-    const page = frame.contentDocument;
-    if (!page?.head) return;
-    if (!page.head.querySelector("[data-report]")) page.head.append(html("style", { "data-report": "" }, FRAME_STYLE));
-    page.querySelectorAll(".unrender-mark").forEach((node) => node.classList.remove("unrender-mark"));
-    const nodes = wanted.flatMap((place) => nodesAt(page, place));
-    nodes.forEach((node) => node.classList.add("unrender-mark"));
-    if (!nodes.length) return;
-    nodes.forEach(reveal);
-    const { left, top } = nodes[0].getBoundingClientRect();
-    const view = frame.contentWindow;
-    view.scrollTo(Math.max(0, view.scrollX + left - view.innerWidth / 2), view.scrollY + top - view.innerHeight / 3);
-  }
-
-  function show(specimen, places, message) {
-    wanted = places;
-    status.textContent = specimen?.html ? message || "Choose a cell to see its place in the page." : "";
-    if (specimen === shown) return mark();
-    shown = specimen;
-    chooser.selectedIndex = specimens.indexOf(specimen);
-    frame.srcdoc = specimen?.html ?? "<p>The report holds no copy of this page.";
-  }
-
-  show(specimens[0] ?? null, [], "");
-  return { node: html("aside", {}, chooser, status, frame), show };
+function heading(column) {
+  const share = column.table.count ? Math.floor((100 * column.filled) / column.table.count) : 0;
+  const isNew = !isKeptAtFirst(column);
+  const bar = html("div", { class: "fill", style: `--share: ${isNew ? 0 : share}%` });
+  const type = html("small", {}, `${column.type}, ${isNew ? "added" : `${share}% filled`}`);
+  return html("th", { scope: "col" }, nameOf(column), bar, type, html("small", { title: origin(column) }, origin(column)));
 }
 
-function nodesAt(page, { start, end, address }) {
-  const isNamed = (node) => node.dataset.names.includes(address);
-  const isInside = (node) => Number(node.getAttribute("from")) < end && Number(node.getAttribute("to")) > start;
-  if (address) return [...page.querySelectorAll("[data-names]")].filter(isNamed).slice(0, 1);
-  return [...page.querySelectorAll("page-text")].filter(isInside);
+function whereabouts(column, row) {
+  const places = placesOf(column, row);
+  if (!fieldOf(column).isField) return `is ${origin(column)}`;
+  if (!places.length) return textOf(column, row) ? "has no place in this page" : "is empty in this row";
+  return `${places[0] === null ? "is embedded data, which the page does not show:" : "comes from"} ${origin(fieldOf(column))}`;
 }
 
-// Tabs and folds that the page's scripts would open.
-function reveal(node) {
-  for (let above = node; above; above = above.parentElement) {
-    if (above.localName === "details") above.open = true;
-    if (getComputedStyle(above).display === "none") above.style.setProperty("display", "block", "important");
-  }
-}
-
-function origin(column) {
-  if (column.derivedFrom) return `from ${column.derivedFrom}`;
-  if (column.isField) return column.sources.join(", or ");
-  return column.keyTo ? `key to ${column.keyTo}` : "bookkeeping";
-}
-
-function heading(table, column, refresh) {
-  const share = table.count ? Math.floor((100 * column.filled) / table.count) : 0;
-  const edit = (change) => (event) => {
-    Object.assign(column, change(event.target));
-    refresh();
-  };
-  const keep = { type: "checkbox", "aria-label": `Keep ${column.name}`, checked: !column.isDropped };
-  const name = { type: "text", "aria-label": `Name of ${column.name}`, value: nameOf(column), spellcheck: "false" };
-  const controls = editable(table).includes(column) && [
-    html("input", { ...keep, change: edit((box) => ({ isDropped: !box.checked })) }),
-    html("input", { ...name, input: edit((field) => ({ newName: field.value.trim() })) }),
-  ];
-  const bar = html("div", { class: "fill", style: `--share: ${share}%` });
-  const type = html("small", {}, `${column.type}, ${share}% filled`);
-  const source = html("small", { title: origin(column) }, origin(column));
-  return html("th", { scope: "col" }, controls || column.name, bar, type, source);
-}
-
-function tableView(table, show) {
-  // The data comes first here, and the bookkeeping last.
-  const columns = [...new Set([...editable(table), ...table.columns])];
-  const placeOf = (column) => table.columns.indexOf(column);
-
+// One stop of the Tab key, in which the arrow keys move.
+function grid(table, columns, show) {
   function choose(cell, row, column) {
     document.querySelector("td[aria-selected]")?.removeAttribute("aria-selected");
-    grid.querySelector("td[tabindex='0']").tabIndex = -1;
+    body.querySelector("td[tabindex='0']").tabIndex = -1;
     cell.setAttribute("aria-selected", "true");
     cell.tabIndex = 0;
-    const places = row.places[placeOf(sourceOf(table, column) ?? column)] ?? [];
-    const key = places.find((place) => place.key)?.key;
-    const where = key ? `is embedded data, which the page does not show: ${key}` : `comes from ${origin(sourceOf(table, column) ?? column)}`;
-    show(data.specimens[row.specimen] ?? null, places, `${nameOf(column)} ${places.length ? where : "has no place in this page"}`);
+    box.style.scrollPaddingTop = `${head.offsetHeight}px`;
+    cell.scrollIntoView({ block: "nearest", inline: "nearest" });
+    show(data.specimens[row.specimen], placesOf(column, row), `${nameOf(column)} ${whereabouts(column, row)}`);
   }
 
-  function move(event) {
-    const [down, right] = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key] ?? [];
-    if (down === undefined) return;
+  function step(event) {
+    if (!STEPS[event.key]) return;
     event.preventDefault();
-    body.rows[event.target.parentElement.sectionRowIndex + down]?.cells[event.target.cellIndex + right]?.focus();
-  }
-
-  function refresh() {
-    columns.forEach((column, place) => {
-      for (const row of grid.rows) row.cells[place].classList.toggle("dropped", isDropped(table, column));
-      const field = grid.rows[0].cells[place].querySelector("[type=text]");
-      field?.setAttribute("aria-invalid", Boolean(problemWith(table, column)));
-    });
-    showEdits();
+    const near = (all, place) => all[Math.max(0, Math.min(all.length - 1, place))];
+    const [down, right] = STEPS[event.key];
+    const { cells } = near(body.rows, event.target.parentElement.sectionRowIndex + down);
+    near(cells, event.target.cellIndex + right).focus({ preventScroll: true });
   }
 
   const cell = (row, column) => {
-    const text = [row.cells[placeOf(column)] ?? ""].flat().join(" · ");
-    const tabindex = row === table.rows[0] && column === columns[0] ? 0 : -1;
+    const [text, tabindex] = [textOf(column, row), row === table.rows[0] && column === columns[0] ? 0 : -1];
     return html("td", { class: column.type, title: text, tabindex, focus: (event) => choose(event.target, row, column) }, text);
   };
-  const rows = table.rows.map((row) => html("tr", {}, columns.map((column) => cell(row, column))));
-  const body = html("tbody", { keydown: move }, rows);
-  const head = html("thead", {}, html("tr", {}, columns.map((column) => heading(table, column, refresh))));
-  const grid = html("table", { class: "data", role: "grid", "aria-label": table.name }, head, body);
-  refresh();
+  const body = html("tbody", { keydown: step }, table.rows.map((row) => html("tr", {}, columns.map((column) => cell(row, column)))));
+  const head = html("thead", {}, html("tr", {}, columns.map(heading)));
+  const whole = html("table", { class: "data", role: "grid", "aria-label": nameOf(table) }, head, body);
+  const box = html("div", { class: "scroll", tabindex: table.rows.length ? null : 0 }, whole);
+  return box;
+}
+
+function describeRows(table) {
   const role = table.role === "page" ? "one for each page" : table.main ? "the main list" : "a list";
-  const part = table.rows.length < table.count ? `; the first ${table.rows.length}` : "";
-  const title = html("h2", {}, table.name, " ", html("small", {}, `${count(table.count, "row")}, ${role}${part}`));
-  return [title, html("div", { class: "scroll" }, grid)];
+  if (table.isSpare) return `left out, ${role}`;
+  const part = table.rows.length < table.count ? `; ${table.rows.length} from the sample pages` : "";
+  return `${count(table.count, "row")}, ${role}${part}`;
+}
+
+function tableView(table, search, show, refreshAll) {
+  const [rows, title] = [html("div", {}), html("span", {})];
+  const list = columnList(table, search, refreshAll);
+  const name = nameField(table, `Name of the table ${table.name}`, problemWithName, refreshAll);
+  const drop = button("", () => {
+    change(table, { isDropped: !isDropped(table) || undefined });
+    refreshAll();
+  });
+  const tools = html("p", { class: "tools" }, html("label", {}, "Table ", name), drop);
+  list.node.querySelector("summary").after(tools);
+  const node = html("section", {}, html("h2", {}, title, " ", html("small", {}, describeRows(table))), rows, list.node);
+
+  function refresh() {
+    const kept = columnsOf(table).filter(isKept);
+    const columns = [...kept, ...table.books].filter((column) => isFound(column, search.value));
+    const left = rows.firstChild?.scrollLeft ?? 0;
+    title.textContent = nameOf(table);
+    title.className = isWritten(table) || table.isSpare ? "" : "dropped";
+    drop.textContent = `${isDropped(table) ? "Keep" : "Drop"} the table`;
+    if (document.activeElement !== name) name.value = nameOf(table);
+    rows.replaceChildren(isWritten(table) && columns.length ? grid(table, columns, show) : "");
+    if (rows.firstElementChild) rows.firstElementChild.scrollLeft = left;
+    // A list that was left out stays out of the way, until it is searched for.
+    const isSought = search.value.trim() !== "" && columnsOf(table).some((column) => isFound(column, search.value));
+    node.hidden = Boolean(table.isSpare) && !kept.length && !isSought && !list.node.open && !editOf(table).order;
+    return isSought;
+  }
+
+  function focusOn(field) {
+    list.draw();
+    const place = columnsOf(table).filter(isKept).indexOf(field);
+    const filled = table.rows.findIndex((row) => textOf(field, row));
+    rows.querySelector("tbody")?.rows[Math.max(filled, 0)]?.cells[place].focus();
+  }
+
+  return { table, node, list, refresh, focusOn };
 }
 
 function templateView(template) {
-  const { node, show } = viewer(template);
-  const tables = template.tables.toSorted((a, b) => b.main - a.main).map((table) => tableView(table, show));
-  const advice = `${count(template.pages, "page")}. Type over a column’s name to rename it, or untick it to drop it.`;
-  const left = html("div", {}, html("h1", {}, dot(template), template.name), html("p", { class: "faint" }, advice), tables);
-  return [html("div", { class: "split" }, left, node)];
+  const { node: aside, show } = viewer(template, (field) => {
+    search.value = "";
+    refresh();
+    views.find(({ table }) => table === field.table).focusOn(field);
+  });
+  const refresh = () => {
+    views.forEach((view) => view.refresh());
+    showEdits();
+    showNames();
+  };
+  const find = () => views.forEach(({ list, refresh }) => ((list.node.open = refresh()), list.draw()));
+  const search = html("input", { type: "search", "aria-label": "Search columns", placeholder: "Search columns and values", input: find });
+  const views = template.tables.toSorted((a, b) => !!b.main - !!a.main).map((table) => tableView(table, search, show, refresh));
+  const leftOut = views.filter(({ table }) => table.isSpare);
+  const showLeftOut = (event) => {
+    leftOut.forEach(({ list, refresh }) => ((list.node.open = true), refresh()));
+    leftOut[0].list.node.querySelector("summary").focus();
+    event.target.remove();
+  };
+  views.forEach((view) => view.refresh());
+  const name = nameField(template, "Name of the template", problemWithName, refresh);
+  const title = html("h1", {}, dot(template), html("span", { "data-names": template.id }, nameOf(template)));
+  const tools = html("p", { class: "tools" }, html("label", {}, "Template ", name), search);
+  const more = leftOut.length > 0 && html("p", { class: "more" }, button(`Show ${count(leftOut.length, "table")} left out`, showLeftOut));
+  const left = html("div", {}, title, faint(count(template.pages, "page")), tools, views.map((view) => view.node), more);
+  return [html("div", { class: "split" }, left, aside)];
 }
