@@ -23,6 +23,7 @@ def shop(tmp_path_factory: pytest.TempPathFactory) -> Output:
 def page(browser: Browser) -> Iterator[Page]:
     """Fails the test if the report raises an error, opens a dialogue or asks for anything but itself."""
     with browser.new_context(viewport={"width": 1300, "height": 700}, offline=True) as context:
+        context.set_default_timeout(15_000)
         page, faults = context.new_page(), []
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: faults.append(dialog.message))
@@ -98,7 +99,7 @@ def test_a_wide_table_is_cut_down_and_the_edits_survive_a_reload(page: Page, sho
     visit(page, shop, "product")
     page.get_by_label("Name of the template").fill("seed")
     open_columns(page, "seed").get_by_role("button", name="Untick all").click()
-    for name in ["price_number", "title", "sku"]:
+    for name in ["price_amount", "title", "sku"]:
         page.get_by_label("Search columns").fill(name)
         expect(page.get_by_label("Keep species", exact=True)).to_have_count(0)
         page.get_by_label(f"Keep {name}", exact=True).check()
@@ -107,9 +108,9 @@ def test_a_wide_table_is_cut_down_and_the_edits_survive_a_reload(page: Page, sho
     for _ in range(2):
         page.get_by_label("Move sku up", exact=True).click()
     page.reload()
-    expect(page.get_by_role("columnheader")).to_contain_text(["sku", "title", "price_number", "_page"])
+    expect(page.get_by_role("columnheader")).to_contain_text(["sku", "title", "price_amount", "_page"])
     output = apply(saved(page, tmp_path), tmp_path / "out", SAMPLE)
-    names = ["_page", "sku", "title", "price_number"]
+    names = ["_page", "sku", "title", "price_amount"]
     assert [list(row.items()) for row in output.rows("seed")] == [
         [(name, row[name]) for name in names] for row in shop.rows("product")
     ]
@@ -130,7 +131,7 @@ def stall_page(number: int) -> str:
     listed = f"<ul class=items>{items}</ul>" if number >= 10 else ""
     return f"""<title>Stall {number}</title><nav><a href=/>Home</a></nav><h1>Stall of {town(number)} {number}</h1>
         <p class=about>{sentence(number)}</p>{listed}
-        <footer><div class=legal><p class=office>Market office</p><p class=build>Page built in {number + 11} ms</p></div></footer>"""
+        <footer><div class=legal><p class=office>Market office</p><p class=hours>Open daily</p></div></footer>"""
 
 
 @pytest.fixture(scope="module")
@@ -145,13 +146,17 @@ def market(stalls: Path) -> Output:
     return run(stalls.parent / "out", stalls)
 
 
+def template_of(output: Output) -> str:
+    return str(output.rows("pages")[0]["template"])
+
+
 def list_of(output: Output) -> str:
     return next(name for name, table in output.resources.items() if table.get("role") == "records")
 
 
 def test_a_clicked_value_becomes_a_column(page: Page, market: Output, stalls: Path, tmp_path: Path) -> None:
     assert "Market office" not in str(market.data()) and "Hand made" not in str(market.data())
-    visit(page, market, "stall")
+    visit(page, market, template_of(market))
     page.get_by_role("grid", name=list_of(market)).get_by_role("gridcell").first.click()
     frame = page.frame_locator("iframe")
     frame.locator(".price page-text").first.click()
@@ -162,25 +167,27 @@ def test_a_clicked_value_becomes_a_column(page: Page, market: Output, stalls: Pa
         page.keyboard.press("Enter")
         expect(page.get_by_role("columnheader", name=called)).to_be_visible()
     output = apply(saved(page, tmp_path), tmp_path / "out", stalls, "--strict")
-    assert output.rows("stall") == [row | {"office": "Market office"} for row in market.rows("stall")]
+    assert output.rows(template_of(market)) == [
+        row | {"office": "Market office"} for row in market.rows(template_of(market))
+    ]
     assert output.rows(list_of(market)) == [row | {"craft": "Hand made"} for row in market.rows(list_of(market))]
     assert output.rows("repairs") == []
 
 
 def test_a_column_that_was_left_out_comes_back(page: Page, market: Output, stalls: Path, tmp_path: Path) -> None:
-    applied = apply(market.folder / "wrappers.json", tmp_path / "cut", stalls, "--drop", "price")
-    visit(page, applied, "stall")
-    page.get_by_label("Search columns").fill("built in")
-    page.locator("details[open]").get_by_role("checkbox").first.check()
-    page.get_by_label("Search columns").fill("€13.50")
-    page.locator("details[open]").get_by_role("checkbox").first.check()
+    applied = apply(market.folder / "wrappers.json", tmp_path / "cut", stalls, "--drop", "price,url")
+    visit(page, applied, template_of(market))
+    page.get_by_label("Search columns").fill("price")
+    page.get_by_label("Keep price", exact=True).check()
+    page.get_by_label("Search columns").fill("example/item/100")
+    page.locator("details[open] li").get_by_role("checkbox").first.check()
+    page.locator("details[open] li").get_by_role("textbox").first.fill("url")
     output = apply(saved(page, tmp_path), tmp_path / "out", stalls, "--strict")
-    assert "Page built in 50 ms" in output.rows("stall")[39].values()
-    assert "€46.50" in output.rows(list_of(market))[-1].values()
+    assert output.rows(list_of(market)) == market.rows(list_of(market))
 
 
 def test_every_cell_marks_something_in_its_own_record(page: Page, market: Output) -> None:
-    visit(page, market, "stall")
+    visit(page, market, template_of(market))
     rows = page.get_by_role("grid", name=list_of(market)).locator("tbody tr")
     expected = market.rows(list_of(market))[:5]
     assert expected[0]["_page"].endswith("#11")
@@ -300,7 +307,8 @@ def test_its_size_does_not_grow_with_the_pages(tmp_path: Path) -> None:
 def test_a_request_shows_the_column_that_serves_each_field(page: Page, tmp_path: Path) -> None:
     visit(page, run(tmp_path, SAMPLE / "product", "--want", "cost,goalkeeper"), "Wanted")
     rows = page.get_by_role("region", name="Columns of product").locator("tbody tr")
-    expect(rows).to_contain_text([re.compile(r"cost.*product\.price.*name.*0\.\d\d"), "goalkeepernot found"])
+    expect(rows.locator("option:checked")).to_have_text(["product.price", "not found, and so null"])
+    expect(rows.first).to_contain_text(re.compile(r"name0\.\d\d"))
     expect(page.get_by_role("region", name="First rows of product")).to_contain_text("€")
 
 
@@ -308,9 +316,9 @@ def test_a_wanted_field_is_pointed_at_another_column(page: Page, shop: Output, t
     schema = {"properties": {"goalkeeper": {"type": "string"}, "title": {"type": "string"}, "size": {"type": "number"}}}
     (tmp_path / "schema.json").write_text(json.dumps(schema))
     visit(page, run(tmp_path / "first", SAMPLE / "product", "--schema", tmp_path / "schema.json"), "Wanted")
-    for wish, column in [("goalkeeper", "species"), ("title", "sku"), ("size", "price_number")]:
+    for wish, column in [("goalkeeper", "species"), ("title", "sku"), ("size", "price_amount")]:
         page.get_by_label(f"Column for {wish} in product").select_option(f"product.{column}")
     rows = apply(saved(page, tmp_path), tmp_path / "out", SAMPLE / "product").rows("wanted")
     assert [(row["goalkeeper"], row["title"], row["size"]) for row in rows] == [
-        (row["species"], row["sku"], row["price_number"]) for row in shop.rows("product")
+        (row["species"], row["sku"], row["price_amount"]) for row in shop.rows("product")
     ]

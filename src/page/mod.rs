@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::{Error, Skip};
 use crate::options::{Options, Structure};
-use crate::source::{PageFile, Reading, json_in, mirrored_from};
+use crate::source::{PageFile, Reading, json_in, mirrored_from, secrets};
 use content::Content;
 pub(crate) use decode::{decode, decode_with_encoding};
 pub(crate) use digests::Digests;
@@ -122,12 +122,7 @@ impl<'a> PageReader<'a> {
     }
 
     fn read_html(&self, file: &PageFile, html: &str) -> Result<Page, Skip> {
-        let (limits, mut html) = (Limits::of(self.options), Cow::Borrowed(html));
-        for secret in &file.secrets {
-            if html.contains(secret) {
-                html = html.replace(secret, "").into();
-            }
-        }
+        let (limits, html) = (Limits::of(self.options), secrets::without_logins(html, &file.secrets));
         let (had_secrets, html) = (matches!(html, Cow::Owned(_)), &*html);
         let mut markup = dom::parse(html, limits)?;
         let (scripts, codes) = markup.inline_scripts();

@@ -9,6 +9,8 @@ use regex::Regex;
 const CODE_BYTES: usize = 8;
 /// A name such as `key` or `code` often chooses a page, so its value must be longer.
 const PARAMETER_BYTES: usize = 24;
+/// So many are also looked for where nothing shows what they are.
+const MAX_PAGE_TOKENS: usize = 16;
 
 fn listed(kind: &str) -> Vec<&'static str> {
     let lines = include_str!("secrets.txt").lines();
@@ -95,6 +97,18 @@ pub(crate) fn without_tokens<'a>(text: &'a str, known: &[String]) -> Cow<'a, str
         text = TOKEN.replace_all(&text, "").into_owned().into();
     }
     known.iter().fold(text, |text, secret| if text.contains(secret) { text.replace(secret, "").into() } else { text })
+}
+
+/// A page that was fetched with the `known` secrets, without those and without the tokens that it hands its scripts.
+pub(crate) fn without_logins<'a>(html: &'a str, known: &[String]) -> Cow<'a, str> {
+    let tokens = TOKEN.find_iter(if known.is_empty() { "" } else { html }).take(MAX_PAGE_TOKENS);
+    let tokens = tokens.map(|token| token.as_str().trim_start_matches("Bearer "));
+    let without =
+        |text: Cow<'a, str>, secret: &str| if text.contains(secret) { text.replace(secret, "").into() } else { text };
+    match known.iter().map(String::as_str).chain(tokens).fold(html.into(), without) {
+        Cow::Owned(text) => TOKEN.replace_all(&text, "").into_owned().into(),
+        whole => whole,
+    }
 }
 
 #[cfg(test)]

@@ -84,21 +84,23 @@ function tableView(table, search, show, refreshAll) {
     return isSought;
   }
 
-  function focusOn(field) {
+  function focusOn(field, clicked) {
     list.draw();
-    const place = columnsOf(table).filter(isKept).indexOf(field);
-    const filled = table.rows.findIndex((row) => textOf(field, row));
-    rows.querySelector("tbody")?.rows[Math.max(filled, 0)]?.cells[place].focus();
+    const row = table.rows.findIndex(({ specimen, place }) => specimen === clicked.specimen && place === clicked.place);
+    const column = columnsOf(table).filter(isKept).indexOf(field);
+    rows.querySelector("thead")?.rows[0].cells[column].scrollIntoView({ block: "nearest", inline: "center" });
+    rows.querySelector("tbody")?.rows[row]?.cells[column].focus();
+    if (row < 0) show(data.specimens[clicked.specimen], placesOf(field, clicked), `${nameOf(field)} is added.`, false);
   }
 
   return { table, node, list, refresh, focusOn };
 }
 
 function templateView(template) {
-  const { node: aside, show } = viewer(template, (field) => {
+  const { node: aside, show } = viewer(template, ({ field, ...row }) => {
     search.value = "";
     refresh();
-    views.find(({ table }) => table === field.table).focusOn(field);
+    views.find(({ table }) => table === field.table).focusOn(field, row);
   });
   const refresh = () => {
     views.forEach((view) => view.refresh());

@@ -55,7 +55,7 @@ function fieldsAt(template, specimen, target) {
   return found.filter(({ looseness }) => looseness < Infinity).sort((a, b) => a.looseness - b.looseness || isKept(b.field) - isKept(a.field));
 }
 
-// `added` is told of each field that the user adds.
+// `added` is told of each field that the user adds, and of the row that was clicked.
 function viewer(template, added) {
   const specimens = specimensOf(template);
   // No script can run in the frame. The same origin only lets the report work on it.
@@ -124,7 +124,7 @@ function viewer(template, added) {
       field.derived.forEach((column) => rename(column, column.name.replace(field.name, () => nameOf(field))));
       keep(field, true);
       change(field.table, { isDropped: undefined });
-      added(field);
+      added(chosen());
     };
     name.addEventListener("keydown", (event) => event.key === "Enter" && add());
     offer.replaceChildren(html("div", { class: "offer" }, list, name, button("Add column", add)));
@@ -135,5 +135,5 @@ function viewer(template, added) {
   }
 
   show(specimens[0] ?? null, [], HINT);
-  return { node: html("aside", { "aria-label": "Sample page" }, chooser, status, offer, frame), show };
+  return { node: html("aside", { "aria-label": "Sample page" }, chooser, status, frame, offer), show };
 }
