@@ -54,11 +54,9 @@ impl Recogniser {
     /// The likeliest template and design, and then those that only a look at the page's values can rule out.
     fn candidates(&self, pairs: &[u64]) -> Vec<(usize, usize)> {
         let holders: Vec<&Vec<usize>> = pairs.iter().filter_map(|pair| self.by_pair.get(pair)).collect();
-        let (mut telling, common): (Vec<&Vec<usize>>, Vec<_>) =
+        let (telling, common): (Vec<&Vec<usize>>, Vec<_>) =
             holders.into_iter().partition(|holders| holders.len() <= MAX_NOMINEES);
-        if telling.is_empty() {
-            telling.extend(common.iter().copied().min_by_key(|holders| holders.len()));
-        }
+        let rarest = common.iter().filter(|_| telling.is_empty()).min_by_key(|holders| holders.len());
         let mut nominees: FxHashMap<usize, usize> = FxHashMap::default();
         telling.into_iter().flatten().for_each(|&entry| *nominees.entry(entry).or_insert(common.len()) += 1);
         // A design that lacks most of the page's pairs cannot fit, whatever they weigh.
@@ -66,7 +64,10 @@ impl Recogniser {
             let surplus = SURPLUS_WEIGHT * pairs.len().saturating_sub(shared) as f32;
             shared as f32 >= self.entries[entry].least_fit * (shared as f32 + surplus) - 0.5
         };
-        let mut nominees: Vec<usize> = nominees.into_iter().filter(may_fit).map(|(entry, _)| entry).collect();
+        // These may be all designs of a broad crawl, which are too many to count in a map for each page.
+        let others = rarest.map_or(&[][..], |holders| &holders[..]).iter().map(|&entry| (entry, common.len() + 1));
+        let mut nominees: Vec<usize> =
+            nominees.into_iter().chain(others).filter(may_fit).map(|(entry, _)| entry).collect();
         nominees.sort_unstable();
         let fits =
             nominees.into_iter().map(|entry| &self.entries[entry]).map(|entry| (entry, entry.compiled.fit(pairs)));
