@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 from harness import ROOT, SAMPLE, Output, apply, json_lines, lot_page, run, serious_findings
-from pages import name, sentence, town
+from pages import name as thing
+from pages import sentence, town
 from playwright.sync_api import Browser, Locator, Page, expect
 
 
@@ -124,7 +125,7 @@ def stall_page(number: int) -> str:
     """Its footer and the notes of its items are like the site's own words, and so are left out."""
     items = "".join(
         f"""<li class=item><a class=open href=/item/{number}{n}><img class=thumb src=/common.png></a>
-        <h3><a href=/item/{number}{n}>{name(number + n)}</a></h3><span class=price>€{number + n + 3}.50</span>
+        <h3><a href=/item/{number}{n}>{thing(number + n)}</a></h3><span class=price>€{number + n + 3}.50</span>
         <div style="display:none"><p class=story>{sentence(number + n)}</p></div><i class=note>Hand made</i></li>"""
         for n in range(5)
     )

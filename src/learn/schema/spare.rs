@@ -1,14 +1,17 @@
 //! The columns that a template could have besides its own, for a user to choose from.
 
-use super::{Keep, Sample, candidates, lists, slots_of, table};
+use super::candidates::Candidate;
+use super::{Keep, Sample, candidates, columns, lists, slots_of, table};
+use crate::learn::decide::Source;
 use crate::learn::induce::reopen;
 use crate::page::content::Content;
-use crate::text::words::Names;
+use crate::text::words::{Names, identifier};
 use crate::wrapper::confirm::Witnesses;
-use crate::wrapper::{Field, Locator, Match, Pattern, Table, Template};
+use crate::wrapper::{Field, Locator, Match, Pattern, Table, Take, Template};
 
 /// Of the embedded values that one table leaves out. All that the pages show are offered.
 const EMBEDDED_FIELDS: usize = 60;
+const NAME_WORDS: usize = 3;
 
 pub(crate) struct Spares {
     pub design: usize,
@@ -37,9 +40,11 @@ pub(crate) fn spares(template: &Template, design: usize, pages: &[&Content]) -> 
     };
     let known: Vec<_> = own.iter().filter_map(list_of).collect();
     let (mut homes, mut tables) = (Vec::new(), Vec::new());
-    for plan in lists::plan_beside(&sample, &candidates, &known) {
+    for mut plan in lists::plan_beside(&sample, &candidates, &known) {
+        let constants: Vec<_> = plan.candidates.extract_if(.., |candidate| candidate.is_constant).collect();
         let home = own.iter().position(|table| list_of(table) == Some(plan.list));
-        let (mut new, _) = table(&sample, &plan, own.iter().any(|table| table.main), Keep::All, false);
+        let (mut new, weighed) = table(&sample, &plan, own.iter().any(|table| table.main), Keep::All, false);
+        new.fields.extend(constants.into_iter().filter_map(|candidate| unweighed(&sample, candidate, &weighed.rows)));
         let is_embedded = |locator: &Locator| {
             pattern.lineage(locator.slot).any(|slot| slot.like.iter().any(|like| like.tag == "data"))
         };
@@ -63,6 +68,19 @@ pub(crate) fn spares(template: &Template, design: usize, pages: &[&Content]) -> 
     Spares { design, pattern, tables: homes.into_iter().zip(tables).collect() }
 }
 
+/// Most of what is left out is the same on all pages, and not worth the models' time.
+fn unweighed(sample: &Sample<'_>, candidate: &Candidate<'_>, rows: &[(usize, usize)]) -> Option<Field> {
+    let column = columns::read(sample, candidate, rows)?;
+    let caption = candidate.hints.names.first().filter(|(source, _)| *source <= Source::Key).map(|(_, name)| &**name);
+    let words = caption.or(column.values().next().filter(|_| column.take() == Take::Text)).unwrap_or_default();
+    let name = match identifier(&Vec::from_iter(words.split_whitespace().take(NAME_WORDS)).join(" ")) {
+        name if !name.is_empty() => name,
+        _ if column.take() == Take::Href => "link".to_owned(),
+        _ => "value".to_owned(),
+    };
+    Some(Field { name, multiple: column.is_multiple(), locators: vec![candidate.locator.clone()], ..Field::default() })
+}
+
 fn settle(field: &mut Field, design: usize, names: &mut Names) {
     let old = std::mem::take(&mut field.name);
     field.name = names.claim(&old);
@@ -71,7 +89,6 @@ fn settle(field: &mut Field, design: usize, names: &mut Names) {
         derived.name = names.claim(&derived.name.replacen(&old, &field.name, 1));
     }
     field.locators.iter_mut().for_each(|locator| locator.design = design);
-    // The template's own words need no repair, and so few pages cannot tell which doubts are idle.
-    field.cues.retain(|cues| cues.examples.len() > 1);
+    // So few pages cannot tell which doubts are idle.
     field.cues.iter_mut().for_each(|cues| (cues.design, cues.witnesses) = (design, Some(Witnesses::silent())));
 }
