@@ -39,8 +39,13 @@ pub(super) fn of_cell(reader: &Reader<'_>, field: &Field, record: usize) -> Vec<
         let hits = locator.hits(pattern, content, matched, record).iter().take(PLACES_A_CELL);
         hits.filter(is_value).map(|hit| of_hit(reader, locator, hit)).collect::<Vec<_>>()
     };
-    let own = field.locators.iter().filter(|own| own.design == reader.design && pattern.reaches(list, own.anchor()));
-    let found = [giver].into_iter().chain(own).map(of_locator).filter(|places| !places.is_empty());
+    // An attribute that only repeats the value shows other words.
+    let shows_it = |own: &&Locator| {
+        own.take != Take::Attribute && own.design == reader.design && pattern.reaches(list, own.anchor())
+    };
+    let own = field.locators.iter().filter(shows_it);
+    let (first, last) = if giver.take == Take::Attribute { (None, Some(giver)) } else { (Some(giver), None) };
+    let found = first.into_iter().chain(own).chain(last).map(of_locator).filter(|places| !places.is_empty());
     // A value that its witnesses found elsewhere has no hit.
     found.min_by_key(|places| places[0] == Place::Unshown).unwrap_or_else(|| {
         let (text, from) = (content.buffers()[0], content[matched.records[record].first].text.start as usize);

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::places::{self, PLACED_ROWS, Place};
 use super::sources;
-use super::tables::{RECORD_ROWS, shortened};
+use super::tables::{RECORD_ROWS, SHOWN_SOURCES, shortened};
 use crate::learn::Spares;
 use crate::page::content::Content;
 use crate::wrapper::{Field, Reader, Slot, Table, Template};
@@ -66,7 +66,8 @@ pub(crate) fn describe(template: &Template, spares: &Spares, pages: &[(usize, &C
             }
             let own = if field.multiple { "array" } else { "string" };
             let types = [own].into_iter().chain(field.derived.iter().map(|derived| derived.kind())).collect();
-            let sources = field.locators.iter().take(2).map(|locator| sources::describe(pattern, locator)).collect();
+            let sources =
+                field.locators.iter().take(SHOWN_SOURCES).map(|locator| sources::describe(pattern, locator)).collect();
             OfferedField { saved: field, types, sources, values, places }
         });
         let (name, lists) = (table.name.clone(), table.lists.clone());

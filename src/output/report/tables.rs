@@ -13,6 +13,7 @@ pub(super) const RECORD_ROWS: usize = 20;
 /// The sample pages are among the first that gave rows.
 const SEARCHED_ROWS: usize = 2000;
 const SHOWN_CHARACTERS: usize = 200;
+pub(super) const SHOWN_SOURCES: usize = 2;
 const SHOWN_ITEMS: usize = 12;
 
 /// The table in place `place` of the template in place `index`. It shows only rows whose pages the report holds.
@@ -35,7 +36,7 @@ pub(super) fn describe(
         json!({
             "column": column(&field.name, if field.multiple { "array" } else { "string" }),
             "derived": Vec::from_iter(field.derived.iter().map(|derived| column(&derived.name, derived.kind()))),
-            "sources": Vec::from_iter(field.locators.iter().map(source)),
+            "sources": Vec::from_iter(field.locators.iter().take(SHOWN_SOURCES).map(source)),
             "leadsTo": field.leads_to,
             "places": places,
         })

@@ -49,8 +49,9 @@ function fieldsAt(template, specimen, target) {
   };
   const found = template.tables.flatMap(({ fields }) => fields).flatMap((field) => {
     const rows = (field.places[specimen] ?? []).map((places) => Math.min(...places.map(looseness)));
-    const isText = (field.saved?.locators[0].take ?? "text") === "text";
-    return { field, place: rows.indexOf(Math.min(...rows)), specimen, looseness: Math.min(...rows) + (isText ? 0 : 0.5) };
+    // An attribute is not what the user sees.
+    const isHidden = field.sources.every((source) => / @(?!href|src)/.test(source));
+    return { field, place: rows.indexOf(Math.min(...rows)), specimen, looseness: Math.min(...rows) + (isHidden ? 1e9 : 0) };
   });
   return found.filter(({ looseness }) => looseness < Infinity).sort((a, b) => a.looseness - b.looseness || isKept(b.field) - isKept(a.field));
 }
@@ -103,7 +104,7 @@ function viewer(template, added) {
       const why = template.spare ? "The template has no place for this." : "The report had no room for what this template leaves out.";
       return show(shown, [], `${why} Ask for it with --like or --field.`, false);
     }
-    const words = isIn(best) ? `This is ${nameOf(best.field)} in ${nameOf(best.field.table)}.` : "No column has just this.";
+    const words = isIn(best) ? `This is ${nameOf(best.field)} in ${nameOf(best.field.table)}.` : "No column holds this by itself.";
     show(shown, placesOf(best.field, best), words, false);
     if (choices.length) ask(choices, !isIn(best));
   }
