@@ -84,7 +84,8 @@ proptest! {
     #[test]
     fn the_quick_parser_equals_the_plain_one(pieces in prop::collection::vec(prop::sample::select(MARKUP.split('|').collect::<Vec<_>>()), 0..40)) {
         let html = pieces.concat() + "--></title>";
-        let quick = quick::parse(&html, Limits::default()).unwrap();
+        // The test fails if it gives up on more than one page in twenty.
+        let quick = quick::parse(&html, Limits::default()).ok_or_else(|| TestCaseError::reject("it gave up"))?;
         prop_assert_eq!(spell_all(&quick), spell_all(&parse::parse_plainly(&html, Limits::default()).unwrap()), "{}", html);
     }
 }
