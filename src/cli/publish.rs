@@ -14,7 +14,7 @@ pub struct Args {
     /// The output folder of a run, best made with --text
     #[arg(value_name = "OUT")]
     tables: PathBuf,
-    /// The folder for the library: new, empty, or an earlier library, which is replaced
+    /// The folder for the library: new, empty, or an earlier library, whose addresses keep working
     #[arg(short, long, value_name = "SITE")]
     output: PathBuf,
     /// The library's name

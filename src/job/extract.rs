@@ -10,7 +10,7 @@ use crate::options::Options;
 use crate::output::tables::Rows;
 use crate::page::{Digests, Page};
 use crate::text::article::title_and_text;
-use crate::text::duplicates::{Frame, Sketch};
+use crate::text::duplicates::{Evidence, Frame, Sketch};
 use crate::text::topic::Topic;
 use crate::wrapper::{Checks, Observation, RepeatedLines, Row, SlotId, Wrappers, pairs_of};
 
@@ -70,10 +70,13 @@ impl<'a> Extractor<'a> {
         let tables = found.map(|(template, reader)| template.rows(reader, id)).unwrap_or_default();
         let repeated = found.map(|(template, reader)| &template.designs[reader.design].repeated_lines);
         let read = LazyCell::new(|| title_and_text(content, repeated.unwrap_or(&RepeatedLines::default())));
-        let sketch = |frame: Frame| {
-            let of = |text: &str| Sketch::new(text, content.text(content.root), &frame, url.as_ref());
-            // A much reposted text looks like part of a template.
-            of(&read.1).or_else(|| of(&title_and_text(content, &RepeatedLines::default()).1))
+        let sketch = || {
+            let frame = found.map_or_else(|| Frame::of(markup), |(template, _)| Frame::named(&template.name));
+            let mut evidence = Evidence::new(&read.0, frame, url.as_ref());
+            found.inspect(|(template, _)| evidence.add_rows(template, &tables));
+            // A text that many sites repost in one design looks like part of that template.
+            let whole = || title_and_text(content, &RepeatedLines::default()).1;
+            Sketch::new(&read.1, &evidence).or_else(|| url.as_ref().and_then(|_| Sketch::new(&whole(), &evidence)))
         };
         let boxes =
             observation.as_ref().filter(|found| found.design == 0).and_then(|found| self.boxes.get(&found.template));
@@ -88,7 +91,7 @@ impl<'a> Extractor<'a> {
                 .zip(boxes)
                 .map_or_else(Vec::new, |((template, reader), boxes)| late::sightings(template, boxes, reader)),
             cap: cap.clone(),
-            sketch: self.options.reposts.then(|| Frame::of(markup)).and_then(sketch),
+            sketch: self.options.reposts.then(sketch).flatten(),
             relevance: self.topic.as_ref().map(|topic| topic.relevance(&read.0, &read.1)),
             text: self.options.text.then(|| read.clone()),
             url: url.clone().map(String::from),

@@ -1,46 +1,72 @@
-//! Gathers all that the tables say of a page into one item, and folds copies into their originals.
+//! An item: all that the tables say of one page.
 
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use serde::Serialize;
-use url::Url;
-use xxhash_rust::xxh3::xxh3_64;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::PublishSummary;
-use super::package::{Package, Resource, fault};
-use super::rows::{self, Cell};
-use crate::error::Error;
-use crate::text::duplicates::{Frame, Originals, Sketch};
-use crate::text::words::{Names, identifier};
+use rustc_hash::FxHashSet;
 
-const TITLE_CHARS: usize = 200;
+use super::rows::Cell;
+
 const SUMMARY_CHARS: usize = 180;
-/// How many sketches are in memory at a time.
-const BATCH_ITEMS: usize = 1024;
+/// From this length on, a value is a passage to read, and no longer a fact to look up.
+pub(super) const PASSAGE_BYTES: usize = 160;
+/// The fields that name a page or record, the best first.
+pub(super) const TITLE_FIELDS: [&str; 2] = ["title", "name"];
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub(super) struct Item {
     /// Its files' name, which stays the same from one publication to the next.
     pub slug: String,
     pub title: String,
     pub summary: String,
+    /// Its id in the tables.
+    pub page: String,
     /// The page's address, or else its id.
     pub source: String,
     pub template: Option<String>,
+    /// Whether its template is only the name for all pages that are like no other.
+    pub is_one_off: bool,
     pub text: String,
-    pub fields: Vec<(String, Cell)>,
+    /// Whether its text only repeats its main list.
+    pub is_listing: bool,
+    pub fields: Vec<Field>,
     pub lists: Vec<List>,
-    /// The sources of its copies.
+    /// The ids of its copies, and those of their sources that differ from its own, each once.
+    pub other_pages: Vec<String>,
     pub copies: Vec<String>,
-    #[serde(skip)]
-    original: Option<usize>,
+    /// The place of the earlier item that it copies.
+    pub original: Option<usize>,
 }
 
-#[derive(Serialize)]
+/// A cell that is not null.
+pub(super) struct Field {
+    pub name: Arc<str>,
+    /// Columns stand in order of importance.
+    pub rank: usize,
+    pub texts: Cell,
+    pub order: Option<Order>,
+}
+
+/// What a value is sorted by, if not by its text.
+#[derive(Clone, Copy)]
+pub(super) enum Order {
+    Number(f64),
+    /// The digits from the year to the second.
+    Date(u64),
+}
+
 pub(super) struct List {
     pub name: String,
-    pub columns: Vec<String>,
-    pub rows: Vec<Vec<Cell>>,
+    pub is_main: bool,
+    pub records: Vec<Record>,
+}
+
+pub(super) struct Record {
+    pub fields: Vec<Field>,
+    /// The pages that it links to, by their ids.
+    pub targets: Vec<String>,
+    /// How many records it is a reply to.
+    pub depth: usize,
 }
 
 /// Only such a text is ever made a link.
@@ -48,123 +74,124 @@ pub(super) fn is_address(text: &str) -> bool {
     (text.starts_with("http://") || text.starts_with("https://")) && !text.contains(char::is_whitespace)
 }
 
-fn opening(text: &str, chars: usize) -> String {
+pub(super) fn opening(text: &str, chars: usize) -> String {
     let end = text.char_indices().nth(chars).map_or(text.len(), |(at, _)| at);
     let words: Vec<_> = text[..end].split_whitespace().collect();
     words.join(" ") + if end < text.len() { "…" } else { "" }
 }
 
+/// A column's or table's name as a reader sees it.
+pub(super) fn label(name: &str) -> String {
+    name.replace('_', " ")
+}
+
+pub(super) fn named<'a>(fields: &'a [Field], name: &str) -> Option<&'a Field> {
+    fields.iter().find(|field| &*field.name == name)
+}
+
+/// The names of the columns that some row fills, in order.
+pub(super) fn columns<'a>(rows: impl Iterator<Item = &'a [Field]>) -> Vec<&'a str> {
+    let mut ranked = BTreeMap::new();
+    ranked.extend(rows.flatten().map(|field| ((field.rank, &*field.name), ())));
+    let mut seen = FxHashSet::default();
+    ranked.into_keys().map(|(_, name)| name).filter(|name| seen.insert(*name)).collect()
+}
+
+/// The lines of a text, and the cells of its tables.
+fn pieces(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\t']).map(str::trim).filter(|piece| !piece.is_empty())
+}
+
+impl Field {
+    /// Whether it holds the targets of links or images. They are relative where the page's address is not known.
+    pub fn is_link(&self) -> bool {
+        let is_named_so = ["url", "image", "link"].iter().any(|word| self.name.ends_with(word));
+        let is_path = |text: &str| (is_named_so || text.starts_with('/')) && !text.contains(char::is_whitespace);
+        self.texts.iter().all(|text| is_address(text) || (is_path(text) && text.contains(['/', '.', '#', '?'])))
+    }
+
+    pub fn is_passage(&self) -> bool {
+        !self.is_link() && self.texts.iter().map(String::len).sum::<usize>() >= PASSAGE_BYTES
+    }
+
+    /// Its texts, unless they are links.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        let texts: &[String] = if self.is_link() { &[] } else { &self.texts };
+        texts.iter().map(String::as_str)
+    }
+}
+
+impl Record {
+    /// The field that names it.
+    pub fn heading(&self) -> Option<&Field> {
+        let is_short = |field: &&Field| !field.is_link() && field.texts.len() == 1 && field.texts[0].len() < 400;
+        let first = || self.fields.iter().filter(is_short).find(|field| !field.is_passage());
+        let title = TITLE_FIELDS.iter().find_map(|name| named(&self.fields, name).filter(is_short));
+        // A comment is known by its author, and what is called its title may be that of a button.
+        let author = named(&self.fields, "author").filter(is_short);
+        author.filter(|author| title.is_none_or(|title| author.rank < title.rank)).or(title).or_else(first)
+    }
+}
+
+impl List {
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.records.iter().flat_map(|record| &record.fields).flat_map(Field::words)
+    }
+}
+
 impl Item {
-    fn field_texts(&self) -> impl Iterator<Item = &str> {
-        self.fields.iter().flat_map(|(_, cell)| cell).map(String::as_str).filter(|text| !is_address(text))
+    fn longest_field(&self) -> &str {
+        self.fields.iter().flat_map(Field::words).max_by_key(|text| text.len()).unwrap_or_default()
     }
 
     /// The main text, or else the longest field.
     pub fn prose(&self) -> &str {
-        let longest = || self.field_texts().max_by_key(|text| text.len()).unwrap_or_default();
-        if self.text.is_empty() { longest() } else { &self.text }
+        if self.text.is_empty() { self.longest_field() } else { &self.text }
     }
 
-    /// All its words but the title's, each passage once.
-    pub fn passages(&self) -> impl Iterator<Item = &str> {
-        let cells = self.lists.iter().flat_map(|list| &list.rows).flatten().flatten().map(String::as_str);
-        let others = self.field_texts().chain(cells.filter(|text| !is_address(text)));
-        others.filter(|text| text.len() < SUMMARY_CHARS || !self.text.contains(text)).chain([self.text.as_str()])
+    /// What is set as its article.
+    pub fn body(&self) -> &str {
+        Some(self.prose()).filter(|prose| !self.text.is_empty() || prose.len() >= PASSAGE_BYTES).unwrap_or_default()
     }
 
-    fn is_blank(&self) -> bool {
+    /// The fields that say more than its body does.
+    pub fn other_fields(&self) -> impl Iterator<Item = &Field> {
+        let body = self.body();
+        let lines: FxHashSet<_> = pieces(body).collect();
+        self.fields.iter().filter(move |field| {
+            let [text] = &field.texts[..] else { return true };
+            let new: usize = pieces(text).filter(|piece| !lines.contains(piece)).map(str::len).sum();
+            let is_repeated = || new * 10 < text.len() || body.contains(text.as_str());
+            text != body && !(field.is_passage() && is_repeated())
+        })
+    }
+
+    /// Its own source, then those of its copies.
+    pub fn sources(&self) -> impl Iterator<Item = &String> {
+        [&self.source].into_iter().chain(&self.copies)
+    }
+
+    pub fn is_blank(&self) -> bool {
         self.title.is_empty() && self.text.is_empty() && self.fields.is_empty() && self.lists.is_empty()
     }
 
-    fn complete(&mut self, names: &mut Names) {
-        let stand_in = self.field_texts().next().unwrap_or(&self.source);
-        self.title = opening(if self.title.is_empty() { stand_in } else { &self.title }, TITLE_CHARS);
-        self.summary = opening(self.prose(), SUMMARY_CHARS);
-        self.slug = names.claim(&format!("{}-{:06x}", identifier(&self.title), xxh3_64(self.source.as_bytes()) >> 40));
-        // The text is shown anyway.
-        self.fields
-            .retain(|(_, cell)| !matches!(&cell[..], [text] if text.len() > SUMMARY_CHARS && self.text.contains(text)));
-    }
-}
-
-/// Each page's place among the items.
-type Places = FxHashMap<String, usize>;
-
-pub(super) fn read(package: &Package) -> Result<(Vec<Item>, PublishSummary), Error> {
-    let pages = package.resources.iter().find(|resource| resource.name() == "pages" && resource.role.is_none());
-    let pages = pages.ok_or_else(|| fault(&package.folder, "has no table of pages"))?;
-    let rows = rows::read(package, pages)?;
-    let (page_count, mut items, mut places) = (rows.len(), Vec::<Item>::new(), Places::default());
-    for mut row in rows {
-        let mut take = |name| pages.column(name).and_then(|column| row[column].pop());
-        let (Some(page), Some("ok" | "unmatched" | "duplicate")) = (take("page"), take("status").as_deref()) else {
-            continue;
-        };
-        items.push(Item {
-            original: take("duplicate_of").and_then(|original| places.get(&original).copied()),
-            source: take("url").unwrap_or_else(|| page.clone()),
-            template: take("template"),
-            title: take("title").unwrap_or_default(),
-            text: take("text").unwrap_or_default(),
-            ..Item::default()
-        });
-        places.insert(page, items.len() - 1);
-    }
-    for resource in
-        package.resources.iter().filter(|resource| package.role(resource).is_some_and(|role| role != "wanted"))
-    {
-        add_table(package, resource, &mut items, &places)?;
-    }
-    find_reposts(&mut items)?;
-    // From the end, so that the copies of a copy reach the first original.
-    for place in (0..items.len()).rev() {
-        if let Some(original) = items[place].original {
-            let Item { source, copies, .. } = std::mem::take(&mut items[place]);
-            items[original].copies.splice(0..0, [source].into_iter().chain(copies));
-        }
-    }
-    items.retain(|item| !item.is_blank());
-    let mut names = Names::default();
-    items.iter_mut().for_each(|item| item.complete(&mut names));
-    let copies = items.iter().map(|item| item.copies.len()).sum();
-    let (left_out, has_text) = (page_count - items.len() - copies, pages.column("text").is_some());
-    let summary = PublishSummary { items: items.len(), copies, left_out, has_text };
-    Ok((items, summary))
-}
-
-fn add_table(package: &Package, table: &Resource, items: &mut [Item], places: &Places) -> Result<(), Error> {
-    let page = table.column("_page").ok_or_else(|| fault(&package.folder.join(&table.path), "has no column _page"))?;
-    let shown = || table.schema.fields.iter().enumerate().filter(|(_, column)| column.is_shown());
-    for rows in rows::read(package, table)?.chunk_by(|a, b| a[page] == b[page]) {
-        let Some(&place) = rows[0][page].first().and_then(|page| places.get(page)) else { continue };
-        let filled: Vec<_> = shown().filter(|&(at, _)| rows.iter().any(|row| !row[at].is_empty())).collect();
-        if package.role(table) == Some("page") {
-            items[place].fields.extend(filled.iter().map(|&(at, column)| (column.name.clone(), rows[0][at].clone())));
-        } else if !filled.is_empty() {
-            items[place].lists.push(List {
-                name: table.name().to_owned(),
-                columns: filled.iter().map(|(_, column)| column.name.clone()).collect(),
-                rows: rows.iter().map(|row| filled.iter().map(|&(at, _)| row[at].clone()).collect()).collect(),
-            });
-        }
-    }
-    Ok(())
-}
-
-fn find_reposts(items: &mut [Item]) -> Result<(), Error> {
-    let sketch = |item: &Item| {
-        let frame = Frame::named(item.template.as_ref().unwrap_or(&item.source));
-        let whole = item.passages().collect::<Vec<_>>().join("\n");
-        Sketch::new(item.prose(), &whole, &frame, Url::parse(&item.source).ok().as_ref())
-    };
-    let mut originals = Originals::default();
-    for (start, batch) in (0..).step_by(BATCH_ITEMS).zip(items.chunks_mut(BATCH_ITEMS)) {
-        let sketches: Vec<_> = batch.par_iter().map(|item| item.original.is_none().then(|| sketch(item))?).collect();
-        for ((place, item), sketch) in (start..).zip(batch).zip(sketches) {
-            if let Some(sketch) = sketch {
-                item.original = originals.find_repost(place, &sketch)?.map(|original| original as usize);
+    pub fn complete(&mut self) {
+        let main = self.lists.iter().find(|list| list.is_main);
+        self.is_listing = main.is_some_and(|list| self.only_repeats(list));
+        self.summary = match main.filter(|_| self.is_listing) {
+            Some(list) => {
+                let headings = list.records.iter().filter_map(Record::heading).map(|field| field.texts[0].as_str());
+                opening(&headings.take(20).collect::<Vec<_>>().join(" · "), SUMMARY_CHARS)
             }
-        }
+            None => opening(self.prose(), SUMMARY_CHARS),
+        };
     }
-    Ok(())
+
+    /// Whether the list has much of the body, and the rest is only captions and buttons.
+    fn only_repeats(&self, list: &List) -> bool {
+        let listed: FxHashSet<_> = list.words().flat_map(pieces).collect();
+        let (inside, outside): (Vec<_>, Vec<_>) = pieces(self.body()).partition(|piece| listed.contains(piece));
+        let is_own = |piece: &&str| piece.len() >= PASSAGE_BYTES && !list.words().any(|text| text.contains(piece));
+        inside.iter().map(|piece| piece.len()).sum::<usize>() * 4 >= self.body().len() && !outside.iter().any(is_own)
+    }
 }

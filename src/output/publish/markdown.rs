@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use super::items::{Item, is_address};
+use super::addresses::Former;
+use super::blocks::{self, Block};
+use super::items::{Item, Record, columns, is_address, named};
 use super::rows::Cell;
 
 /// One line, in which nothing is markup.
@@ -44,17 +46,34 @@ pub(super) fn write(item: &Item, topics: &[&str]) -> String {
     let front =
         format!("---\ntitle: {title}\nsource: {source}\ntemplate: {template}\ntopics: {topics}\ncopies: {copies}\n---");
     let mut blocks = vec![front, format!("# {}", escaped(&item.title)), format!("Source: {}", value(&item.source))];
-    blocks.extend(item.text.lines().map(escaped).filter(|line| !line.is_empty()));
-    if !item.fields.is_empty() {
-        let rows = item.fields.iter().map(|(name, values)| vec![escaped(name), cell(values)]);
-        blocks.push(table(vec!["field".to_owned(), "value".to_owned()], rows));
+    blocks.extend(blocks::of(item.body()).into_iter().map(|block| match block {
+        Block::Paragraph(line) => escaped(line),
+        Block::Table { head, rows } => {
+            let row = |cells: &Vec<&str>| cells.iter().map(|text| escaped(text)).collect();
+            // Markdown has no table without a head.
+            table(head.as_ref().map_or_else(|| vec![String::new(); rows[0].len()], row), rows.iter().map(row))
+        }
+    }));
+    let rows: Vec<_> = item.other_fields().map(|field| vec![escaped(&field.name), cell(&field.texts)]).collect();
+    if !rows.is_empty() {
+        blocks.push(table(vec!["field".to_owned(), "value".to_owned()], rows.into_iter()));
     }
     for list in &item.lists {
         blocks.push(format!("## {}", escaped(&list.name)));
-        let rows = list.rows.iter().map(|row| row.iter().map(cell).collect());
-        blocks.push(table(list.columns.iter().map(|name| escaped(name)).collect(), rows));
+        let columns = columns(list.records.iter().map(|record| &record.fields[..]));
+        let row = |record: &Record| {
+            let text = |name: &&str| named(&record.fields, name).map(|field| cell(&field.texts)).unwrap_or_default();
+            columns.iter().map(text).collect()
+        };
+        blocks.push(table(columns.iter().map(|name| escaped(name)).collect(), list.records.iter().map(row)));
     }
     blocks.join("\n\n") + "\n"
+}
+
+/// What stands at the address of an item that is gone.
+pub(super) fn write_gone(former: &Former) -> String {
+    let source = former.entry.sources.first().map(|source| format!("\nSource: {}\n", value(source)));
+    format!("This item is no longer in the library.\n{}", source.unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -1,18 +1,30 @@
 //! Turns an output folder into a resource library: a static site with search, and the same items as Markdown.
 
+mod addresses;
+mod blocks;
+mod copies;
+mod facets;
+mod gather;
 mod items;
+mod manifest;
 mod markdown;
 mod package;
 mod rows;
 mod search;
 mod shelves;
 mod site;
+mod tables;
+mod titles;
+mod topics;
 
 use std::fmt;
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use crate::error::Error;
 use crate::text::topic::Topic;
+use manifest::Manifest;
 use package::Package;
 
 /// How to present a library. Start from [`PublishOptions::default`] and set what you need.
@@ -40,6 +52,7 @@ pub struct PublishSummary {
 }
 
 /// Writes the pages of the output folder `tables` into `site`, as a library that needs no server program.
+/// If `site` is an earlier library, its addresses keep working, and files such as `CNAME` or `.git` stay.
 ///
 /// # Errors
 /// If `tables` is no readable output folder or has no item, or if `site` cannot be written or holds other files.
@@ -50,12 +63,21 @@ pub fn publish(
 ) -> Result<PublishSummary, Error> {
     let topics = options.topics.iter().map(|words| Ok((words.as_str(), Topic::new(words)?)));
     let topics: Vec<_> = topics.collect::<Result<_, Error>>()?;
-    let (items, summary) = items::read(&Package::open(tables.as_ref())?)?;
+    let earlier = Manifest::read(site.as_ref())?;
+    let gather::Gathered { mut items, page_count, has_text } = gather::read(&Package::open(tables.as_ref())?)?;
+    copies::fold(&mut items, &earlier)?;
+    items.retain(|item| !item.is_blank());
     if items.is_empty() {
         return Err(package::fault(tables.as_ref(), "no page in it has a text or a field to publish"));
     }
-    let topics = if topics.is_empty() { shelves::found_topics(&items) } else { shelves::given_topics(&items, &topics) };
-    site::write(site.as_ref(), options.title.as_deref().unwrap_or("Library"), &items, &topics)?;
+    titles::choose(&mut items);
+    items.par_iter_mut().for_each(items::Item::complete);
+    let former = addresses::assign(&mut items, &earlier);
+    let topics = if topics.is_empty() { topics::found(&items) } else { topics::given(&items, &topics) };
+    let title = options.title.as_deref().unwrap_or("Library");
+    site::write(site.as_ref(), &site::Library { title, items: &items, topics: &topics, former: &former }, &earlier)?;
+    let copies = items.iter().map(|item| item.other_pages.len()).sum();
+    let summary = PublishSummary { items: items.len(), copies, left_out: page_count - items.len() - copies, has_text };
     Ok(summary)
 }
 

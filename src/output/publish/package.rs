@@ -30,6 +30,8 @@ pub(super) struct Resource {
     pub path: PathBuf,
     pub format: String,
     pub role: Option<String>,
+    #[serde(default)]
+    pub main: bool,
     pub continues: Option<String>,
     pub schema: Schema,
 }
@@ -85,9 +87,26 @@ impl Resource {
     pub fn column(&self, name: &str) -> Option<usize> {
         self.schema.fields.iter().position(|column| column.name == name)
     }
+
+    /// The column that gives the whole of `column` as a number or date.
+    pub fn parsed(&self, column: &Column) -> Option<usize> {
+        self.schema.fields.iter().position(|other| {
+            other.derived_from.as_ref() == Some(&column.name)
+                && other.is_ordered()
+                && !other.name.strip_prefix(&column.name).is_some_and(|rest| rest.starts_with("_part"))
+        })
+    }
 }
 
 impl Column {
+    pub fn is_date(&self) -> bool {
+        matches!(&*self.kind, "date" | "datetime")
+    }
+
+    pub fn is_ordered(&self) -> bool {
+        self.is_date() || matches!(&*self.kind, "integer" | "number")
+    }
+
     /// Whether the page showed it, as opposed to bookkeeping and parsed copies.
     pub fn is_shown(&self) -> bool {
         !self.name.starts_with('_') && self.derived_from.is_none()

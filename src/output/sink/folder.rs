@@ -1,6 +1,6 @@
 //! Builds the output beside its place and swaps it in, and never replaces a file that it did not write.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 use tempfile::TempDir;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::error::Error;
 use crate::source::SCRATCH_PREFIX;
@@ -27,6 +27,8 @@ type Inventory = fn(&Path) -> FxHashSet<PathBuf>;
 
 pub(crate) struct Staging {
     inventory: Inventory,
+    /// The user's files and folders at the top of the target, which stay beside the new output.
+    kept: Vec<OsString>,
     target: PathBuf,
     scratch: TempDir,
     new: PathBuf,
@@ -35,11 +37,11 @@ pub(crate) struct Staging {
 
 impl Staging {
     pub fn new(folder: &Path) -> Result<Self, Error> {
-        Self::with_inventory(folder, written_files)
+        Self::with_inventory(folder, written_files, Vec::new())
     }
 
-    pub fn with_inventory(folder: &Path, inventory: Inventory) -> Result<Self, Error> {
-        check_replaceable(folder, inventory)?;
+    pub fn with_inventory(folder: &Path, inventory: Inventory, kept: Vec<OsString>) -> Result<Self, Error> {
+        check_replaceable(folder, inventory, &kept)?;
         let target = folder.canonicalize().or_else(|_| std::path::absolute(folder)).map_err(Error::io(folder))?;
         let parent = target.parent().filter(|parent| can_move(&target, parent)).unwrap_or(&target);
         fs::create_dir_all(parent).map_err(Error::io(parent))?;
@@ -52,7 +54,7 @@ impl Staging {
             fs::rename(&unlocked, scratch.path().join(LOCK)).map_err(Error::io(&unlocked))?;
         }
         fs::create_dir(&new).map_err(Error::io(&new))?;
-        Ok(Self { inventory, target, scratch, new, _lock: lock })
+        Ok(Self { inventory, kept, target, scratch, new, _lock: lock })
     }
 
     pub fn path(&self) -> &Path {
@@ -65,14 +67,15 @@ impl Staging {
     }
 
     pub fn publish(self) -> Result<(), Error> {
-        check_replaceable(&self.target, self.inventory)?;
+        check_replaceable(&self.target, self.inventory, &self.kept)?;
         let old = self.scratch.path().join(OLD);
         let outcome = if self.parent() == self.target {
             fs::create_dir(&old)
-                .and_then(|()| move_files(&self.target, &old))
-                .and_then(|()| move_files(&self.new, &self.target))
+                .and_then(|()| move_files(&self.target, &old, &self.kept))
+                .and_then(|()| move_files(&self.new, &self.target, &[]))
         } else if self.target.exists() {
-            swap(&self.new, &self.target, &old)
+            let link = |name| link_tree(&self.target.join(name), &self.new.join(name));
+            self.kept.iter().try_for_each(link).and_then(|()| swap(&self.new, &self.target, &old))
         } else {
             fs::rename(&self.new, &self.target)
         };
@@ -107,9 +110,26 @@ fn swap(new: &Path, target: &Path, old: &Path) -> io::Result<()> {
     fs::rename(new, target).or_else(|error| fs::rename(old, target).and(Err(error)))
 }
 
-fn move_files(from: &Path, to: &Path) -> io::Result<()> {
+/// Gives a file or folder a second name. Were it moved, a kill could leave its only copy among the scratch files.
+fn link_tree(from: &Path, to: &Path) -> io::Result<()> {
+    let metadata = from.symlink_metadata()?;
+    if metadata.is_dir() {
+        fs::create_dir(to)?;
+        for entry in fs::read_dir(from)? {
+            let name = entry?.file_name();
+            link_tree(&from.join(&name), &to.join(&name))?;
+        }
+        return fs::set_permissions(to, metadata.permissions());
+    }
+    fs::hard_link(from, to).or_else(|error| if metadata.is_file() { fs::copy(from, to).map(drop) } else { Err(error) })
+}
+
+fn move_files(from: &Path, to: &Path, kept: &[OsString]) -> io::Result<()> {
     let names: Vec<_> = fs::read_dir(from)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>()?;
-    names.iter().filter(|name| !is_litter(name)).try_for_each(|name| fs::rename(from.join(name), to.join(name)))
+    names
+        .iter()
+        .filter(|name| !is_litter(name) && !kept.contains(name))
+        .try_for_each(|name| fs::rename(from.join(name), to.join(name)))
 }
 
 fn is_litter(name: &OsStr) -> bool {
@@ -128,14 +148,15 @@ fn remove_abandoned(parent: &Path) {
     }
 }
 
-fn check_replaceable(folder: &Path, inventory: Inventory) -> Result<(), Error> {
+fn check_replaceable(folder: &Path, inventory: Inventory, kept: &[OsString]) -> Result<(), Error> {
     match fs::read_dir(folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
         other => other.map_err(Error::io(folder))?,
     };
     let written = inventory(folder);
     let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-    for entry in entries.filter_entry(|entry| !is_litter(entry.file_name())) {
+    let is_kept = |entry: &DirEntry| entry.depth() == 1 && kept.iter().any(|name| name == entry.file_name());
+    for entry in entries.filter_entry(|entry| !is_litter(entry.file_name()) && !is_kept(entry)) {
         let entry = entry.map_err(Error::io(folder))?;
         let file = entry.path().strip_prefix(folder).unwrap_or(entry.path());
         if !written.contains(file) {

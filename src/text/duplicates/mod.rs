@@ -1,14 +1,25 @@
 //! Finds the pages that copy an earlier one: by address, by content, or by main text.
+//!
+//! A job and `publish` both fill in an [`Evidence`] for each page, and one rule judges it.
 
-#[cfg(feature = "sqlite")]
+mod evidence;
 mod index;
 mod sketch;
+#[cfg(feature = "sqlite")]
+mod spilling;
 
 use rustc_hash::FxHashMap;
 
 use crate::error::Error;
 use crate::page::Digests;
-pub(crate) use sketch::{Frame, Sketch};
+pub(crate) use evidence::{Evidence, Frame};
+pub(crate) use index::{InMemory, Index};
+pub(crate) use sketch::Sketch;
+
+#[cfg(feature = "sqlite")]
+type JobIndex = spilling::Spilling;
+#[cfg(not(feature = "sqlite"))]
+type JobIndex = InMemory;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Level {
@@ -35,8 +46,7 @@ impl Level {
 pub(crate) struct Originals {
     /// 96 bits of a digest are plenty, and pack better.
     by_digest: FxHashMap<[u32; 3], u32>,
-    #[cfg(feature = "sqlite")]
-    index: Option<index::Index>,
+    index: Option<JobIndex>,
 }
 
 impl Originals {
@@ -64,18 +74,11 @@ impl Originals {
         Ok(found)
     }
 
-    #[cfg(feature = "sqlite")]
-    pub fn find_repost(&mut self, page: u32, sketch: &Sketch) -> Result<Option<u32>, Error> {
-        let failure = |cause| Error::io(&std::env::temp_dir())(std::io::Error::other(cause));
+    fn find_repost(&mut self, page: u32, sketch: &Sketch) -> Result<Option<u32>, Error> {
         let index = match &mut self.index {
             Some(index) => index,
-            none => none.insert(index::Index::new().map_err(failure)?),
+            none => none.insert(JobIndex::new()?),
         };
-        index.find_or_add(page, sketch).map_err(failure)
-    }
-
-    #[cfg(not(feature = "sqlite"))]
-    pub fn find_repost(&mut self, _: u32, _: &Sketch) -> Result<Option<u32>, Error> {
-        Err(Error::BadOption("looking for reposts needs a build with the feature `sqlite`".to_owned()))
+        index.find_or_add(page, sketch)
     }
 }

@@ -1,5 +1,7 @@
 //! How much a text has to do with a few words that name a topic.
 
+pub(crate) mod fold;
+pub(crate) mod segment;
 pub(crate) mod terms;
 
 use rustc_hash::FxHashMap;

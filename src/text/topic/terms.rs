@@ -23,20 +23,31 @@ pub(crate) fn is_unspaced(c: char) -> bool {
     !c.is_ascii() && UNSPACED.iter().any(|&(first, last)| (first..=last).contains(&c))
 }
 
-/// Visits the terms in order, in lower case.
-pub(crate) fn terms(text: &str, mut visit: impl FnMut(&str)) {
-    let text = text.to_lowercase();
-    for mut rest in text.split(|c: char| !c.is_alphanumeric()) {
-        while !rest.is_empty() {
-            let unspaced = rest.starts_with(is_unspaced);
+/// The words of a text, and its stretches without spaces, each with whether it is such a stretch.
+pub(crate) fn runs(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    text.split(|c: char| !c.is_alphanumeric()).flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let unspaced = is_unspaced(rest.chars().next()?);
             let run;
             (run, rest) = rest.split_at(rest.find(|c| is_unspaced(c) != unspaced).unwrap_or(rest.len()));
-            if unspaced && run.chars().nth(1).is_some() {
-                let ends = run.char_indices().skip(1).map(|(at, c)| at + c.len_utf8());
-                run.char_indices().zip(ends).for_each(|((start, _), end)| visit(&run[start..end]));
-            } else {
-                visit(run);
-            }
+            Some((run, unspaced))
+        })
+    })
+}
+
+/// Each character of a run together with the next.
+pub(crate) fn pairs(run: &str) -> impl Iterator<Item = &str> {
+    let ends = run.char_indices().skip(1).map(|(at, c)| at + c.len_utf8());
+    run.char_indices().zip(ends).map(|((start, _), end)| &run[start..end])
+}
+
+/// Visits the terms in order, in lower case.
+pub(crate) fn terms(text: &str, mut visit: impl FnMut(&str)) {
+    for (run, unspaced) in runs(&text.to_lowercase()) {
+        if unspaced && run.chars().nth(1).is_some() {
+            pairs(run).for_each(&mut visit);
+        } else {
+            visit(run);
         }
     }
 }

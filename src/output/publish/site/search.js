@@ -1,104 +1,99 @@
-// Searches the index in search/. Its files are scripts, since a page opened from disk cannot fetch.
-"use strict";
+// The front page: the search box, the filters and the results.
 
 const RESULTS_A_STEP = 20;
-// A shorter word must match whole; a longer one may be the opening of a term, at half the score.
-const PREFIX_CHARS = 3;
-
-const [found, count, results, more, shelves] = ["found", "count", "results", "more", "shelves"].map((id) =>
-  document.getElementById(id),
-);
 const input = document.querySelector("input[name=q]");
-const loads = new Map();
-const receivers = new Map();
+const libraryName = document.title;
+// Each facet with its control. They are made once, so that the focus stays in one that is being used.
+let filters;
 let latest = 0;
 
-const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const isFilter = (key) => key === "topic" || key === "template" || key.startsWith("field.");
+const filterKeys = () => [...state.keys()].filter(isFilter);
 
-function receive(name, data) {
-  receivers.get(name)(data);
+function makeFilter({ key, label, values }) {
+  const select = element("select", { name: key, ariaLabel: label });
+  select.onchange = () => update({ [key]: select.value, all: "1" });
+  const control = element("label", {}, label, select);
+  byId(key.startsWith("field.") ? "field-filters" : "filters").append(control);
+  if (key.startsWith("field.") && state.has(key)) byId("by-field").open = true;
+  return { key, select, control, values: new Map(values.map(([name, items]) => [name, new Set(items)])) };
 }
 
-function load(name) {
-  if (!loads.has(name)) {
-    const loading = new Promise((resolve, reject) => {
-      receivers.set(name, resolve);
-      const onerror = () => {
-        loads.delete(name);
-        reject(new Error(`Cannot load search/${name}.js.`));
-      };
-      document.head.append(element("script", { src: `search/${name}.js`, onerror }));
-    });
-    loads.set(name, loading);
-  }
-  return loads.get(name);
+// The items that pass every filter but `skipped`.
+function filtered(items, skipped) {
+  const chosen = filters.filter((filter) => filter !== skipped && state.has(filter.key));
+  return items.filter((item) => chosen.every(({ key, values }) => values.get(state.get(key))?.has(item)));
 }
 
-// Words, and pairs of characters in scripts without spaces.
-function terms(query, layout) {
-  const ranges = layout.unspaced.map((ends) => ends.map((end) => String.fromCodePoint(end)).join("-")).join("");
-  const runs = new RegExp(`([${ranges}]+)|[^${ranges}]+`, "gu");
-  const words = query.toLowerCase().split(/[^\p{Alphabetic}\p{N}]+/u);
-  const cut = ([run, unspaced]) => {
-    const chars = [...run];
-    return unspaced && chars.length > 1 ? chars.slice(1).map((char, at) => chars[at] + char) : [run];
-  };
-  return [...new Set(words.flatMap((word) => [...word.matchAll(runs)].flatMap(cut)))];
-}
-
-// BM25 for each item that has the word.
-async function scores(word, layout) {
-  const chars = [...word];
-  const shard = chars.slice(0, 2).reduce((hash, char) => hash * 31 + char.codePointAt(0), 0) % layout.shards;
-  const weights = new Map();
-  for (const [term, postings] of await load(`terms-${shard}`)) {
-    const share = term === word ? 1 : chars.length >= PREFIX_CHARS && term.startsWith(word) ? 0.5 : 0;
-    for (let at = 0; share && at < postings.length; at += 2) {
-      weights.set(postings[at], Math.max(weights.get(postings[at]) ?? 0, share * postings[at + 1]));
+// Each filter offers the values that would leave a result, with their number.
+function offer(items) {
+  for (const filter of filters) {
+    const [left, chosen] = [new Set(filtered(items, filter)), state.get(filter.key)];
+    const counts = new Map(chosen ? [[chosen, 0]] : []);
+    for (const [name, holders] of filter.values) {
+      const count = [...holders].filter((item) => left.has(item)).length;
+      if (count) counts.set(name, count);
     }
+    const shown = (name) => (filter.key === "template" ? name.replaceAll("_", " ") : name);
+    const sorted = [...counts].sort(([a], [b]) => a.localeCompare(b, undefined, { numeric: true }));
+    const options = sorted.map(([name, count]) => new Option(`${shown(name)} (${count})`, name));
+    filter.select.replaceChildren(new Option("Any", ""), ...options);
+    filter.select.value = chosen ?? "";
+    filter.control.hidden = !options.length;
   }
-  const rarity = Math.log(1 + layout.items / weights.size);
-  return new Map([...weights].map(([item, weight]) => [item, weight * rarity]));
+  byId("by-field").hidden = !byId("field-filters").querySelector("label:not([hidden])");
 }
 
-// The items that have every word, best first.
-async function rank(query, layout) {
-  const byWord = await Promise.all(terms(query, layout).map((word) => scores(word, layout)));
-  const items = [...(byWord[0]?.keys() ?? [])].filter((item) => byWord.every((word) => word.has(item)));
-  const totals = items.map((item) => [item, byWord.reduce((sum, word) => sum + word.get(item), 0)]);
-  return totals.sort((a, b) => b[1] - a[1] || a[0] - b[0]).map(([item]) => item);
+async function card(item, terms, layout) {
+  const file = layout.starts.findLastIndex((start) => start <= item);
+  const [slug, title, source, summary, text] = (await load(`items-${file}`))[item - layout.starts[file]];
+  const link = element("a", { href: `items/${slug}.html` }, ...marked(title, matches(title, terms)));
+  const passage = (terms.length && excerpt(text, terms)) || [summary];
+  return element("li", { dir: "auto" }, link, element("small", {}, source), element("p", {}, ...passage));
 }
 
-async function card(item, layout) {
-  const [slug, title, summary] = (await load(`items-${Math.floor(item / layout.itemsAFile)}`))[item % layout.itemsAFile];
-  const entry = element("li", { dir: "auto" });
-  entry.append(element("a", { href: `items/${slug}.html`, textContent: title }), element("p", { textContent: summary }));
-  return entry;
-}
-
-async function show(wanted) {
-  const [turn, query] = [++latest, input.value.trim()];
-  found.hidden = !query;
-  shelves.hidden = Boolean(query);
-  if (!query) return;
+async function show() {
+  const [turn, query] = [++latest, (state.get("q") ?? "").trim()];
+  const isSearch = Boolean(query) || state.has("all") || filterKeys().length > 0;
+  byId("found").hidden = !isSearch;
+  byId("shelves").hidden = isSearch;
+  document.title = query ? `${query} · ${libraryName}` : libraryName;
+  if (!isSearch) return;
   try {
-    const layout = await load("layout");
-    const items = await rank(query, layout);
-    const cards = await Promise.all(items.slice(0, wanted).map((item) => card(item, layout)));
+    const [layout, facets] = await Promise.all([load("layout"), load("facets")]);
+    filters ??= facets.map(makeFilter);
+    const found = query ? await rank(query, layout) : { items: [...Array(layout.items).keys()], terms: [] };
+    const [items, wanted] = [filtered(found.items), Number(state.get("n")) || RESULTS_A_STEP];
+    const cards = await Promise.all(items.slice(0, wanted).map((item) => card(item, found.terms, layout)));
     if (turn !== latest) return;
-    count.textContent = `${items.length} ${items.length === 1 ? "item" : "items"} for “${query}”`;
-    results.replaceChildren(...cards);
-    more.hidden = items.length <= wanted;
-    more.onclick = () => show(wanted + RESULTS_A_STEP);
+    offer(found.items);
+    byId("count").textContent = counted(items.length, "item") + (query ? ` for “${query}”` : "");
+    byId("results").replaceChildren(...cards);
+    byId("clear").hidden = !filterKeys().length;
+    byId("more").hidden = items.length <= wanted;
   } catch (error) {
-    count.textContent = error.message;
-    results.replaceChildren();
+    if (turn !== latest) return;
+    byId("count").textContent = error.message;
+    byId("results").replaceChildren();
   }
 }
 
-input.value = new URLSearchParams(location.search).get("q") ?? input.value;
-input.addEventListener("input", () => {
-  show(RESULTS_A_STEP);
-  history.replaceState(null, "", `?${new URLSearchParams({ q: input.value })}`);
-});
-show(RESULTS_A_STEP);
+function update(values) {
+  change({ n: "", ...values });
+  return show();
+}
+
+input.addEventListener("input", () => update({ q: input.value, all: "" }));
+// Sending the form would lose the filters.
+input.form.addEventListener("submit", (event) => event.preventDefault());
+byId("clear").onclick = () => {
+  update({ ...Object.fromEntries(filterKeys().map((key) => [key, ""])), all: "1" });
+  input.focus();
+};
+byId("more").onclick = async () => {
+  const shown = byId("results").children.length;
+  await update({ n: shown + RESULTS_A_STEP });
+  byId("results").children[shown]?.firstChild.focus({ preventScroll: true });
+};
+input.value = state.get("q") ?? "";
+show().then(scrollBack);
