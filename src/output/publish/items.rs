@@ -114,6 +114,13 @@ impl Field {
         !self.is_link() && self.texts.iter().map(String::len).sum::<usize>() >= PASSAGE_BYTES
     }
 
+    /// The same words, or the same day.
+    pub fn says_the_same(&self, other: &Self) -> bool {
+        const A_DAY: u64 = 1_000_000;
+        self.texts == other.texts
+            || matches!((self.order, other.order), (Some(Order::Date(a)), Some(Order::Date(b))) if a / A_DAY == b / A_DAY)
+    }
+
     /// Its texts, unless they are links.
     pub fn words(&self) -> impl Iterator<Item = &str> {
         let texts: &[String] = if self.is_link() { &[] } else { &self.texts };
@@ -129,7 +136,13 @@ impl Record {
         let title = TITLE_FIELDS.iter().find_map(|name| named(&self.fields, name).filter(is_short));
         // A comment is known by its author, and what is called its title may be that of a button.
         let author = named(&self.fields, "author").filter(is_short);
-        author.filter(|author| title.is_none_or(|title| author.rank < title.rank)).or(title).or_else(first)
+        let heading =
+            author.filter(|author| title.is_none_or(|title| author.rank < title.rank)).or(title).or_else(first)?;
+        // A list may cut a name short, and give the whole of it in an attribute.
+        let start = heading.texts[0].strip_suffix('…').or(heading.texts[0].strip_suffix("...")).map(str::trim_end);
+        let is_whole =
+            |field: &&Field| field.rank != heading.rank && start.is_some_and(|start| field.texts[0].starts_with(start));
+        self.fields.iter().filter(is_short).find(is_whole).or(Some(heading))
     }
 }
 

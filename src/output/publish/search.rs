@@ -23,6 +23,8 @@ const TITLE_WEIGHT: f32 = 4.0;
 /// A list tells of other things than the item, most of all one at its side.
 const MAIN_LIST_WEIGHT: f32 = 0.5;
 const SIDE_LIST_WEIGHT: f32 = 0.1;
+/// An index has the words of all that it lists, and should not stand before them.
+const LISTING_SHARE: f32 = 0.5;
 /// BM25's usual constants.
 const SATURATION: f32 = 1.2;
 const LENGTH_EFFECT: f32 = 0.75;
@@ -91,11 +93,12 @@ fn postings(items: &[Item]) -> (FxHashMap<String, Vec<u32>>, Vec<f32>) {
 }
 
 /// Turns each count into BM25's weight, from 1 to 99.
-fn weigh(mut numbers: &mut [u32], lengths: &[f32], mean_length: f32) {
+fn weigh(mut numbers: &mut [u32], items: &[Item], lengths: &[f32], mean_length: f32) {
     while let [place, count, positions, rest @ ..] = numbers {
         let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * lengths[*place as usize] / mean_length);
         let counted = f32::from_bits(*count);
-        *count = (99.0 * counted / (counted + damping)).ceil() as u32;
+        let share = if items[*place as usize].is_listing { LISTING_SHARE } else { 1.0 };
+        *count = (99.0 * share * counted / (counted + damping)).ceil() as u32;
         numbers = &mut rest[*positions as usize..];
     }
 }
@@ -107,7 +110,7 @@ pub(super) fn files<E>(items: &[Item], mut write: impl FnMut(&str, Value) -> Res
     let shard_count = (postings.values().map(Vec::len).sum::<usize>() / NUMBERS_A_SHARD).clamp(1, MAX_SHARDS);
     let mut shards = vec![BTreeMap::new(); shard_count];
     for (term, mut numbers) in postings {
-        weigh(&mut numbers, &lengths, mean_length);
+        weigh(&mut numbers, items, &lengths, mean_length);
         shards[shard(&term, shard_count)].insert(term, numbers);
     }
     for (number, terms) in shards.into_iter().enumerate() {

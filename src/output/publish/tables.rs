@@ -63,6 +63,16 @@ fn link(item: &Item) -> String {
 }
 
 impl<'a> Table<'a> {
+    /// Whether a column says in most rows what one of the `others` says.
+    fn repeats(&self, name: &str, others: &[&str]) -> bool {
+        others.iter().any(|other| {
+            let is_same = |row: &&Row| {
+                named(row.fields(), name).zip(named(row.fields(), other)).is_some_and(|(a, b)| a.says_the_same(b))
+            };
+            self.rows.iter().filter(is_same).count() * 2 > self.rows.len()
+        })
+    }
+
     /// `target` gives the item that a record stands for.
     pub fn data(&self, target: impl Fn(&Record) -> Option<&'a Item>) -> Value {
         let filled = |name: &'a str| self.rows.iter().filter_map(move |row| named(row.fields(), name));
@@ -74,12 +84,14 @@ impl<'a> Table<'a> {
         if let Some(heading) = self.rows[0].record.and_then(Record::heading) {
             names.sort_by_key(|name| *name != &*heading.name);
         }
-        let mut room = FIRST_COLUMNS - 1;
+        let mut shown = Vec::new();
         let mut columns = Vec::new();
         for &name in &names {
             let facts = filled(name).filter(|field| !field.is_link() && !field.is_passage()).count();
-            let is_shown = room > 0 && (facts * 2 >= self.rows.len() || names.len() < FIRST_COLUMNS);
-            room -= usize::from(is_shown);
+            let is_shown = shown.len() < FIRST_COLUMNS - 1
+                && !self.repeats(name, &shown)
+                && (facts * 2 >= self.rows.len() || names.len() < FIRST_COLUMNS);
+            shown.extend(is_shown.then_some(name));
             let kind = match filled(name).find_map(|field| field.order) {
                 Some(Order::Number(_)) => "number",
                 Some(Order::Date(_)) => "date",
@@ -90,8 +102,8 @@ impl<'a> Table<'a> {
         let (own, place) = if self.is_list { ("page", names.len()) } else { ("item", 0) };
         columns.insert(place, json!({ "name": format!("_{own}"), "label": own, "kind": "text", "shown": true }));
         let row = |row: &Row<'a>| {
-            let heading = row.record.and_then(Record::heading).map(|field| &*field.name);
-            let target = |name: &str| row.record.filter(|_| heading == Some(name)).and_then(&target);
+            // Only a list's first column names its records.
+            let target = |name: &str| row.record.filter(|_| name == names[0]).and_then(&target);
             let cell = |name: &&str| named(row.fields(), name).map_or("".into(), |field| cell(field, target(name)));
             let mut cells: Vec<Value> = names.iter().map(cell).collect();
             cells.insert(place, json!([row.item.title, null, link(row.item)]));

@@ -6,7 +6,7 @@ use super::items::{Field, Item, TITLE_FIELDS, named, opening};
 
 const TITLE_CHARS: usize = 200;
 /// What stands between a page's name and its site's.
-const JOINTS: [&str; 6] = [" | ", " - ", " – ", " — ", " · ", " :: "];
+const JOINTS: [&str; 7] = [" | ", " / ", " - ", " – ", " — ", " · ", " :: "];
 
 pub(super) fn choose(items: &mut [Item]) {
     let mut templates = FxHashMap::<Option<String>, Vec<&mut Item>>::default();
@@ -32,10 +32,20 @@ fn of_template(items: &[&mut Item]) -> Vec<String> {
     let of_headings = variety(&|item| Some(item.title.as_str()).filter(|title| !title.is_empty()));
     let names: Vec<_> =
         TITLE_FIELDS.into_iter().filter(|name| variety(&|item| field(item, name)) * 2 > of_headings).collect();
+    let tells_apart = of_headings * 2 > items.len();
     let title = |item: &Item| {
         let own = names.iter().find_map(|name| field(item, name));
         let heading = Some(item.title.as_str()).filter(|title| !title.is_empty());
-        own.or(heading).or_else(|| item.fields.iter().flat_map(Field::words).next()).unwrap_or(&item.source).to_owned()
+        // The field may be the window's title: the heading, and then its section and site.
+        let extends = |own: &str, heading| {
+            own.strip_prefix(heading).is_some_and(|rest| JOINTS.iter().any(|joint| rest.starts_with(joint)))
+        };
+        let is_wordy = |own: &&str| tells_apart && heading.is_some_and(|heading| extends(own, heading));
+        own.filter(|own| !is_wordy(own))
+            .or(heading)
+            .or_else(|| item.fields.iter().flat_map(Field::words).next())
+            .unwrap_or(&item.source)
+            .to_owned()
     };
     items.iter().map(|item| title(item)).collect()
 }

@@ -5,20 +5,21 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::items::{Field, Item};
+use super::items::{Field, Item, named};
 use super::shelves::{Shelf, shelve};
 use crate::text::topic::fold::fold;
-use crate::text::topic::segment::words;
+use crate::text::topic::segment::Segmenter;
 use crate::text::topic::terms::{is_stop_word, is_unspaced, stem};
 use crate::text::topic::{RELEVANT, Topic};
 
 /// The headings in their order, each with the fields in which a site names an item's topics itself.
 pub(super) const GROUPS: [(&str, &[&str]); 4] = [
     ("Topics", &[]),
-    ("Categories", &["category", "categories", "section", "topic", "genre", "genres", "cuisine", "breadcrumb"]),
+    ("Categories", &["category", "categories", "section", "topic", "genre", "genres", "cuisine", TRAIL]),
     ("Tags", &["tag", "tags", "topics", "keywords"]),
     ("Keywords", &[]),
 ];
+const TRAIL: &str = "breadcrumb";
 const MAX_NAME_CHARS: usize = 40;
 const MAX_KEYWORDS: usize = 40;
 const KEYWORDS_AN_ITEM: usize = 5;
@@ -56,7 +57,7 @@ fn key(name: &str) -> String {
 }
 
 /// The heading for the topics that a field names, if it names any.
-pub(super) fn group_of(field: &str) -> Option<&'static str> {
+fn group_of(field: &str) -> Option<&'static str> {
     GROUPS.iter().find(|(_, fields)| fields.contains(&field)).map(|(group, _)| *group)
 }
 
@@ -67,6 +68,10 @@ fn names(field: &Field) -> impl Iterator<Item = &str> {
 }
 
 fn own(items: &[Item]) -> Vec<Shelf> {
+    // A trail starts at the front page, and may end in the page itself.
+    let trails = items.iter().filter_map(|item| named(&item.fields, TRAIL));
+    let roots: FxHashSet<_> =
+        trails.filter(|trail| names(trail).nth(1).is_some()).flat_map(|trail| names(trail).next()).collect();
     // By template and field: how many items fill it, and which of them have each name.
     let mut fields = BTreeMap::<_, (usize, Vec<(usize, &str)>)>::new();
     for (place, item) in items.iter().enumerate() {
@@ -74,10 +79,8 @@ fn own(items: &[Item]) -> Vec<Shelf> {
             let Some(group) = group_of(&field.name) else { continue };
             let (filled, labels) = fields.entry((group, &item.template, &*field.name)).or_default();
             *filled += 1;
-            // A trail starts at the front page, and may end in the page itself.
-            let is_trail = &*field.name == "breadcrumb";
-            let start = usize::from(is_trail && names(field).nth(1).is_some());
-            let names = names(field).skip(start).filter(|name| !is_trail || *name != item.title);
+            let names =
+                names(field).filter(|name| &*field.name != TRAIL || (*name != item.title && !roots.contains(name)));
             labels.extend(names.map(|name| (place, name)));
         }
     }
@@ -94,10 +97,10 @@ fn own(items: &[Item]) -> Vec<Shelf> {
     shelve(labels, key)
 }
 
-fn counts(item: &Item) -> FxHashMap<String, u32> {
+fn counts(item: &Item, segmenter: &Segmenter) -> FxHashMap<String, u32> {
     let mut counts = FxHashMap::default();
     for (text, weight) in [(item.title.as_str(), TITLE_WEIGHT), (item.prose(), 1)] {
-        words(text, |word| {
+        segmenter.words(text, |word| {
             let least_chars = if word.starts_with(is_unspaced) { 2 } else { 4 };
             if word.chars().count() >= least_chars && !word.contains(char::is_numeric) && !is_stop_word(word) {
                 *counts.entry(word.to_owned()).or_default() += weight;
@@ -109,6 +112,8 @@ fn counts(item: &Item) -> FxHashMap<String, u32> {
 
 /// By tf-idf, among the words that an item dwells on and that other items have too, but not most.
 fn keywords(items: &[&Item]) -> Vec<Vec<String>> {
+    let segmenter = Segmenter::learn(items.iter().flat_map(|item| [&item.title, item.prose()]));
+    let counts = |item: &Item| counts(item, &segmenter);
     let mut spread = FxHashMap::<String, usize>::default();
     items.iter().flat_map(|item| counts(item).into_keys()).for_each(|term| *spread.entry(term).or_default() += 1);
     let of_item = |item: &&Item| {

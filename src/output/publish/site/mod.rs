@@ -79,11 +79,13 @@ pub(super) fn write(folder: &Path, library: &Library<'_>, earlier: &Manifest) ->
     site.page("index.html", "index.html".to_owned(), front)?;
 
     let (templates_of, topics_of) = (by_item(items, &templates, &template_signs), by_item(items, topics, &topic_signs));
-    let markdown = |place: usize| {
-        markdown::write(&items[place], &topics_of[place].iter().map(|sign| sign.name).collect::<Vec<_>>())
-    };
+    let topic_names = |place: usize| topics_of[place].iter().map(|sign| sign.name).collect::<Vec<_>>();
+    let markdown = |place: usize| markdown::write(&items[place], &topic_names(place));
     for (place, item) in items.iter().enumerate() {
-        let (view, signs) = (View::new(item, &site.targets), [&topics_of[place][..], &templates_of[place]].concat());
+        let (view, signs) = (
+            View::new(item, &topic_names(place), &site.targets),
+            [&topics_of[place][..], &templates_of[place]].concat(),
+        );
         let values = context! { root => "../", item => Serde(&view), signs => Serde(&signs) };
         site.page("item.html", format!("items/{}.html", item.slug), values)?;
         site.file(format!("markdown/{}.md", item.slug), &markdown(place))?;

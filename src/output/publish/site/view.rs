@@ -1,6 +1,6 @@
 //! An item as its page shows it: a few facts, the text, the other fields, and each list as a table or as cards.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::output::publish::blocks::{self, Block};
@@ -84,19 +84,22 @@ fn language(text: &str) -> Option<&'static str> {
         .map(|it| it.0)
 }
 
-/// Takes out the first short values that say something new.
-fn take_facts<'a>(fields: &mut Vec<&'a Field>, title: &str, most: usize) -> Vec<Fact<'a>> {
-    let mut seen = FxHashSet::default();
-    let is_new = |field: &mut &'a Field| {
+/// Takes out the first short values that say something new. The reader sees `known` already.
+fn take_facts<'a>(fields: &mut Vec<&'a Field>, known: &[&str], most: usize) -> Vec<Fact<'a>> {
+    let mut taken = Vec::<&Field>::new();
+    fields.retain(|&field| {
         let is_short = field.texts.iter().all(|text| text.len() <= LINE_BYTES && !text.contains('\n'));
-        let is_fact = is_short && !field.is_link() && !field.is_passage() && field.texts != [title];
-        is_fact && seen.len() < most && seen.insert(&field.texts)
-    };
-    fields.extract_if(.., is_new).map(fact).collect()
+        let is_known = field.texts.iter().all(|text| known.contains(&text.as_str()))
+            || taken.iter().any(|other| other.says_the_same(field));
+        let is_fact = taken.len() < most && is_short && !is_known && !field.is_link() && !field.is_passage();
+        taken.extend(is_fact.then_some(field));
+        !is_fact
+    });
+    taken.into_iter().map(fact).collect()
 }
 
 impl<'a> View<'a> {
-    pub fn new(item: &'a Item, targets: &Targets<'_>) -> Self {
+    pub fn new(item: &'a Item, topics: &[&str], targets: &Targets<'_>) -> Self {
         let mut fields: Vec<_> = item.other_fields().filter(|field| field.texts != [&*item.title]).collect();
         let mut lists: Vec<_> = item.lists.iter().map(|list| ListView::new(list, targets)).collect();
         lists.sort_by_key(|list| !list.is_main);
@@ -107,7 +110,7 @@ impl<'a> View<'a> {
             copies: &item.copies,
             language: language(if item.body().is_empty() { &item.title } else { item.body() }),
             is_listing: item.is_listing,
-            facts: take_facts(&mut fields, &item.title, if item.is_listing { 0 } else { FIRST_FACTS }),
+            facts: take_facts(&mut fields, topics, if item.is_listing { 0 } else { FIRST_FACTS }),
             blocks: blocks::of(item.body()),
             fields: fields.into_iter().map(fact).collect(),
             lists,
@@ -138,7 +141,11 @@ impl<'a> Card<'a> {
     fn new(record: &'a Record, targets: &Targets<'_>) -> Self {
         let heading = record.heading().map(|field| field.texts[0].as_str());
         let title = heading.unwrap_or_default();
-        let mut fields: Vec<_> = record.fields.iter().filter(|field| field.texts != [title]).collect();
+        let is_cut_short = |text: &str| {
+            text.strip_suffix('…').or(text.strip_suffix("...")).is_some_and(|start| title.starts_with(start.trim_end()))
+        };
+        let is_heading = |field: &Field| matches!(&field.texts[..], [text] if text == title || is_cut_short(text));
+        let mut fields: Vec<_> = record.fields.iter().filter(|field| !is_heading(field)).collect();
         // The most important of the long values is the record's text.
         let is_text = |field: &&Field| matches!(&field.texts[..], [text] if !field.is_link() && (text.len() > LINE_BYTES || &*field.name == "text"));
         let text = fields.iter().position(is_text).map(|at| fields.remove(at).texts[0].as_str());
@@ -147,7 +154,7 @@ impl<'a> Card<'a> {
             heading,
             link: targets.of(record).map(|item| format!("{}.html", item.slug)).or_else(outside),
             depth: record.depth.min(MAX_DEPTH),
-            facts: take_facts(&mut fields, title, CARD_FACTS),
+            facts: take_facts(&mut fields, &[], CARD_FACTS),
             blocks: blocks::of(text.unwrap_or_default()),
             more: fields.into_iter().map(fact).collect(),
         }
