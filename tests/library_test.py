@@ -57,7 +57,7 @@ def reviews(n: int) -> str:
     """Another page of the site, which shows most of the inn's words again."""
     return (
         f'<title>Reviews of Inn {n}</title><nav><a href="/">Home</a></nav><main id="all"><section class="opinions">'
-        f'<h1>Reviews of Inn {n}</h1><ol>{"".join(review(n, m) for m in range(3 + n % 2))}</ol></section></main>'
+        f"<h1>Reviews of Inn {n}</h1><ol>{''.join(review(n, m) for m in range(3 + n % 2))}</ol></section></main>"
     )
 
 
@@ -97,7 +97,7 @@ def test_run_and_publish_find_the_same_reposts_and_list_each_once(tab: Page, tmp
     pages = {f"https://a.example/{n}": offer(n + 10, n) for n in range(8)}
     pages |= {"https://b.example/dearer": offer(99, 0), "https://c.example/same": offer(11, 1) + "<!-- c -->"}
     lines = json_lines(pages) + json_lines({"https://c.example/same": pages["https://c.example/same"]})
-    assert copies(run(tmp_path / "found", "-", "--reposts", stdin=lines)).keys() <= {9, 10}
+    assert copies(run(tmp_path / "found", "-", "--reposts", stdin=lines)) == {9: (1, "repost"), 10: (9, "url")}
     run(tmp_path / "out", "-", "--text", stdin=lines)
     assert b"items: 9, copies listed under them: 2" in call("publish", tmp_path / "out", "-o", tmp_path / "site").stderr
     visit(tab, tmp_path / "site", "items/spade_1-*")
@@ -141,6 +141,18 @@ def test_an_address_follows_a_page_whose_file_is_renamed(tmp_path: Path) -> None
     assert [f">Note {n}</h1>" in file.read_text() for n, file in enumerate(files)] == [True] * 3
 
 
+def test_pages_that_declare_one_address_keep_their_own(tmp_path: Path) -> None:
+    (tmp_path / "pages").mkdir()
+    for edition in range(2):
+        for n, title in enumerate(["Course", "Course", "Fees"]):
+            page = article(title, [f"Part {n} of edition {edition}. {paragraphs(n)[0]}"])
+            (tmp_path / "pages" / f"{n}.html").write_text(f'<link rel="canonical" href="https://a.example/">{page}')
+        run(tmp_path / "out", tmp_path / "pages", "--text")
+        call("publish", tmp_path / "out", "-o", tmp_path / "site")
+    files = sorted((tmp_path / "site").glob("items/*"))
+    assert [f"Part {n} of edition 1" in file.read_text() for n, file in enumerate(files)] == [True] * 3
+
+
 def test_a_version_1_library_keeps_its_addresses(tab: Page, tmp_path: Path) -> None:
     site = shutil.copytree(ROOT / "tests" / "stored" / "version-1-library", tmp_path / "site")
     files = json.loads((site / "library.json").read_bytes())["files"]
@@ -179,7 +191,12 @@ def test_items_are_called_by_their_title_field(tab: Page, guide: Path) -> None:
 
 def test_search_ignores_accents_and_width(tab: Page, guide: Path) -> None:
     visit(tab, guide)
-    for query, shown in [("creme", "Crème"), ("ＣＲÈＭＥ", "Crème"), ("soup", "ｓｏｕｐ"), ("smorrebrod", "Smørrebrød")]:
+    for query, shown in [
+        ("creme", "Crème"),
+        ("ＣＲÈＭＥ", "Crème"),
+        ("soup", "ｓｏｕｐ"),
+        ("smorrebrod", "Smørrebrød"),
+    ]:
         assert len(search(tab, query)) == 4
         expect(tab.locator("#results mark").first).to_have_text(shown)
 

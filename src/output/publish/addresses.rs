@@ -1,7 +1,5 @@
 //! Names the items' files, so that every address that was once published keeps working.
 
-use std::hash::Hash;
-
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -29,29 +27,40 @@ pub(super) fn entry(item: &Item) -> Entry {
     Entry { sources: item.sources().cloned().collect(), digest: Some(format!("{:016x}", digest.digest())) }
 }
 
-/// A key that several items have leads to none.
-fn unique<K: Hash + Eq>(keys: impl Iterator<Item = (K, usize)>) -> FxHashMap<K, Option<usize>> {
-    let mut places = FxHashMap::<K, Option<usize>>::default();
-    for (key, place) in keys {
-        places.entry(key).and_modify(|known| *known = known.filter(|&known| known == place)).or_insert(Some(place));
-    }
+fn group(keys: impl Iterator<Item = (String, usize)>) -> FxHashMap<String, Vec<usize>> {
+    let mut places = FxHashMap::<String, Vec<usize>>::default();
+    keys.for_each(|(key, place)| places.entry(key).or_default().push(place));
     places
 }
 
 /// The item that each earlier name belongs to, those of items first.
 fn recognise(items: &[Item], earlier: &Manifest) -> Vec<Former> {
     let sources = || items.iter().enumerate().flat_map(|(at, item)| item.sources().map(move |source| (source, at)));
-    let (by_source, by_tag) = (unique(sources()), unique(sources().map(|(source, place)| (tag(source), place))));
-    let by_digest = unique(items.iter().map(|item| entry(item).digest).zip(0..));
-    let find = |slug: &str, entry: &Entry| {
-        let Some(own) = entry.sources.first() else { return *by_tag.get(slug.rsplit('-').next()?.get(..6)?)? };
-        let same_source = entry.sources.iter().find_map(|source| *by_source.get(source)?);
-        let same_words = by_digest.get(&entry.digest).copied().flatten();
-        // Another crawl may give a file's name to another page.
-        if is_address(own) { same_source.or(same_words) } else { same_words.or(same_source) }
-    };
-    let names = earlier.items.iter().chain(&earlier.former);
-    names.map(|(slug, entry)| Former { slug: slug.clone(), entry: entry.clone(), item: find(slug, entry) }).collect()
+    let by_source = group(sources().map(|(source, place)| (source.clone(), place)));
+    let by_tag = group(sources().map(|(source, place)| (tag(source), place)));
+    let digests: Vec<_> = items.iter().map(|item| entry(item).digest).collect();
+    let by_digest = group(digests.iter().flatten().cloned().zip(0..));
+    let openings: Vec<_> = items.iter().map(|item| identifier(&item.title) + "-").collect();
+    let mut is_named = vec![false; items.len()];
+    let mut former = Vec::new();
+    for (slug, entry) in earlier.items.iter().chain(&earlier.former) {
+        let same_source = entry.sources.iter().find_map(|source| by_source.get(source));
+        let same_words = entry.digest.as_ref().and_then(|digest| by_digest.get(digest)).filter(|all| all.len() == 1);
+        let candidates = match entry.sources.first() {
+            None => slug.rsplit('-').next().and_then(|ending| by_tag.get(ending.get(..6)?)),
+            Some(own) if is_address(own) => same_source.or(same_words),
+            // Another crawl may give a file's name to another page.
+            Some(_) => same_words.or(same_source),
+        };
+        // Different pages may declare one address.
+        let doubts = |&at: &usize| (digests[at] != entry.digest, !slug.starts_with(&openings[at]), is_named[at]);
+        let item = candidates.into_iter().flatten().copied().min_by_key(doubts);
+        if let Some(place) = item {
+            is_named[place] = true;
+        }
+        former.push(Former { slug: slug.clone(), entry: entry.clone(), item });
+    }
+    former
 }
 
 pub(super) fn assign(items: &mut [Item], earlier: &Manifest) -> Vec<Former> {

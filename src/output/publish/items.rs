@@ -116,9 +116,11 @@ impl Field {
 
     /// The same words, or the same day.
     pub fn says_the_same(&self, other: &Self) -> bool {
-        const A_DAY: u64 = 1_000_000;
-        self.texts == other.texts
-            || matches!((self.order, other.order), (Some(Order::Date(a)), Some(Order::Date(b))) if a / A_DAY == b / A_DAY)
+        let day = |field: &Self| match field.order {
+            Some(Order::Date(digits)) => Some(digits / 1_000_000),
+            _ => None,
+        };
+        self.texts == other.texts || day(self).is_some_and(|own| day(other) == Some(own))
     }
 
     /// Its texts, unless they are links.
@@ -132,7 +134,8 @@ impl Record {
     /// The field that names it.
     pub fn heading(&self) -> Option<&Field> {
         let is_short = |field: &&Field| !field.is_link() && field.texts.len() == 1 && field.texts[0].len() < 400;
-        let first = || self.fields.iter().filter(is_short).find(|field| !field.is_passage());
+        let facts = || self.fields.iter().filter(is_short).filter(|field| !field.is_passage());
+        let first = || facts().min_by_key(|field| !field.texts[0].contains(char::is_alphabetic));
         let title = TITLE_FIELDS.iter().find_map(|name| named(&self.fields, name).filter(is_short));
         // A comment is known by its author, and what is called its title may be that of a button.
         let author = named(&self.fields, "author").filter(is_short);

@@ -16,9 +16,7 @@ pub(super) fn find(content: &Content) -> Title<'_> {
     let is_claimed = |&node: &NodeId| {
         let text = content.text(node);
         let least = |claim: &str| if is_heading(&content[node].tag) { claim.len() / 5 } else { claim.len() / 2 };
-        // A short name is a small part of a long title, but opens it.
-        let opens = |claim: &str| &*content[node].tag == "h1" && claim.starts_with(text);
-        claims.iter().any(|claim| opens(claim) || (text.len() >= least(claim) && claim.contains(text)))
+        claims.iter().any(|claim| text.len() >= least(claim) && claim.contains(text))
     };
     // A logo is a link, and stands before the title.
     let rank = |&node: &NodeId| {

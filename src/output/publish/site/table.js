@@ -84,7 +84,8 @@ function showTable({ columns, rows: packed }) {
     };
     const filter = (column) => {
       const [key, ariaLabel] = [filterKey(column), `Filter ${column.label}`];
-      const box = element("input", { size: 8, value: state.get(key) ?? "", placeholder: HINTS[column.kind], ariaLabel });
+      const [value, placeholder] = [state.get(key) ?? "", HINTS[column.kind]];
+      const box = element("input", { size: 8, value, placeholder, ariaLabel });
       box.oninput = () => update({ [key]: box.value });
       return element("td", {}, box);
     };

@@ -144,10 +144,11 @@ impl<'a> Card<'a> {
         let is_cut_short = |text: &str| {
             text.strip_suffix('…').or(text.strip_suffix("...")).is_some_and(|start| title.starts_with(start.trim_end()))
         };
-        let is_heading = |field: &Field| matches!(&field.texts[..], [text] if text == title || is_cut_short(text));
+        let is_heading = |field: &Field| field.texts.iter().all(|text| text == title || is_cut_short(text));
         let mut fields: Vec<_> = record.fields.iter().filter(|field| !is_heading(field)).collect();
         // The most important of the long values is the record's text.
-        let is_text = |field: &&Field| matches!(&field.texts[..], [text] if !field.is_link() && (text.len() > LINE_BYTES || &*field.name == "text"));
+        let is_long = |field: &Field| field.texts[0].len() > LINE_BYTES || &*field.name == "text";
+        let is_text = |field: &&Field| field.texts.len() == 1 && !field.is_link() && is_long(field);
         let text = fields.iter().position(is_text).map(|at| fields.remove(at).texts[0].as_str());
         let outside = || named(&record.fields, "url").map(|field| field.texts[0].clone()).filter(|url| is_address(url));
         Self {
