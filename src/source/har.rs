@@ -25,6 +25,8 @@ struct Entry {
 struct Request {
     url: String,
     headers: Value,
+    #[serde(rename = "postData")]
+    sent: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,10 +51,17 @@ struct Content {
 
 pub(super) fn read(stream: &mut Stream<'_>, place: &Place, outlet: &mut Outlet<'_>) -> Flow {
     json::pass_byte_order_mark(stream);
-    json::values::read(stream, &["log", "entries"], &place.id, outlet, |file, entry, outlet| {
+    json::values::read(stream, &["log", "entries"], &place.id, outlet, |file, entry: Entry, outlet| {
+        let beside = |name: &str| format!("{}{name}", &place.id[..place.id.rfind('/').map_or(0, |slash| slash + 1)]);
+        // What the browser sent is no response, and may be a password.
+        entry.request.sent["_file"]
+            .as_str()
+            .filter(|name| is_attachment(name))
+            .into_iter()
+            .for_each(|name| outlet.held.claim(&beside(name)));
         let (file, attachment) = page(file, entry, outlet.reading);
         let Some(name) = attachment else { return outlet.send(file) };
-        let id = format!("{}{name}", &place.id[..place.id.rfind('/').map_or(0, |slash| slash + 1)]);
+        let id = beside(&name);
         outlet.held.claim(&id);
         match place.path.as_deref().and_then(Path::parent) {
             _ if !file.is_skipped_as(&Skip::Empty) => outlet.send(file),
