@@ -30,14 +30,16 @@ def test_an_output_folder_can_be_published_and_replaced(tmp_path: Path) -> None:
     assert len(run(folder, SAMPLE / "guide").rows("pages")) == 6
 
 
-def test_a_library_is_replaced_by_what_its_manifest_lists(tmp_path: Path) -> None:
-    site = shutil.copytree(STORED / "version-1-library", tmp_path / "site")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_library_is_replaced_by_what_its_manifest_lists(tmp_path: Path, version: int) -> None:
+    site = shutil.copytree(STORED / f"version-{version}-library", tmp_path / "site")
     files = [site / name for name in json.loads((site / "library.json").read_bytes())["files"]]
     for file in files:
         file.parent.mkdir(exist_ok=True)
         file.write_text("old")
     call("publish", STORED / "version-1", "-o", site)
     assert files and not any(file.exists() and file.read_bytes() == b"old" for file in files)
+    assert all(file.exists() for file in files if file.parent.name == "items")
 
 
 def test_a_crawl_goes_on_where_it_stopped(tmp_path: Path) -> None:
