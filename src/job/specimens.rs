@@ -107,7 +107,7 @@ impl FirstPages {
         let mut spares = BTreeMap::<usize, Box<RawValue>>::new();
         for group in tables.summary.largest_templates(SHOWN_TEMPLATES).chunks(GROUP_TEMPLATES) {
             if spares.values().map(|offer| offer.get().len()).sum::<usize>() < SPARES_BYTES {
-                spares.par_extend(group.par_iter().filter_map(of_template));
+                spares.par_extend(group.par_iter().with_max_len(1).filter_map(of_template));
             }
         }
         spares

@@ -79,7 +79,7 @@ pub(crate) fn groups(
         let (bytes, memory, held) = (page.html_bytes, page.bytes_in_memory(), inquiry.held_by(&page.content));
         Some(Survey { number, bytes, memory, folded, shape, outline, held })
     };
-    let pages: Vec<Survey> = (0..count).into_par_iter().filter_map(survey).collect();
+    let pages: Vec<Survey> = (0..count).into_par_iter().with_max_len(1).filter_map(survey).collect();
     let mut proposals = propose(&pages, options);
     proposals.truncate(how_many(&proposals.iter().map(Vec::len).collect::<Vec<_>>()));
 

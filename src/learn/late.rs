@@ -121,7 +121,7 @@ fn new_facts(
         let marks = content.marks(node);
         let mut likes = siblings().filter(|slot| slot.role == Role::Captioned).flat_map(|slot| &slot.like);
         if let Some(like) =
-            likes.find(|like| like.tag == marks.tag && like.fit_on(&marks, &[Group::Attribute]) >= LEAST_LIKENESS)
+            likes.find(|like| like.tag == *marks.tag && like.fit_on(&marks, &[Group::Attribute]) >= LEAST_LIKENESS)
         {
             let (title, like) = (caption.text.to_owned(), vec![like.clone()]);
             found.push((title.clone(), Slot { role: Role::Captioned, caption: Some(title), like, ..Slot::default() }));

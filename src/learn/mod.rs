@@ -66,7 +66,7 @@ impl Lesson {
         numbers.sort_unstable();
         numbers.dedup();
         let (numbers, pages): (Vec<usize>, Vec<_>) =
-            numbers.into_par_iter().filter_map(|number| Some((number, fetch(number)?))).unzip();
+            numbers.into_par_iter().with_max_len(1).filter_map(|number| Some((number, fetch(number)?))).unzip();
         let holders = group
             .holders
             .iter()

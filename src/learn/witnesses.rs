@@ -300,8 +300,11 @@ fn signs(scenes: &[Scene<'_>], rows: &[Vec<usize>], slot: usize) -> Option<ListS
         let mut each: Vec<usize> = records.iter().map(|(scene, span)| scene.traces(&trace, *span).len()).collect();
         each.sort_unstable();
         let astray = scenes.iter().zip(rows).map(|(scene, rows)| scene.astray(&trace, slot, rows)).max()?;
-        let outside =
-            scenes.iter().zip(rows).filter(|_| trace != Trace::Text).map(|(scene, rows)| scene.outside(&trace, rows));
+        let outside = scenes
+            .par_iter()
+            .zip(rows)
+            .filter(|_| trace != Trace::Text)
+            .map(|(scene, rows)| scene.outside(&trace, rows));
         let outside = outside.max().unwrap_or(0);
         Some(Sign { each: *each.get(each.len() / 4)? as u32, astray, outside, trace })
     };

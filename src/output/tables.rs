@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::parked::Parking;
@@ -14,6 +15,7 @@ use crate::wrapper::{Column, Row, TableRole, Template, Wrappers};
 pub(crate) const PAGES: &str = "pages";
 pub(crate) const DOUBTS: &str = "doubts";
 pub(crate) const REPAIRS: &str = "repairs";
+const PACKED: &str = "these rows were packed by `Rows::pack`";
 const TABLE_BUFFER_BYTES: usize = 256 << 10;
 const ALL_BUFFERS_BYTES: usize = 8 << 20;
 
@@ -120,20 +122,38 @@ impl Table {
         Ok(())
     }
 
+    /// Its rows are stored in so many pieces, which threads can read apart.
+    pub(crate) fn pieces(&self) -> usize {
+        self.stored.len() + 1
+    }
+
+    fn lines(&self, piece: usize) -> Result<Vec<u8>, Error> {
+        self.stored.get(piece).map_or_else(|| Ok(self.buffer.clone()), |&extent| self.store.get(extent))
+    }
+
+    pub(crate) fn rows_of(&self, piece: usize) -> Result<Vec<Row>, Error> {
+        let widened = |row: Result<Row, _>| {
+            let mut row = row.expect(PACKED);
+            row.resize(self.columns.len(), Value::Null);
+            row
+        };
+        Ok(serde_json::Deserializer::from_slice(&self.lines(piece)?).into_iter().map(widened).collect())
+    }
+
+    /// Gives `visit` the same rows with each cell spelt as JSON, which takes no copy of a cell.
+    pub(crate) fn visit_spelt(&self, piece: usize, mut visit: impl FnMut(&[&RawValue])) -> Result<(), Error> {
+        let lines = String::from_utf8(self.lines(piece)?).expect(PACKED);
+        for row in serde_json::Deserializer::from_str(&lines).into_iter() {
+            let mut row: Vec<&RawValue> = row.expect(PACKED);
+            row.resize(self.columns.len(), RawValue::NULL);
+            visit(&row);
+        }
+        Ok(())
+    }
+
     pub(crate) fn stored_rows(&self) -> impl Iterator<Item = Result<Row, Error>> {
-        let stored = self.stored.iter().map(|&extent| self.store.get(extent));
-        const PACKED: &str = "these rows were packed by `Rows::pack`";
-        stored.chain([Ok(self.buffer.clone())]).flat_map(|lines| match lines {
-            Ok(lines) => {
-                let widened = |mut row: Row| {
-                    row.resize(self.columns.len(), Default::default());
-                    Ok(row)
-                };
-                serde_json::Deserializer::from_slice(&lines)
-                    .into_iter()
-                    .map(|row| widened(row.expect(PACKED)))
-                    .collect()
-            }
+        (0..self.pieces()).flat_map(|piece| match self.rows_of(piece) {
+            Ok(rows) => rows.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(error)],
         })
     }

@@ -159,6 +159,9 @@ impl Derived {
 
     /// Null where the text does not follow the column's convention.
     pub fn read(&self, text: &str) -> Value {
+        if text.is_empty() {
+            return Value::Null;
+        }
         self.reading.of(self.cut(text), self.language.unwrap_or_else(Language::version_1)).unwrap_or_default()
     }
 

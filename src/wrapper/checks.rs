@@ -165,7 +165,7 @@ impl Reader<'_> {
         for (record, (node, value)) in
             records.iter().filter_map(|&record| Some((record, find(first, record)?))).take(CHECKED_ROWS)
         {
-            let is_strange = first.take == Take::Text && !field.multiple && !cues.shapes.contains_key(&shape(value));
+            let is_strange = first.take == Take::Text && !field.multiple && !cues.shapes.contains_key(&*shape(value));
             let lead = || self.content.text_before(node).map(|leaf| self.content.text(leaf));
             let is_displaced = cues.lead.as_deref().is_some_and(|usual| lead() != Some(usual));
             let differs =

@@ -1,6 +1,7 @@
 //! What a field can be told by when its locators fail. Each cue is independent of the others, so a
 //! change to the site rarely breaks them all.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -74,11 +75,11 @@ pub(crate) fn short_hash(text: &str, seed: u64) -> u32 {
 }
 
 /// Such as `words`, or `$9.9` for a short text with digits.
-pub(crate) fn shape(value: &str) -> String {
+pub(crate) fn shape(value: &str) -> Cow<'static, str> {
     match TextClass::of(value) {
-        _ if value.starts_with('/') => TextClass::Address.name().to_owned(),
-        TextClass::Number | TextClass::Mixed if value.len() <= 30 => outline(value),
-        class => class.name().to_owned(),
+        _ if value.starts_with('/') => TextClass::Address.name().into(),
+        TextClass::Number | TextClass::Mixed if value.len() <= 30 => outline(value).into(),
+        class => class.name().into(),
     }
 }
 
@@ -136,7 +137,7 @@ impl Cues {
             |hashes: &FxHashSet<u32>| BTreeSet::from_iter(hashes).into_iter().take(KNOWN_VALUES).copied().collect();
         let (mut shapes, mut words) = (BTreeMap::<String, f32>::new(), FxHashMap::<&str, f32>::default());
         for (_, cell) in cells {
-            *shapes.entry(shape(cell)).or_default() += 1.0 / count;
+            *shapes.entry(shape(cell).into()).or_default() += 1.0 / count;
             let own = cell.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1).take(12);
             own.collect::<FxHashSet<_>>().into_iter().for_each(|word| *words.entry(word).or_default() += 1.0);
         }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use html5ever::LocalName;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Pattern, Profile, Role, Slot, SlotId, align};
@@ -62,7 +63,7 @@ struct Siblings<'a> {
 
 struct Sibling<'a> {
     id: NodeId,
-    tag: &'a str,
+    tag: &'a LocalName,
     family: u8,
     marks: Option<Range<usize>>,
 }
@@ -107,7 +108,7 @@ pub(crate) fn fill_slots(content: &Content, slots: &[&Slot], nodes: &[NodeId]) -
         }
         // With no rival on either side, the tag is evidence enough.
         (&[slot], &[node])
-            if slots[slot].role == Role::One && slots[slot].like.iter().any(|like| like.tag == *content[node].tag) =>
+            if slots[slot].role == Role::One && slots[slot].like.iter().any(|like| like.tag == content[node].tag) =>
         {
             fillings.push(Filling { slot, nodes: smallvec![node] });
             return fillings;
@@ -163,7 +164,7 @@ fn take_captioned(content: &Content, slots: &[&Slot], nodes: &[NodeId], fillings
     while let Some(&node) = nodes.get(at) {
         let is_data = content[node].kind == Kind::Data;
         let slot = content.caption(node).and_then(|caption| slot_of(caption.text));
-        let slot = slot.filter(|&slot| slots[slot].like.iter().any(|like| like.tag == *content[node].tag));
+        let slot = slot.filter(|&slot| slots[slot].like.iter().any(|like| like.tag == content[node].tag));
         let length = slot.map_or(1, |_| captioned_length(content, &nodes[at..], |next| slot_of(next).is_some()));
         match slot.map(|slot| (slot, fillings.iter_mut().find(|filling| filling.slot == slot))) {
             Some((_, Some(earlier))) if is_data => earlier.nodes.push(node),
@@ -292,11 +293,13 @@ impl Match {
 
     /// The hits of `slot` that belong to a record: those inside it, or else the one around it.
     pub fn hits_for(&self, pattern: &Pattern, slot: SlotId, mut record: usize) -> &[Hit] {
-        let is_around = |list: SlotId| list == 0 || pattern.lineage(slot).any(|above| above.id == list);
-        while !is_around(self.records[record].list) {
+        while !pattern.is_inside(slot, self.records[record].list) {
             record = self.records[record].parent;
         }
         let hits = &self.hits[slot];
+        if record == 0 {
+            return hits;
+        }
         let within = |end: usize| hits.partition_point(|hit| hit.record < end);
         &hits[within(record)..within(self.records[record].end)]
     }

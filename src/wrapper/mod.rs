@@ -22,6 +22,7 @@ pub(crate) mod request;
 mod retire;
 mod rows;
 pub(crate) mod selector;
+mod shares;
 mod signature;
 mod wanted;
 

@@ -107,7 +107,7 @@ impl Pattern {
     }
 
     pub fn is_inside(&self, slot: SlotId, outer: SlotId) -> bool {
-        self.lineage(slot).any(|above| above.id == outer)
+        outer == 0 || self.lineage(slot).find(|above| above.id <= outer).is_some_and(|above| above.id == outer)
     }
 
     /// Whether a record of `list` can have a value from `slot`: its own, or that of a group around it.

@@ -3,9 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use html5ever::LocalName;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::shares::Shares;
 use crate::page::content::{GROUPS, Group, Hashed, Marks, family, mark_hash};
 
 /// A mark that fewer nodes have is their data and not the template's.
@@ -15,12 +17,14 @@ const NAME_SHARE: f32 = 0.8;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(from = "SavedProfile", into = "SavedProfile")]
 pub(crate) struct Profile {
-    pub tag: String,
+    pub tag: LocalName,
     family: u8,
     /// The counts below are out of this many nodes.
     seen: f32,
     marks: FxHashMap<u64, Tally>,
     totals: [f32; GROUPS.len()],
+    /// The counts once more, if it is settled.
+    shares: Option<Shares>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,12 +43,11 @@ struct SavedProfile {
 }
 
 /// How alike two tags are: 1 if equal, 0 if neither can stand for the other.
-fn kinship((a, a_family): (&str, u8), (b, b_family): (&str, u8)) -> f32 {
+#[inline(always)]
+fn kinship((a, a_family): (&LocalName, u8), (b, b_family): (&LocalName, u8)) -> f32 {
     match () {
-        () if a_family != b_family => 0.0,
-        // Tags are too short to be worth a call.
-        () if a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b) => 1.0,
-        () if a_family != 0 => 0.5,
+        () if a == b => 1.0,
+        () if a_family == b_family && a_family != 0 => 0.5,
         () => 0.0,
     }
 }
@@ -69,17 +72,18 @@ impl Overlap {
 
 impl Profile {
     pub fn new(node: &Marks<'_>) -> Self {
-        let mut profile = Self::empty(node.tag.to_owned(), 0.0);
+        let mut profile = Self::empty(node.tag.clone(), 0.0);
         profile.add(node);
         profile
     }
 
-    fn empty(tag: String, seen: f32) -> Self {
-        Self { family: family(&tag), tag, seen, marks: FxHashMap::default(), totals: [0.0; GROUPS.len()] }
+    fn empty(tag: LocalName, seen: f32) -> Self {
+        let (marks, totals, shares) = Default::default();
+        Self { family: family(&tag), tag, seen, marks, totals, shares }
     }
 
     pub fn add(&mut self, node: &Marks<'_>) {
-        self.seen += 1.0;
+        (self.seen, self.shares) = (self.seen + 1.0, None);
         node.marks.iter().for_each(|mark| self.count(mark.hash, mark.group, &mark.text, 1.0));
     }
 
@@ -109,7 +113,7 @@ impl Profile {
 
     /// How far a node with this tag can stand for those of the profile. At 0 its marks do not matter.
     #[inline]
-    pub(super) fn kinship(&self, tag: &str, family: u8) -> f32 {
+    pub(super) fn kinship(&self, tag: &LocalName, family: u8) -> f32 {
         kinship((&self.tag, self.family), (tag, family))
     }
 
@@ -120,16 +124,26 @@ impl Profile {
 
     #[inline]
     fn overlaps(&self, marks: impl Iterator<Item = Hashed>) -> [Overlap; GROUPS.len()] {
-        // A settled profile counts out of one.
-        let share = |count: f32| if self.seen == 1.0 { count } else { count / self.seen };
-        let mut overlaps = [Overlap::default(); GROUPS.len()];
-        overlaps.iter_mut().zip(self.totals).for_each(|(overlap, total)| overlap.ours = share(total));
-        for (group, hash) in marks {
-            let overlap = &mut overlaps[group as usize];
-            overlap.theirs += 1.0;
-            overlap.shared += self.marks.get(&hash).map_or(0.0, |tally| share(tally.count));
+        fn add_up(
+            ours: [f32; GROUPS.len()],
+            marks: impl Iterator<Item = Hashed>,
+            share: impl Fn(u64) -> f32,
+        ) -> [Overlap; GROUPS.len()] {
+            let mut overlaps = ours.map(|ours| Overlap { ours, ..Overlap::default() });
+            for (group, hash) in marks {
+                let overlap = &mut overlaps[group as usize];
+                overlap.theirs += 1.0;
+                overlap.shared += share(hash);
+            }
+            overlaps
         }
-        overlaps
+        match &self.shares {
+            Some(shares) => add_up(self.totals, marks, |hash| shares.of(hash)),
+            None => {
+                let share = |hash| self.marks.get(&hash).map_or(0.0, |tally| tally.count / self.seen);
+                add_up(self.totals.map(|total| total / self.seen), marks, share)
+            }
+        }
     }
 
     /// The first id or class that nearly all its nodes have.
@@ -211,19 +225,20 @@ impl From<Profile> for SavedProfile {
         };
         let common = profile.marks.values().filter(|tally| share(tally) >= MIN_SHARE && !is_chance(tally));
         let marks = common.map(|tally| (format!("{}{}", tally.group.prefix(), tally.text), share(tally))).collect();
-        Self { tag: profile.tag, marks }
+        Self { tag: profile.tag.to_string(), marks }
     }
 }
 
 impl From<SavedProfile> for Profile {
     fn from(saved: SavedProfile) -> Self {
-        let mut profile = Self::empty(saved.tag, 1.0);
+        let mut profile = Self::empty(saved.tag.into(), 1.0);
         for (mark, share) in &saved.marks {
             // The empty prefix of attributes comes last.
             let parted = GROUPS.into_iter().rev().find_map(|group| Some((group, mark.strip_prefix(group.prefix())?)));
             let (group, text) = parted.unwrap_or((Group::Attribute, mark));
             profile.count(mark_hash(group, text), group, text, *share);
         }
+        profile.shares = Shares::new(profile.marks.iter().map(|(&hash, tally)| (hash, tally.count)).collect());
         profile
     }
 }

@@ -1,6 +1,7 @@
 //! Turns a matched page into the rows of its template's tables.
 
 use serde_json::Value;
+use smallvec::{SmallVec, smallvec};
 
 use super::confirm::{Corrections, Doubt};
 use super::{Field, Locator, Match, Pattern, Table, TableRole, Template};
@@ -162,14 +163,16 @@ impl<'a> Reader<'a> {
                 has_own |= found.as_ref().is_some_and(|(locator, _)| self.pattern.is_inside(locator.slot, record.list));
                 let cell = match found {
                     None => Value::Null,
-                    Some((_, values)) if field.multiple => values.into(),
+                    Some((_, values)) if field.multiple => values.into_iter().collect(),
                     Some((_, mut values)) if values.len() == 1 => values.pop().into(),
                     Some((_, values)) => values.join("\n").into(),
                 };
-                let text = cell.as_str().unwrap_or_default();
-                let derived: Vec<Value> = field.derived.iter().map(|derived| derived.read(text)).collect();
-                cells.extend((!field.hidden).then_some(cell));
-                cells.extend(derived);
+                let place = cells.len();
+                cells.extend((!field.hidden).then_some(Value::Null));
+                cells.extend(field.derived.iter().map(|derived| derived.read(cell.as_str().unwrap_or_default())));
+                if !field.hidden {
+                    cells[place] = cell;
+                }
             }
             if has_own || has_core() {
                 rows.push((index, cells));
@@ -178,11 +181,11 @@ impl<'a> Reader<'a> {
         rows
     }
 
-    pub fn values<'f>(&self, field: &'f Field, record: usize) -> Option<(&'f Locator, Vec<String>)> {
+    pub fn values<'f>(&self, field: &'f Field, record: usize) -> Option<(&'f Locator, SmallVec<[String; 1]>)> {
         if let Some(first) = field.locator(self.design).filter(|_| !self.corrections.is_empty())
             && let Some(corrected) = self.corrections.get(&first.cell_key(record))
         {
-            return Some((first, vec![corrected.clone()?]));
+            return Some((first, smallvec![corrected.clone()?]));
         }
         let list = self.matched.records[record].list;
         let applies =
@@ -190,7 +193,7 @@ impl<'a> Reader<'a> {
         field.locators.iter().filter(applies).find_map(|locator| {
             let hits = locator.hits(self.pattern, self.content, &self.matched, record);
             let values = locator.values(self.content, hits);
-            let values: Vec<String> = values.map(|value| locator.finish(self.content, value)).collect();
+            let values: SmallVec<_> = values.map(|value| locator.finish(self.content, value)).collect();
             (!values.is_empty()).then_some((locator, values))
         })
     }

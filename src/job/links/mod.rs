@@ -7,6 +7,7 @@ mod targets;
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
@@ -85,8 +86,7 @@ pub(super) fn connect(
         let (wrapper, mut joins) = (&mut tables.wrappers.templates[own].tables[place], Vec::<Join>::new());
         let mut fields: Vec<&mut Field> = wrapper.fields.iter_mut().collect();
         fields.sort_by_key(|field| !is_link(field));
-        for field in fields {
-            let Some(column) = table.column(&field.name) else { continue };
+        let saved = |field: &Field, column: usize| {
             let template = field.leads_to.as_ref().and_then(|name| places.get(name)).copied();
             let is_saved =
                 |naming: &Naming| Some(naming.template) == template && Some(&naming.field) == field.known_by.as_ref();
@@ -95,10 +95,19 @@ pub(super) fn connect(
             // A user may have renamed the template or field that it leads to.
             let is_stale =
                 field.leads_to.is_some() && (template.is_none() || (field.known_by.is_some() && by.is_none()));
+            (saved, is_stale)
+        };
+        let is_open = |field: &Field, column: usize| own >= first_new || saved(field, column).1;
+        let links = fields.iter().filter(|field| is_link(field));
+        let links = links.filter_map(|field| table.column(&field.name).filter(|&column| is_open(field, column)));
+        let by_link = by_link(table, links.collect(), own, &targets)?;
+        for field in fields {
+            let Some(column) = table.column(&field.name) else { continue };
+            let (saved, is_stale) = saved(field, column);
             let may_be_name = is_stale || (wrapper.role == TableRole::Records && joins.is_empty() && is_name(field));
             let learnt = match () {
-                () if own < first_new && !is_stale => None,
-                () if is_link(field) => by_link(table, column, own, &targets)?,
+                () if !is_open(field, column) => None,
+                () if is_link(field) => by_link.iter().find(|join| join.column == column).copied(),
                 () if may_be_name => by_name(table, column, own, &namings, &targets)?,
                 () => None,
             };
@@ -141,6 +150,7 @@ fn index_names(tables: &Tables, first_new: usize, targets: &mut Targets) -> Resu
         {
             continue;
         }
+        let mut columns = Vec::new();
         for field in &tables.parking.whole(templates, template)?.tables[place].fields {
             let is_saved = saved.contains(&&field.name);
             let is_unique = field.cues.first().is_some_and(|cues| cues.variety > 0.7 && cues.fill > 0.7);
@@ -149,38 +159,67 @@ fn index_names(tables: &Tables, first_new: usize, targets: &mut Targets) -> Resu
             if !is_saved && !may_name {
                 continue;
             }
-            let (Some(column), mut values) = (table.column(&field.name), Vec::new()) else { continue };
-            for row in table.stored_rows() {
-                let row = row?;
-                let page = row[0].as_str().and_then(|id| targets.of_id(id));
-                values
-                    .extend(page.zip(row[column].as_str()).map(|(page, text)| (page, namings.len(), text.to_owned())));
-            }
-            targets.add_values(values);
-            targets.sort();
+            let Some(column) = table.column(&field.name) else { continue };
+            columns.push((namings.len(), column));
             namings.push(Naming { template, field: field.name.clone(), pages: table.row_count });
+        }
+        if !columns.is_empty() {
+            let values =
+                (0..table.pieces()).into_par_iter().map(|piece| Ok(targets.values(&table.rows_of(piece)?, &columns)));
+            let values: Vec<Targets> = values.collect::<Result<_, Error>>()?;
+            targets.take_in(values);
         }
     }
     Ok(namings)
 }
 
-/// To the other template that the links in a column lead to. One page alone makes a menu, not a key.
-fn by_link(table: &Table, column: usize, own: usize, targets: &Targets) -> Result<Option<Join>, Error> {
-    let (mut pages, mut links) = (BTreeMap::<u32, (usize, FxHashSet<u32>)>::new(), 0);
-    let join = Join { column, template: None, by: None };
-    for row in table.stored_rows() {
-        let Some(target) = join.target(targets, &row?) else { continue };
-        let (count, distinct) = pages.entry(target.template).or_default();
-        (*count, links) = (*count + 1, links + 1);
-        distinct.insert(target.page);
-        if links >= DECIDING_ROWS && distinct.len() > 1 {
-            break;
+/// Where the links of one column lead.
+#[derive(Default)]
+struct Tally {
+    column: usize,
+    links: usize,
+    /// By template, how many links, and to which pages.
+    pages: BTreeMap<u32, (usize, FxHashSet<u32>)>,
+    is_decided: bool,
+}
+
+impl Tally {
+    fn count(&mut self, rows: &[Row], targets: &Targets) {
+        let join = Join { column: self.column, template: None, by: None };
+        for target in rows.iter().filter_map(|row| join.target(targets, row)) {
+            let (count, distinct) = self.pages.entry(target.template).or_default();
+            (*count, self.links) = (*count + 1, self.links + 1);
+            distinct.insert(target.page);
+            if self.links >= DECIDING_ROWS && distinct.len() > 1 {
+                return self.is_decided = true;
+            }
         }
     }
-    let usual =
-        pages.into_iter().find(|(_, (count, pages))| *count as f64 >= MIN_SHARE * links as f64 && pages.len() > 1);
-    let other = usual.map(|(template, _)| template as usize).filter(|&template| template != own);
-    Ok(other.map(|template| Join { template: Some(template), ..join }))
+
+    /// One page alone makes a menu, not a key.
+    fn usual_template(&self) -> Option<usize> {
+        let is_usual = |(count, pages): &(usize, FxHashSet<u32>)| {
+            *count as f64 >= MIN_SHARE * self.links as f64 && pages.len() > 1
+        };
+        self.pages.iter().find(|(_, pages)| is_usual(pages)).map(|(&template, _)| template as usize)
+    }
+}
+
+/// For those of the `columns` whose links lead to another template. The table is read once for all.
+fn by_link(table: &Table, columns: Vec<usize>, own: usize, targets: &Targets) -> Result<Vec<Join>, Error> {
+    let mut tallies = Vec::from_iter(columns.into_iter().map(|column| Tally { column, ..Tally::default() }));
+    for piece in 0..table.pieces() {
+        if tallies.iter().all(|tally| tally.is_decided) {
+            break;
+        }
+        let rows = table.rows_of(piece)?;
+        tallies.par_iter_mut().filter(|tally| !tally.is_decided).for_each(|tally| tally.count(&rows, targets));
+    }
+    let join = |tally: &Tally| {
+        let template = tally.usual_template().filter(|&template| template != own)?;
+        Some(Join { column: tally.column, template: Some(template), by: None })
+    };
+    Ok(tallies.iter().filter_map(join).collect())
 }
 
 /// To the field of another template that has most of the column's texts, or most of whose texts the column has.
@@ -200,7 +239,8 @@ fn by_name(
         let is_likely = naming.template != own && found >= LEAST_NAMES && 2 * found >= texts.len().min(naming.pages);
         is_likely.then_some((found, Join { column, template: Some(naming.template), by: Some(by) }))
     };
-    Ok(namings.iter().enumerate().rev().filter_map(rate).max_by_key(|(found, _)| *found).map(|(_, join)| join))
+    let rated: Vec<_> = namings.par_iter().enumerate().filter_map(rate).collect();
+    Ok(rated.into_iter().rev().max_by_key(|(found, _)| *found).map(|(_, join)| join))
 }
 
 fn with_keys(

@@ -3,6 +3,8 @@
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::wrapper::Row;
+
 /// A shorter file name may be any page's number.
 const TELLING_CHARS: usize = 4;
 
@@ -65,9 +67,19 @@ impl Targets {
         self.0.extend(keys.map(|key| (key, target)));
     }
 
-    /// Each of `values` is a page, the number of one of its fields, and its text there.
-    pub(super) fn add_values(&mut self, values: Vec<(Target, usize, String)>) {
-        self.0.extend(values.into_iter().map(|(target, field, text)| (value_key(field, &text), target)));
+    /// What the pages of `rows` are known by in `columns`, each after the number of its field.
+    pub(super) fn values(&self, rows: &[Row], columns: &[(usize, usize)]) -> Self {
+        let mut values = Vec::new();
+        for (row, page) in rows.iter().filter_map(|row| Some((row, self.of_id(row[0].as_str()?)?))) {
+            let keys = columns.iter().filter_map(|&(field, column)| Some(value_key(field, row[column].as_str()?)));
+            values.extend(keys.map(|key| (key, page)));
+        }
+        Self(values)
+    }
+
+    pub(super) fn take_in(&mut self, others: Vec<Self>) {
+        self.0.extend(others.into_iter().flat_map(|other| other.0));
+        self.sort();
     }
 
     pub(super) fn sort(&mut self) {

@@ -29,7 +29,7 @@ pub(super) fn sort(level: &mut Level<'_>) -> Vec<usize> {
     let mut known: FxHashMap<u64, usize> = FxHashMap::default();
     for item in level.rows.iter_mut().flatten() {
         item.kind = *known.entry(item.marks.digest(&LOOKS)).or_insert_with(|| {
-            let same_tag = kinds.iter().enumerate().filter(|(_, kind)| kind.profile.tag == item.marks.tag);
+            let same_tag = kinds.iter().enumerate().filter(|(_, kind)| kind.profile.tag == *item.marks.tag);
             let fits = same_tag.map(|(index, kind)| (kind.profile.fit_on(&item.marks, &LOOKS), index));
             match fits.max_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((fit, index)) if fit >= SAME_KIND || kinds.len() >= MAX_KINDS => index,

@@ -17,7 +17,7 @@ const BUILT_CLASSES: usize = 3;
 
 /// Whether the item could be a paragraph, or a piece of one.
 fn is_running(item: &Item<'_>) -> bool {
-    let (node, tag) = (item.node(), item.marks.tag);
+    let (node, tag) = (item.node(), &**item.marks.tag);
     let is_bare = || {
         !item.content.has_class(item.id) && (is_emphasis(tag) || matches!(tag, "div" | "span" | "blockquote" | "pre"))
     };

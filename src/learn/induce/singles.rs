@@ -52,7 +52,7 @@ fn add_row(drafts: &mut Vec<Draft>, row: &[&Item<'_>], seen: usize, limit: usize
         (Draft::Run(run), Some(own)) if *run == own => 2.0,
         (Draft::Single { profile, rows }, None) => match profile.fit(&row[item].marks) {
             fit if fit > MIN_FIT => fit - MIN_FIT + USUAL_BONUS * *rows as f32 / seen as f32,
-            _ if row.len() == 1 && drafts.len() == 1 && profile.tag == row[item].marks.tag => 0.01,
+            _ if row.len() == 1 && drafts.len() == 1 && profile.tag == *row[item].marks.tag => 0.01,
             _ => -1.0,
         },
         _ => -1.0,

@@ -90,7 +90,7 @@ fn may_be_whole(pattern: &Pattern, slot: &Slot, hits: &[(usize, &Content, Hit)])
             _ => (texts <= 8 && bytes <= 200) || is_passage,
         }
     };
-    let is_page = slot.like.first().is_some_and(|like| like.tag == "body");
+    let is_page = slot.like.first().is_some_and(|like| &*like.tag == "body");
     share(&sizes, fits) >= 0.7
         && sizes.iter().any(|size| size.0 > 1)
         && !is_page
@@ -120,7 +120,7 @@ fn of_slot<'a>(sample: &Sample<'a>, slot: &'a Slot) -> Vec<Candidate<'a>> {
         _ if sample.is_response() => Origin::Script,
         _ => Origin::Visible,
     };
-    let is_link = slot.role == Role::One && slot.like.first().is_some_and(|like| like.tag == "a");
+    let is_link = slot.role == Role::One && slot.like.first().is_some_and(|like| &*like.tag == "a");
     let is_whole = origin == Origin::Visible && may_be_whole(sample.pattern, slot, &hits);
     let takes: &[Take] = match () {
         () if hits.is_empty() => &[],
@@ -236,7 +236,7 @@ fn measure<'a>(
     }
     let hints = hints::gather(sample.pattern, &locator, origin, &filled);
     let is_in_link =
-        sample.pattern.lineage(slot.id).any(|above| above.like.first().is_some_and(|like| like.tag == "a"));
+        sample.pattern.lineage(slot.id).any(|above| above.like.first().is_some_and(|like| &*like.tag == "a"));
     let spans = filled.iter().map(|(content, hit)| content.span_of(hit.first, hit.last));
     let mut offsets: Vec<u32> = spans.filter(|span| !span.is_empty()).map(|span| span.start).collect();
     offsets.sort_unstable();

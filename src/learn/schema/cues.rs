@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 use super::candidates::Candidate;
 use super::columns::Column;
 use super::judge::Fact;
@@ -87,7 +89,7 @@ pub(super) fn of(sample: &Sample<'_>, facts: &[Fact<'_>], rows: &[(usize, usize)
         }
         cues
     };
-    facts.iter().map(|fact| cues(&fact.column)).collect()
+    facts.par_iter().map(|fact| cues(&fact.column)).collect()
 }
 
 fn lead(sample: &Sample<'_>, source: &Candidate<'_>, rows: &[(usize, usize)]) -> Option<String> {

@@ -1,5 +1,7 @@
 //! Makes the chosen columns into named fields, each with the columns that derive from it.
 
+use rayon::prelude::*;
+
 use super::Keep;
 use super::columns::Column;
 use super::judge::Fact;
@@ -15,10 +17,13 @@ pub(super) fn language(pages: &[&Content]) -> Language {
 }
 
 pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep: Keep) -> Vec<Field> {
-    let (mut taken, mut fields, language) = (Names::default(), Vec::new(), language(pages));
-    for (Fact { column, name, likelihood }, cues) in facts.iter().zip(cues) {
+    let (mut taken, language) = (Names::default(), language(pages));
+    let claim = |Fact { column, name, .. }: &Fact<'_>| {
         let with_owner = taken.has(name).then(|| column.first().hints.with_owner(name)).flatten();
-        let name = taken.claim(with_owner.as_ref().unwrap_or(name));
+        taken.claim(with_owner.as_ref().unwrap_or(name))
+    };
+    let names: Vec<String> = facts.iter().map(claim).collect();
+    let field = |((Fact { column, likelihood, .. }, name), cues): ((&Fact<'_>, String), Cues)| {
         let mut derived = if keep == Keep::Candidates && !cues.is_notable {
             Vec::new()
         } else {
@@ -27,7 +32,7 @@ pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep
         // An API has parted its values already.
         derived.retain(|derived| !pages[0].is_response || derived.cuts.is_empty());
         derived.retain(|derived| derived.kind() != "string" || !is_among(derived, column, facts));
-        fields.push(Field {
+        Field {
             likelihood: Some((100.0 * likelihood).round() / 100.0),
             name,
             cues: vec![cues],
@@ -35,8 +40,9 @@ pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep
             locators: column.sources.iter().map(|source| source.locator.clone()).collect(),
             derived,
             ..Field::default()
-        });
-    }
+        }
+    };
+    let mut fields: Vec<Field> = facts.par_iter().zip(names).zip(cues).map(field).collect();
     for derived in fields.iter_mut().flat_map(|field| &mut field.derived) {
         derived.name = taken.claim(&derived.name);
     }

@@ -285,15 +285,18 @@ fn add_from_above(hints: &mut Hints, pattern: &Pattern, locator: &Locator) {
         if let Some(caption) = slot.caption.as_deref().filter(|_| levels <= LEVELS_UP) {
             hints.add(if breadth(pattern, slot) <= 3 { Source::Caption } else { Source::Section }, caption);
         }
-        let Some(like) =
-            slot.like.first().filter(|like| like.tag != "body" && (slot.role == Role::One || slot.children.is_empty()))
+        let Some(like) = slot
+            .like
+            .first()
+            .filter(|like| &*like.tag != "body" && (slot.role == Role::One || slot.children.is_empty()))
         else {
             continue;
         };
-        hints.in_title |= like.tag == "h1";
+        hints.in_title |= &*like.tag == "h1";
         // A wrapper is often named after the side bar that it makes room for.
-        is_main |= like.tag == "main" || like.tag == "h1";
-        hints.in_masthead = like.tag == "header" || (hints.in_masthead && like.tag != "main" && like.tag != "article");
+        is_main |= &*like.tag == "main" || &*like.tag == "h1";
+        hints.in_masthead =
+            &*like.tag == "header" || (hints.in_masthead && &*like.tag != "main" && &*like.tag != "article");
         for attribute in like.usual(Group::Attribute) {
             hints.in_frame |= !is_main && attribute.starts_with(['.', '#']) && names_frame(attribute);
             if levels <= LEVELS_UP {

@@ -46,7 +46,7 @@ pub(crate) fn spares(template: &Template, design: usize, pages: &[&Content]) -> 
         let (mut new, weighed) = table(&sample, &plan, own.iter().any(|table| table.main), Keep::All, false);
         new.fields.extend(constants.into_iter().filter_map(|candidate| unweighed(&sample, candidate, &weighed.rows)));
         let is_embedded = |locator: &Locator| {
-            pattern.lineage(locator.slot).any(|slot| slot.like.iter().any(|like| like.tag == "data"))
+            pattern.lineage(locator.slot).any(|slot| slot.like.iter().any(|like| &*like.tag == "data"))
         };
         let mut embedded = 0..;
         new.fields.retain(|field| {

@@ -1,5 +1,7 @@
 //! The rows of one table, and all its columns with what the models say of them.
 
+use rayon::prelude::*;
+
 use super::candidates::Candidate;
 use super::columns::{self, Column};
 use super::judge::{self, Judged, Setting};
@@ -34,7 +36,7 @@ fn read<'a>(
     keep: Keep,
 ) -> Vec<Column<'a>> {
     let role = if list == 0 { TableRole::Page } else { TableRole::Records };
-    let columns = candidates.iter().filter_map(|candidate| columns::read(sample, candidate, rows));
+    let columns = candidates.par_iter().filter_map(|candidate| columns::read(sample, candidate, rows));
     // Two keys are two fields, also where they agree or take turns.
     if sample.is_response() {
         return columns.filter(|column| keep == Keep::All || !column.first().hints.is_plumbing()).collect();

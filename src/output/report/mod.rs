@@ -13,6 +13,7 @@ mod tables;
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -55,14 +56,39 @@ pub(crate) struct Report<'a> {
     pub repaired_pages: Vec<Vec<String>>,
 }
 
+/// The report before the notes are known, which come from writing the tables.
+pub(crate) struct Draft {
+    /// A JSON object.
+    data: String,
+    spares: String,
+}
+
+/// With no `<` in it, the data cannot end its element.
+fn embeddable(data: &impl serde::Serialize) -> String {
+    serde_json::to_string(data).expect("all keys are texts or numbers").replace('<', "\\u003c")
+}
+
+impl Draft {
+    pub fn html(&self, notes: &[String]) -> String {
+        format!(
+            include_str!("web/page.html"),
+            style = include_str!("web/style.css"),
+            data = format_args!("{{\"notes\":{},{}", embeddable(&notes), &self.data[1..]),
+            spares = self.spares,
+            script = SCRIPTS.concat(),
+        )
+    }
+}
+
 impl Report<'_> {
     /// `wrappers` is the text of their file, unless that is too long, and `checksum` its CRC-32.
-    pub fn html(&self, wrappers: Option<String>, checksum: u32, notes: &[String]) -> Result<String, Error> {
+    pub fn draft(&self, wrappers: Option<String>, checksum: u32) -> Result<Draft, Error> {
         let (summary, repairs) = (self.tables.summary(), self.tables.get(REPAIRS));
         let shown_repairs = repairs.iter().flat_map(|table| table.stored_rows()).take(SHOWN_REPAIRS);
         let doubts =
             self.tables.get(&summary.doubts_table).into_iter().flat_map(Table::stored_rows).take(SHOWN_REPAIRS);
         let shown_doubts = doubts.map(|row| row.map(|row| Vec::from_iter(row.iter().map(tables::shortened))));
+        let templates = summary.largest_templates(SHOWN_TEMPLATES).into_par_iter().map(|index| self.template(index));
         let data = json!({
             "release": env!("CARGO_PKG_VERSION"),
             "counts": {
@@ -78,8 +104,7 @@ impl Report<'_> {
                 "doubts": summary.doubts,
                 "oneOffs": summary.one_offs.as_ref().map(|shared| (&shared.name, shared.pages)),
             },
-            "notes": notes,
-            "templates": summary.largest_templates(SHOWN_TEMPLATES).into_iter().map(|index| self.template(index)).collect::<Result<Vec<_>, _>>()?,
+            "templates": templates.collect::<Result<Vec<_>, _>>()?,
             "specimens": self.specimens,
             "map": map::distances(self.specimens, self.options),
             "gaps": gaps::describe(self.tables, self.barren)?,
@@ -90,14 +115,8 @@ impl Report<'_> {
             "wanted": self.wanted()?,
             "wrappers": wrappers,
         });
-        Ok(format!(
-            include_str!("web/page.html"),
-            style = include_str!("web/style.css"),
-            // With no `<` in it, the data cannot end its element.
-            data = data.to_string().replace('<', "\\u003c"),
-            spares = serde_json::to_string(&self.spares).expect("all keys are numbers").replace('<', "\\u003c"),
-            script = SCRIPTS.concat(),
-        ))
+        let (data, spares) = rayon::join(|| embeddable(&data), || embeddable(&self.spares));
+        Ok(Draft { data, spares })
     }
 
     fn template(&self, index: usize) -> Result<Value, Error> {

@@ -81,23 +81,17 @@ impl<'a> Sink<'a> {
     pub fn write(&self, report: &Report<'_>) -> Result<Notes, Error> {
         let (tables, wrappers) = (report.tables, report.tables.wrappers());
         let (staging, mut notes) = (Staging::new(self.folder)?, tables.summary.notes.clone());
-        let views = self.write_tables(tables, staging.path(), &mut notes)?;
+        let path = |name: &str| staging.path().join(name);
+        let (views, draft) = rayon::join(
+            || self.write_tables(tables, staging.path(), &mut notes),
+            || write_wrappers(tables, &path(folder::WRAPPERS)).and_then(|(json, sum)| report.draft(json, sum)),
+        );
+        let (views, draft) = (views?, draft?);
         #[cfg(feature = "postgres")]
         let load = self.options.postgres.as_deref();
         #[cfg(feature = "postgres")]
         let load = load.map(|address| postgres::Load::new(address, self.options, tables, &mut notes)).transpose()?;
-        let path = |name: &str| staging.path().join(name);
-        let (mut json, mut checksum) = (Some(String::new()), flate2::Crc::new());
-        let keep = |piece: &String| {
-            checksum.update(piece.as_bytes());
-            json = json.take().map(|json| json + piece).filter(|json| json.len() <= EMBEDDED_WRAPPER_BYTES)
-        };
-        let mut failure = Ok(());
-        let templates = (0..wrappers.templates.len()).map(|index| tables.parking.whole(&wrappers.templates, index));
-        let templates = templates.map_while(|template| template.map_err(|error| failure = Err(error)).ok());
-        write_text(&path(folder::WRAPPERS), wrappers.json_pieces(templates).inspect(keep))?;
-        failure?;
-        write_text(&path(folder::REPORT), [report.html(json, checksum.sum(), &notes)?])?;
+        write_text(&path(folder::REPORT), [draft.html(&notes)])?;
         write_file(&path(folder::PACKAGE), |file| package::write(&views, self.options.format, wrappers, &notes, file))?;
         #[cfg(feature = "postgres")]
         load.map(postgres::Load::commit).transpose()?;
@@ -134,6 +128,20 @@ impl<'a> Sink<'a> {
         }?;
         Ok(views)
     }
+}
+
+/// Returns their text, unless that is too long for the report, and its CRC-32.
+fn write_wrappers(Tables { wrappers, parking, .. }: &Tables, path: &Path) -> Result<(Option<String>, u32), Error> {
+    let (mut json, mut checksum) = (Some(String::new()), flate2::Crc::new());
+    let keep = |piece: &String| {
+        checksum.update(piece.as_bytes());
+        json = json.take().map(|json| json + piece).filter(|json| json.len() <= EMBEDDED_WRAPPER_BYTES)
+    };
+    let mut failure = Ok(());
+    let templates = (0..wrappers.templates.len()).map(|index| parking.whole(&wrappers.templates, index));
+    let templates = templates.map_while(|template| template.map_err(|error| failure = Err(error)).ok());
+    write_text(path, wrappers.json_pieces(templates).inspect(keep))?;
+    failure.map(|()| (json, checksum.sum()))
 }
 
 fn write_file(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<(), Error> {

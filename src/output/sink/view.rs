@@ -47,6 +47,7 @@ impl View<'_> {
         self.columns[..self.table.key_columns].iter().map(|column| column.name.clone()).collect()
     }
 
+    #[cfg_attr(not(all(feature = "parquet", feature = "sqlite")), allow(dead_code, reason = "a format is left out"))]
     pub fn rows(&self) -> impl Iterator<Item = io::Result<Row>> {
         let pick = |mut row: Row| match self.places.len() == row.len() {
             true => row,

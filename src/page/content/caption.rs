@@ -22,15 +22,22 @@ fn could_be_caption(text: &str) -> bool {
     letters > digits && (text.len() <= MAX_CAPTION_CHARS || text.chars().count() <= MAX_CAPTION_CHARS)
 }
 
+/// `text` has fewer than 256 bytes.
 pub(super) fn letters_and_digits(text: &str) -> (usize, usize) {
-    // Narrow counters let the compiler use wide vectors.
-    let count = |is: fn(&u8) -> bool| text.bytes().fold(0u8, |count, byte| count.wrapping_add(u8::from(is(&byte))));
-    debug_assert!(text.len() < 256);
-    let letters = match text.is_ascii() {
-        true => count(u8::is_ascii_alphabetic).into(),
-        false => text.chars().filter(|c| c.is_alphabetic()).count(),
+    /// A byte each for the counts of letters, of digits and of bytes beyond ASCII.
+    static COUNTS: [u32; 256] = {
+        let (mut counts, mut byte) = ([1 << 16; 256], 0u8);
+        while byte.is_ascii() {
+            counts[byte as usize] = byte.is_ascii_alphabetic() as u32 | (byte.is_ascii_digit() as u32) << 8;
+            byte += 1;
+        }
+        counts
     };
-    (letters, count(u8::is_ascii_digit).into())
+    debug_assert!(text.len() < 256);
+    match text.bytes().map(|byte| COUNTS[usize::from(byte)]).sum::<u32>().to_le_bytes() {
+        [letters, digits, 0, _] => (letters.into(), digits.into()),
+        [_, digits, ..] => (text.chars().filter(|c| c.is_alphabetic()).count(), digits.into()),
+    }
 }
 
 /// Parts `ISBN: 123` at its colon. The colons of `http://` and `12:30` part nothing.

@@ -21,8 +21,8 @@ impl Builder<'_> {
         if ["width", "height"].iter().any(|side| matches!(element.attribute(side), Some("0" | "1"))) {
             return None;
         }
-        let alt = element.attribute("alt").unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-        let (src, alt) = (self.content.store_address(address, element.id()), self.content.store(&[&alt]));
+        let src = self.content.store_address(address, element.id());
+        let alt = self.content.store_words(element.attribute("alt").unwrap_or_default());
         let id = self.add_element(Kind::Inline, element);
         let node = &mut self.content.nodes[id as usize];
         (node.src, node.alt, node.images) = (src, alt, 1);

@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 
+use html5ever::{LocalName, local_name};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::caption::letters_and_digits;
@@ -68,7 +69,7 @@ pub(crate) fn label_hash(label: &str) -> u64 {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Marks<'a> {
-    pub tag: &'a str,
+    pub tag: &'a LocalName,
     pub family: u8,
     pub marks: Vec<Mark<'a>>,
 }
@@ -209,8 +210,10 @@ impl Content {
         }
         marks.add(Group::Named, self.name(id));
         marks.add(Group::Header, self.header(id));
-        if node.column > 0 {
-            marks.add(Group::Column, node.column.to_string());
+        match usize::from(node.column) {
+            0 => {}
+            column @ 1..=9 => marks.add(Group::Column, &"0123456789"[column..=column]),
+            column => marks.add(Group::Column, column.to_string()),
         }
         if let Some(caption) = self.caption(id) {
             marks.add(Group::Opens, caption.text);
@@ -218,16 +221,29 @@ impl Content {
         self.add_shape(id, marks);
 
         let (mut queue, mut queued, mut visited) = ([id; NODES_BELOW], 1, 0);
+        // A bit for each label so far, which others may share.
+        let (mut labels, mut has_generated) = (0u64, false);
         while visited < queued {
             let below = &self[queue[visited]];
             if visited > 0 && !matches!(below.kind, Kind::Text | Kind::Gap) && !below.label.is_empty() {
-                marks.add_new((Group::Holds, below.label_hash), || self.shared_label(queue[visited]).into());
+                let (mark, bit) = ((Group::Holds, below.label_hash), 1 << (below.label_hash % 64));
+                let text = || self.shared_label(queue[visited]).into();
+                if labels & bit == 0 {
+                    marks.push(mark, text)
+                } else {
+                    marks.add_new(mark, text)
+                }
+                labels |= bit;
             }
+            has_generated |= !below.shared_label.is_empty();
             for &child in below.children.iter().take(CHILDREN_EACH.min(NODES_BELOW - queued)) {
                 queue[queued] = child;
                 queued += 1;
             }
             visited += 1;
+        }
+        if !has_generated {
+            return;
         }
         for &below in queue[1..queued].iter().filter(|&&below| !self[below].shared_label.is_empty()) {
             marks.add(Group::HoldsGenerated, self.label(below));
@@ -238,7 +254,7 @@ impl Content {
         let (node, text) = (&self[id], self.text(id));
         let class = TextClass::of(text);
         marks.add(Group::Shape, class.name());
-        if &*node.tag == "a" {
+        if node.tag == local_name!("a") {
             marks.add(Group::Shape, first_step(self.href(id)));
         }
         if class == TextClass::Empty {

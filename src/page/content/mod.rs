@@ -372,6 +372,15 @@ impl Content {
         Span { start, end: self.strings.len() as u32 }
     }
 
+    /// With single spaces between them.
+    fn store_words(&mut self, text: &str) -> Span {
+        let start = self.strings.len() as u32;
+        for (place, word) in text.split_whitespace().enumerate() {
+            self.strings.extend([if place > 0 { " " } else { "" }, word]);
+        }
+        Span { start, end: self.strings.len() as u32 }
+    }
+
     /// Gives `node` these children, and sums up what they hold.
     fn adopt(&mut self, node: NodeId, children: Nodes) {
         let own = &self[node];

@@ -2,7 +2,7 @@
 
 use super::conventions::{Trait, any_in, words};
 use super::looks::Sight;
-use super::{Scene, could_name};
+use super::{Nodes, Scene, could_name};
 use crate::page::dom::{GIVEN_NAME, NodeId};
 
 /// An icon names a text up to this long.
@@ -14,14 +14,14 @@ const ANSWERS: [&str; 8] =
 
 impl Scene<'_> {
     /// What an element is called for those who cannot see it.
-    pub(super) fn label(&self, node: NodeId) -> Option<String> {
+    pub(super) fn label(&self, node: NodeId) -> Option<&str> {
         let element = self.dom.element(node)?;
         let drawn = || {
             let children = self.dom.children(node).filter(|_| &**element.tag() == "svg");
             children.take(3).find(|&child| self.dom.tag(child) == "title").map(|title| self.dom.raw_text(title))
         };
         let label = element.attribute("aria-label").or_else(|| element.attribute("title")).or_else(drawn)?;
-        Some(label.trim().to_owned()).filter(|label| (1..=MAX_LABEL_BYTES).contains(&label.len()))
+        Some(label.trim()).filter(|label| (1..=MAX_LABEL_BYTES).contains(&label.len()))
     }
 
     pub(super) fn read_icons(&mut self, parent: NodeId) {
@@ -36,7 +36,7 @@ impl Scene<'_> {
         let mut said = Vec::new();
         for child in self.elements(parent).into_iter().filter(is_blank).take(12) {
             let below = self.dom.subtree(child).take(2 * WRAPPERS).filter(|&node| self.dom.element(node).is_some());
-            let below: Vec<NodeId> = below
+            let below: Nodes = below
                 .take_while(|&node| {
                     !is_control(node) && !self.has(node, Trait::Told) && self.look(node).sight == Sight::Shown
                 })
@@ -45,9 +45,8 @@ impl Scene<'_> {
                 matches!(self.dom.tag(node), "svg" | "i" | "span") || self.dom.attribute(node, "role") == Some("img")
             };
             let label = below.iter().filter(is_icon).find_map(|&node| self.label(node));
-            let answer =
-                || below.iter().filter(|_| is_bare_cell).find_map(|&node| self.answer(node)).map(str::to_owned);
-            said.extend(label.or_else(answer).map(|words| (child, words)));
+            let answer = || below.iter().filter(|_| is_bare_cell).find_map(|&node| self.answer(node));
+            said.extend(label.or_else(answer).map(|words| (child, words.to_owned())));
         }
         if size.bytes == 0 && self.dom.ancestors(parent).take(WRAPPERS).any(is_control) {
             return;
@@ -71,6 +70,9 @@ impl Scene<'_> {
             return is_shown_only.then(|| if attribute("checked").is_some() { "yes" } else { "no" });
         }
         let names = ["class", "href", "xlink:href", "data-icon", "name"].map(attribute);
+        if names.iter().all(Option::is_none) {
+            return None;
+        }
         let words = words(&names.into_iter().flatten().collect::<Vec<_>>().join(" "));
         let yes = any_in(&words, "check checkmark tick yes true ok");
         let is_cross =

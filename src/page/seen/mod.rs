@@ -202,26 +202,38 @@ impl Scene<'_> {
         self.dom.children(node).filter(is_seen).collect()
     }
 
-    /// With its white space as the file has it.
-    fn raw(&self, node: NodeId) -> String {
-        fn collect(scene: &Scene<'_>, node: NodeId, into: &mut String) {
-            match scene.dom.data(node) {
-                _ if scene.dom.is(node, Flag::Unseen) => {}
-                Data::Text(text) => into.push_str(text),
-                _ if scene.size(node).bytes == 0 => {}
-                _ => scene.dom.children(node).for_each(|child| collect(scene, child, into)),
-            }
+    /// Gives `visit` each text that a reader sees, with its white space as the file has it.
+    fn visit_texts(&self, node: NodeId, visit: &mut impl FnMut(&str)) {
+        match self.dom.data(node) {
+            _ if self.dom.is(node, Flag::Unseen) => {}
+            Data::Text(text) => visit(text),
+            _ if self.size(node).bytes == 0 => {}
+            _ => self.dom.children(node).for_each(|child| self.visit_texts(child, visit)),
         }
-        let mut text = String::new();
-        collect(self, node, &mut text);
-        text
+    }
+
+    fn raw(&self, node: NodeId) -> String {
+        let mut raw = String::new();
+        self.visit_texts(node, &mut |text| raw.push_str(text));
+        raw
     }
 
     fn text(&self, node: NodeId) -> String {
-        let (raw, mut text) = (self.raw(node), String::new());
-        text.reserve(raw.len());
-        raw.split_whitespace().for_each(|word| text.extend([if text.is_empty() { "" } else { " " }, word]));
-        text
+        let Size { bytes, texts, .. } = self.size(node);
+        let (mut all, mut is_parted) = (String::with_capacity((bytes + texts) as usize), false);
+        self.visit_texts(node, &mut |text| {
+            is_parted |= text.starts_with(char::is_whitespace);
+            for word in text.trim_ascii().split_whitespace() {
+                if std::mem::replace(&mut is_parted, true) && !all.is_empty() {
+                    all.push(' ');
+                }
+                all.push_str(word);
+            }
+            if !text.is_empty() {
+                is_parted = text.ends_with(char::is_whitespace);
+            }
+        });
+        all
     }
 
     fn holds_ascii_digit(&self, node: NodeId) -> bool {

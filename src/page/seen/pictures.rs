@@ -13,7 +13,8 @@ fn is_address(text: &str) -> bool {
 }
 
 fn is_blank(address: &str) -> bool {
-    let file = address.split('?').next().unwrap_or_default().rsplit('/').next().unwrap_or_default();
+    let path = &address[..memchr::memchr(b'?', address.as_bytes()).unwrap_or(address.len())];
+    let file = &path[memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1)..];
     let is_name = |word: &str| {
         let names = [
             "blank",
@@ -58,7 +59,7 @@ impl Scene<'_> {
     pub(super) fn find_picture(&mut self, node: NodeId) {
         let Some(element) = self.dom.element(node) else { return };
         if *element.tag() == html5ever::local_name!("img") {
-            if has_address(element) && image_address(element).is_some_and(|address| !address.ends_with(',')) {
+            if image_address(element).is_some_and(|address| !is_blank(address) && !address.ends_with(',')) {
                 return;
             }
             let picture = self.dom.parent(node).filter(|&parent| self.dom.tag(parent) == "picture");

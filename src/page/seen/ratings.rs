@@ -1,7 +1,9 @@
 //! Ratings that are drawn: their value is in a label, a class or a width, or is the number of full stars.
 
+use std::cell::LazyCell;
+
 use super::conventions::{Trait, any_in, words};
-use super::{Scene, has_digit};
+use super::{Nodes, Scene, has_digit};
 use crate::page::dom::{Flag, Names, Nature, NodeId};
 
 /// An element that shows more is not a rating's picture.
@@ -64,8 +66,9 @@ impl Scene<'_> {
         let shown = self.text(node);
         let is_blank = !shown.contains(char::is_alphanumeric);
         let value = match label {
+            None if !is_blank => None,
             _ if self.is_one_of_many(node) => None,
-            Some(label) if !has_digit(&shown) || !label.contains(first_number(&shown)) => Some(label),
+            Some(label) if !has_digit(&shown) || !label.contains(first_number(&shown)) => Some(label.to_owned()),
             _ if !is_blank => None,
             _ => {
                 if let Some(number) = self.number_in_class(node) {
@@ -74,7 +77,7 @@ impl Scene<'_> {
                 }
                 // A label or a class further down is more exact than the number of stars.
                 let is_told_below =
-                    |below| self.label(below).is_some_and(|label| is_rating(&label)) && !self.is_one_of_many(below);
+                    |below| self.label(below).is_some_and(|label| is_rating(label)) && !self.is_one_of_many(below);
                 if self.dom.subtree(node).skip(1).take(8).any(is_told_below) {
                     return false;
                 }
@@ -119,13 +122,9 @@ impl Scene<'_> {
             (self.dom.tag(node), name.replace(|c: char| c.is_ascii_digit(), ""))
         };
         let siblings = self.dom.parent(node).into_iter().flat_map(|parent| self.dom.children(parent).take(24));
-        let mut elements = siblings.filter(|&other| self.dom.element(other).is_some()).peekable();
-        let own = stem(node);
-        elements.peek().is_some()
-            && elements
-                .collect::<Vec<_>>()
-                .windows(3)
-                .any(|run| run.iter().all(|&other| stem(other) == own && self.size(other).bytes <= 4))
+        let elements: Nodes = siblings.filter(|&other| self.dom.element(other).is_some()).collect();
+        let (may_be_star, own) = (|&other: &NodeId| self.size(other).bytes <= 4, LazyCell::new(|| stem(node)));
+        elements.windows(3).any(|run| run.iter().all(may_be_star) && run.iter().all(|&other| stem(other) == *own))
     }
 
     /// `stars--4`, `a-star-4-5`, `rating_45`, `star-rating Three`.

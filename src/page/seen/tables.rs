@@ -104,9 +104,15 @@ impl Scene<'_> {
                 matches!(self.dom.tag(node), "th" | "b" | "strong" | "label") || self.has(node, Trait::Caption)
             })
         };
-        let ends_in_colon = |cell: NodeId| self.size(cell).bytes <= 60 && self.text(cell).ends_with([':', '：']);
+        let ends_in_colon = |cell: NodeId| self.size(cell).bytes <= 60 && self.ends_in_colon(cell);
         (1..=60).contains(&self.size(cell).bytes)
             && ((is_bold(cell) && !is_bold(value)) || (ends_in_colon(cell) && !ends_in_colon(value)))
+    }
+
+    fn ends_in_colon(&self, node: NodeId) -> bool {
+        let mut last = None;
+        self.visit_texts(node, &mut |text| last = text.trim_ascii_end().trim_end().chars().next_back().or(last));
+        matches!(last, Some(':' | '：'))
     }
 
     /// How many cells a fact has, if rows hold several: a caption and a value, a colon between them, or all in one.

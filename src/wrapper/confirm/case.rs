@@ -148,7 +148,7 @@ impl<'a> Case<'a> {
         }
         let (own, ratio) = (shape(value), (value.len() as f32 + 3.0) / (self.cues.length + 3.0));
         let is_prose = |shape: &str| [TextClass::Words, TextClass::Mixed].iter().any(|class| class.name() == shape);
-        let fits = self.cues.shapes.contains_key(&own)
+        let fits = self.cues.shapes.contains_key(&*own)
             || (is_prose(&own) && self.cues.shapes.keys().any(|known| is_prose(known)));
         !value.is_empty() && fits && ratio.max(1.0 / ratio) <= LENGTH_RANGE
     }

@@ -104,7 +104,7 @@ impl<'a> Scene<'a> {
             let short = self.spots().iter().filter(|spot| spot.is_leaf && spot.text.len() <= 30);
             let texts = short.map(|spot| (*spot, self.content.text(spot.node)));
             let figures = texts.filter(|(_, text)| matches!(TextClass::of(text), TextClass::Number | TextClass::Mixed));
-            figures.map(|(spot, text)| (spot, shape(text))).collect()
+            figures.map(|(spot, text)| (spot, shape(text).into())).collect()
         });
         let later = &figures[figures.partition_point(|(spot, _)| spot.text.start < span.start)..];
         &later[..later.partition_point(|(spot, _)| spot.text.start < span.end)]

@@ -4,6 +4,8 @@
 mod css;
 mod xpath;
 
+use rayon::prelude::*;
+
 use crate::page::Page;
 use crate::page::content::{Content, Kind, Span};
 use crate::page::dom::{Dom, Element, Flag, NodeId};
@@ -27,9 +29,10 @@ impl Targets<'_> {
 
 pub(crate) fn annotate(template: &mut Template, design: usize, pages: &[&Page]) {
     let matches: Vec<Match> =
-        pages.iter().map(|page| Match::new(&template.designs[design].pattern, &page.content)).collect();
+        pages.par_iter().map(|page| Match::new(&template.designs[design].pattern, &page.content)).collect();
     let fields = template.tables.iter_mut().flat_map(|table| &mut table.fields);
-    for locator in fields.flat_map(|field| &mut field.locators).filter(|locator| locator.design == design) {
+    let locators = fields.flat_map(|field| &mut field.locators).filter(|locator| locator.design == design);
+    Vec::from_iter(locators).into_par_iter().for_each(|locator| {
         let targets = |((dom, content), matched): (_, &Match)| {
             let hits = matched.hits[locator.slot].iter().filter(|hit| !locator.read(content, hit).is_empty());
             let mut elements = hits.map(|hit| holder(dom, content, locator, hit)).collect::<Option<Vec<_>>>()?;
@@ -38,14 +41,14 @@ pub(crate) fn annotate(template: &mut Template, design: usize, pages: &[&Page]) 
             Some(Targets { dom, elements })
         };
         let pages = pages.iter().map(|page| (&page.markup, &page.content)).zip(&matches);
-        let Some(pages) = pages.map(targets).collect::<Option<Vec<_>>>() else { continue };
+        let Some(pages) = pages.map(targets).collect::<Option<Vec<_>>>() else { return };
         // A caption outlasts a position.
         locator.css = css::find(&pages, false);
         locator.xpath = locator.css.is_none().then(|| xpath::find(&pages, locator.after.as_deref())).flatten();
         if locator.css.is_none() && locator.xpath.is_none() {
             locator.css = css::find(&pages, true);
         }
-    }
+    });
 }
 
 /// The element that holds the value and no other text than its caption.

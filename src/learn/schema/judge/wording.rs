@@ -52,7 +52,7 @@ pub(super) fn of_list(sample: &Sample<'_>, list: SlotId, columns: &[&Candidate<'
     let mut bag = Bag(Vec::new());
     for slot in sample.pattern.lineage(list).take(6) {
         slot.caption.iter().for_each(|caption| bag.add("around", caption, 4));
-        let Some(like) = slot.like.first().filter(|like| like.tag != "body") else { continue };
+        let Some(like) = slot.like.first().filter(|like| &*like.tag != "body") else { continue };
         like.usual(Group::Attribute).into_iter().take(4).for_each(|attribute| bag.add("around", attribute, 4));
     }
     let mut firsts =
