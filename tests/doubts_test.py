@@ -60,6 +60,16 @@ def test_a_value_under_another_caption_is_another_field(tmp_path: Path) -> None:
     assert odd_row(with_odd_page(tmp_path, piece, book, "--add-fields"))["binding"] == "Hardcover"
 
 
+def test_more_new_captions_than_are_listed_are_told(tmp_path: Path) -> None:
+    wrappers = extract(tmp_path, map(piece, OLD)).folder / "wrappers.json"
+    captions = [f"Grade {first}{second}" for first in "bcdfghjklmnpqrt" for second in "bcdfghjklmnpqrt"]
+    odd = [piece(n).replace(f"Brand</th><td>{BRANDS[n % 4]}", f"{text}</th><td>Fair") for n, text in enumerate(captions)]
+    pages = [html for n, rare in enumerate(odd) for html in [rare, *map(piece, range(300 + 9 * n, 309 + 9 * n))]]
+    output = apply(wrappers, tmp_path / "applied", write(tmp_path / "new", pages))
+    assert [row["status"] for row in output.rows("repairs")].count("new_field") == 200
+    assert "more than 200 new captions" in output.stderr and len(output.rows("doubts")) == len(captions)
+
+
 def test_many_pages_with_another_caption_are_no_repair(tmp_path: Path) -> None:
     wrappers = extract(tmp_path, map(piece, OLD)).folder / "wrappers.json"
     pages = [piece(n).replace("Brand", "Binding").replace("Acme", "Cloth") if n % 4 == 0 else piece(n) for n in NEW]

@@ -239,6 +239,7 @@ fn each_sslmode_means_what_libpq_says() {
         ("localhost", "postgres", "sslmode=verify-ca&sslrootcert=other.crt", false),
         ("127.0.0.1", "postgres", "sslmode=verify-full&sslrootcert=root.crt", false),
         ("localhost", "postgres", "sslmode=verify-full", true),
+        ("127.0.0.1", "postgres", "sslmode=verify-ca", false),
     ] {
         let url = format!(
             "postgresql://tester@{host}:{port}/{database}?{}",

@@ -39,6 +39,7 @@ pub(super) struct Journal {
     findings: Vec<Finding>,
     /// The captions that stood where those of fields should.
     captions: Vec<Finding>,
+    has_more_captions: bool,
     totals: Votes,
     first_pages: FxHashMap<Subject, Vec<String>>,
 }
@@ -93,10 +94,17 @@ impl Journal {
         if place == self.captions.len() && place < MAX_CAPTIONS {
             self.captions.push(Finding::of_caption(&template.name, &table.name, &name, status));
         }
+        self.has_more_captions |= place == MAX_CAPTIONS;
         if let Some(finding) = self.captions.get_mut(place) {
             finding.count(value);
             self.name_page(Subject::of(&self.captions[place]), page);
         }
+    }
+
+    pub fn cap(&self) -> Option<String> {
+        let note =
+            || format!("the pages show more than {MAX_CAPTIONS} new captions; the repairs table lists the first");
+        self.has_more_captions.then(note)
     }
 
     /// All findings with the number of their pages, the gravest first. `learnt` are the new templates, by their places.

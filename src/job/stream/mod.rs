@@ -274,7 +274,8 @@ impl<'a> Job<'a> {
             self.found.tables.push(repairs::table(&self.found, &findings)?);
             findings.iter().for_each(|(finding, _)| self.found.summary.note_finding(finding));
             repaired_pages.extend(findings.iter().map(|(finding, _)| journal.first_pages(finding)));
-            journal.retire_designs(&mut self.found.wrappers).into_iter().for_each(|note| self.found.summary.note(note));
+            let notes = journal.retire_designs(&mut self.found.wrappers).into_iter().chain(journal.cap());
+            notes.for_each(|note| self.found.summary.note(note));
         }
         if let Some(sink) = sink {
             for index in self.found.summary.largest_templates(SHOWN_TEMPLATES) {

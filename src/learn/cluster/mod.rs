@@ -18,13 +18,14 @@ const THRESHOLD: f64 = 0.15;
 /// The connected components of the neighbour graph, as indices into `pages`, largest first.
 pub(crate) fn cluster(pages: &[&Folded], weights: &Weights) -> Vec<Vec<usize>> {
     let (mut shapes, mut known) = (Vec::new(), FxHashMap::default());
-    let mut shape_of = |page: &Folded| {
-        *known.entry(page.weighted(&weights.of(page))).or_insert_with_key(|tree| {
+    let shape_of = |tree: Tree| {
+        *known.entry(tree).or_insert_with_key(|tree| {
             shapes.push(tree.clone());
             shapes.len() - 1
         })
     };
-    let page_shapes: Vec<usize> = pages.iter().map(|page| shape_of(page)).collect();
+    let trees: Vec<Tree> = pages.par_iter().map(|page| page.weighted(&weights.of(page))).collect();
+    let page_shapes: Vec<usize> = trees.into_iter().map(shape_of).collect();
     let mut sets = components(&shapes);
     variants::attach(&shapes, &page_shapes, pages, &mut sets);
     let components = sets.into_labeling();

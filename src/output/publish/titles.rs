@@ -3,10 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::{Field, Item, TITLE_FIELDS, named, opening};
+use crate::text::article::JOINTS;
 
 const TITLE_CHARS: usize = 200;
-/// What stands between a page's name and its site's.
-const JOINTS: [&str; 7] = [" | ", " / ", " - ", " – ", " — ", " · ", " :: "];
 
 pub(super) fn choose(items: &mut [Item]) {
     let mut templates = FxHashMap::<Option<String>, Vec<&mut Item>>::default();

@@ -99,27 +99,36 @@ impl Builder<'_> {
 
     fn note_options(&mut self, select: dom::NodeId, element: Element<'_>) {
         let dom = self.dom;
-        let text = |node| dom.raw_text(node).split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = |node| {
+            let mut text = String::new();
+            super::push_words(&mut text, dom.raw_text(node));
+            text
+        };
         let options = dom.subtree(select).filter(|&node| dom.tag(node) == "option" && !dom.is(node, Flag::Unseen));
-        let is_choice = |&(place, option): &(usize, dom::NodeId)| {
-            let (value, text) = (dom.attribute(option, "value"), text(option).to_lowercase());
-            let has = |name| dom.attribute(option, name).is_some();
-            let asks = ["choose", "select", "please", "pick ", "bitte", "choisi", "--"]
-                .iter()
-                .any(|ask| text.starts_with(ask));
-            let is_prompt = asks
+        let is_prompt = |option: dom::NodeId| {
+            let (has, text) = (|name| dom.attribute(option, name).is_some(), text(option).to_lowercase());
+            ["choose", "select", "please", "pick ", "bitte", "choisi", "--"].iter().any(|ask| text.starts_with(ask))
                 || text.ends_with(['…', ':'])
                 || text.ends_with("...")
-                || (has("disabled") && (has("selected") || value.is_none()));
-            value != Some("") && !has("hidden") && text.contains(char::is_alphanumeric) && !(place == 0 && is_prompt)
+                || (has("disabled") && (has("selected") || !has("value")))
         };
-        let choices: Vec<String> = options.enumerate().filter(is_choice).map(|(_, option)| text(option)).collect();
+        let is_choice = |&(place, option): &(usize, dom::NodeId)| {
+            dom.attribute(option, "value") != Some("")
+                && dom.attribute(option, "hidden").is_none()
+                && dom.raw_text(option).contains(char::is_alphanumeric)
+                && !(place == 0 && is_prompt(option))
+        };
+        let mut choices = String::new();
+        for (_, option) in options.enumerate().filter(is_choice) {
+            super::push_words(&mut choices, dom.raw_text(option));
+            choices.push('\n');
+        }
         let beside = dom.elements_before(select).take(1).chain(dom.ancestors(select).take(1));
         let around = dom.ancestors(select).take(2).filter_map(|above| dom.elements_before(above).next());
         let label =
             beside.chain(around).find(|&node| dom.tag(node) == "label").map(text).filter(|label| !label.is_empty());
         let named = || ["aria-label", "name", "id"].into_iter().find_map(|name| element.attribute(name));
         let name = label.as_deref().or_else(named).unwrap_or_default().replace(|c: char| c.is_ascii_digit(), "");
-        self.note_extra(&[OPTIONS, &name], &choices.join("\n"));
+        self.note_extra(&[OPTIONS, &name], &choices);
     }
 }

@@ -372,12 +372,9 @@ impl Content {
         Span { start, end: self.strings.len() as u32 }
     }
 
-    /// With single spaces between them.
     fn store_words(&mut self, text: &str) -> Span {
         let start = self.strings.len() as u32;
-        for (place, word) in text.split_whitespace().enumerate() {
-            self.strings.extend([if place > 0 { " " } else { "" }, word]);
-        }
+        push_words(&mut self.strings, text);
         Span { start, end: self.strings.len() as u32 }
     }
 
@@ -404,6 +401,13 @@ impl Content {
         if is_link {
             (parent.links, parent.linked) = (parent.links + 1, text.len() as u32);
         }
+    }
+}
+
+/// With single spaces between them.
+fn push_words(buffer: &mut String, text: &str) {
+    for (place, word) in text.split_whitespace().enumerate() {
+        buffer.extend([if place > 0 { " " } else { "" }, word]);
     }
 }
 

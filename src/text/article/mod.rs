@@ -9,6 +9,7 @@ mod weigh;
 
 use crate::page::content::{Content, Kind, NodeId};
 use crate::wrapper::RepeatedLines;
+pub(crate) use title::JOINTS;
 use weigh::Scales;
 
 /// Siblings that share more of a page's text than this are copies of it, and tell nothing of the template.
@@ -16,7 +17,7 @@ const MAX_REPEATED_SHARE: f32 = 0.7;
 
 /// Either is empty if the page has none. `repeated` is empty for a page without a template.
 pub(crate) fn title_and_text(content: &Content, repeated: &RepeatedLines) -> (String, String) {
-    let title = title::find(content);
+    let title = title::find(content, repeated);
     let read = |repeated: &RepeatedLines| {
         let scales = Scales::new(content, title.node, repeated);
         let text = lines::of_article(&scales);
@@ -62,6 +63,24 @@ mod tests {
             title_and_text(&page(&body), &RepeatedLines::default()),
             ("Frost".into(), format!("{STORY}\n{STORY}"))
         );
+    }
+
+    #[test]
+    fn the_name_of_the_site_is_no_title() {
+        let title = |page: &Content, repeated: &RepeatedLines| title_and_text(page, repeated).0;
+        let visit = |name: &str, body: String| {
+            let html = format!("<title>{name} - Kelsall - a garden of the Northern Open Gates</title>{body}");
+            crate::page::testing::page_at("https://gates.example/", &html).content
+        };
+        let lone = visit("Elms", "<h1>Elms</h1><footer><h2>Northern Open Gates</h2></footer>".into());
+        assert_eq!(title(&lone, &RepeatedLines::default()), "Elms");
+        let led = crate::page::testing::page_at(
+            "https://gates.example/",
+            "<title>Gates - The walled garden</title><div>Gates</div>",
+        );
+        assert_eq!(title(&led.content, &RepeatedLines::default()), "Gates - The walled garden");
+        let pages = ["Elms", "Oaks", "Yews"].map(|name| visit(name, format!("<h1>Northern Open Gates</h1><p>{name}")));
+        assert_eq!(title(&pages[1], &RepeatedLines::learn(&pages.each_ref())), "Oaks");
     }
 
     fn text(body: &str) -> String {

@@ -44,7 +44,8 @@ impl Trust {
         }
         Ok(Self {
             roots,
-            checks_name: mode == "verify-full",
+            // Anyone can get a certificate that the system's roots have signed.
+            checks_name: mode == "verify-full" || (verifies && file.is_none()),
             provider: Arc::new(rustls::crypto::ring::default_provider()),
         })
     }
