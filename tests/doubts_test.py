@@ -63,7 +63,9 @@ def test_a_value_under_another_caption_is_another_field(tmp_path: Path) -> None:
 def test_more_new_captions_than_are_listed_are_told(tmp_path: Path) -> None:
     wrappers = extract(tmp_path, map(piece, OLD)).folder / "wrappers.json"
     captions = [f"Grade {first}{second}" for first in "bcdfghjklmnpqrt" for second in "bcdfghjklmnpqrt"]
-    odd = [piece(n).replace(f"Brand</th><td>{BRANDS[n % 4]}", f"{text}</th><td>Fair") for n, text in enumerate(captions)]
+    odd = [
+        piece(n).replace(f"Brand</th><td>{BRANDS[n % 4]}", f"{text}</th><td>Fair") for n, text in enumerate(captions)
+    ]
     pages = [html for n, rare in enumerate(odd) for html in [rare, *map(piece, range(300 + 9 * n, 309 + 9 * n))]]
     output = apply(wrappers, tmp_path / "applied", write(tmp_path / "new", pages))
     assert [row["status"] for row in output.rows("repairs")].count("new_field") == 200

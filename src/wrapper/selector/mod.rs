@@ -54,9 +54,10 @@ pub(crate) fn annotate(template: &mut Template, design: usize, pages: &[&Page]) 
 /// The element that holds the value and no other text than its caption.
 fn holder(dom: &Dom, content: &Content, locator: &Locator, hit: &Hit) -> Option<NodeId> {
     let value = locator.read(content, hit);
-    let having = |tag: &'static str| {
+    let having = |addressed: usize, tag: &'static str| {
         let has_value = |element: Element<'_>| element.attributes().any(|(_, own)| own.trim() == value);
-        dom.elements().filter(move |&(_, element)| &**element.tag() == tag && has_value(element)).map(|(node, _)| node)
+        let mut elements = [hit.first, hit.last].into_iter().filter_map(|node| content.link_and_image(node)[addressed]);
+        elements.find(|&node| dom.tag(node) == tag && dom.element(node).is_some_and(has_value))
     };
     let whole = content.span_of(hit.first, hit.last);
     let around = |tag: &'static str| {
@@ -66,8 +67,8 @@ fn holder(dom: &Dom, content: &Content, locator: &Locator, hit: &Hit) -> Option<
     let holder = match locator.take {
         _ if content[hit.first].kind == Kind::Data => None,
         Take::Attribute => None,
-        Take::Href => around("a").or_else(|| having("a").next()),
-        Take::Src | Take::Alt => having("img").next(),
+        Take::Href => around("a").or_else(|| having(0, "a")),
+        Take::Src | Take::Alt => having(1, "img"),
         Take::Datetime => around("time"),
         Take::Text => text_holder(dom, content, content.span_of_slice(value), whole),
     }?;

@@ -1,6 +1,7 @@
-use super::{Targets, css, text_holder, xpath};
+use super::{Targets, css, holder, text_holder, xpath};
 use crate::page::Page;
 use crate::page::testing::site;
+use crate::wrapper::{Hit, Locator, Take};
 
 /// The elements that say `wanted`.
 fn targets(pages: &[Page]) -> Vec<Targets<'_>> {
@@ -48,4 +49,14 @@ fn a_text_that_shares_its_element_has_no_holder() {
     let page = &site(1, |_| "<p><b>Oak</b> stool</p>".into())[0];
     let has_holder = |&(_, span): &_| text_holder(&page.markup, &page.content, span, span).is_some();
     assert_eq!(page.content.origins.iter().map(has_holder).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
+fn a_picture_that_two_records_show_has_a_holder_in_each() {
+    let Page { markup, content, .. } = &site(1, |_| "<p><img src=none.png>Oak<p><img src=none.png>Elm".into())[0];
+    let locator = Locator { take: Take::Src, ..Locator::default() };
+    let pictures = content.ids().filter(|&node| &*content[node].tag == "img");
+    let holders = pictures.map(|node| holder(markup, content, &locator, &Hit { record: 0, first: node, last: node }));
+    let images = markup.elements().filter(|(_, element)| &**element.tag() == "img").map(|(node, _)| Some(node));
+    assert_eq!(Vec::from_iter(holders), Vec::from_iter(images));
 }
