@@ -141,6 +141,16 @@ def test_an_address_follows_a_page_whose_file_is_renamed(tmp_path: Path) -> None
     assert [f">Note {n}</h1>" in file.read_text() for n, file in enumerate(files)] == [True] * 3
 
 
+def test_a_files_number_gives_no_address_to_another_page(tmp_path: Path) -> None:
+    (tmp_path / "pages").mkdir()
+    for n, title in enumerate(["Frost", "Comets"]):
+        (tmp_path / "pages" / "0001.html").write_text(article(title, paragraphs(n)))
+        run(tmp_path / "out", tmp_path / "pages", "--text")
+        call("publish", tmp_path / "out", "-o", tmp_path / "site")
+    comets, frost = (file.read_text() for file in sorted((tmp_path / "site").glob("items/*")))
+    assert ">Comets</h1>" in comets and "no longer in the library" in frost
+
+
 def test_pages_that_declare_one_address_keep_their_own(tmp_path: Path) -> None:
     (tmp_path / "pages").mkdir()
     for edition in range(2):

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -168,6 +168,53 @@ def test_rows_as_arrays_and_ids_as_keys_keep_their_cells(tmp_path: Path) -> None
     keyed = {f"{4100 + n}": {"name": name(n), "town": town(n)} for n in range(4)}
     rows = main_rows(run(tmp_path / "b", save(tmp_path / "keyed", [keyed])))
     assert [(row["id"], row["name"]) for row in rows] == [(f"{4100 + n}", name(n)) for n in range(4)]
+
+
+def tables_of(folder: Path, response: Callable[[int], object]) -> list[dict[str, list[object]]]:
+    output = run(folder / "out", save(folder / "in", [*map(response, range(4))]))
+    return [columns(output.rows(table)) for table, own in output.resources.items() if "role" in own]
+
+
+def test_a_null_keeps_its_place_in_an_array(tmp_path: Path) -> None:
+    (table,) = tables_of(tmp_path, lambda n: {"city": town(n), "hours": [1, 2, n + 3], "rain": [None, "", n]})
+    assert (table["hours"][2], table["rain"][2]) == (["1", "2", "5"], [None, None, "2"])
+
+
+def test_arrays_in_arrays_keep_their_bounds(tmp_path: Path) -> None:
+    (*_, sheet) = tables_of(tmp_path / "a", lambda n: {"values": [[name(n), n, town(n)], None, [name(n + 9), 7]]})
+    assert (sheet["column_2"][:2], sheet["column_3"][:2]) == (["0", "7"], [town(0), None])
+    (*_, rings) = tables_of(tmp_path / "b", lambda n: {"rings": [[[n, 1], [n, 2]], [[n, 3]]]})
+    assert (rings["part"][:3], rings["column_2"][:3]) == (["1", "1", "2"], ["1", "2", "3"])
+
+
+def test_a_thing_keeps_keys_that_a_page_of_a_list_has_too(tmp_path: Path) -> None:
+    def invoice(n: int) -> object:
+        lines = [{"item": name(n + line), "count": line + 1} for line in range(3)]
+        return {"id": n, "status": ["paid", "open"][n % 2], "total": 10 * n, "items": lines}
+
+    own, lines = tables_of(tmp_path, invoice)
+    assert (own["status"][1], own["total"][1], len(lines["item"])) == ("open", "10", 12)
+
+
+def test_fractions_of_json_are_numbers_unless_they_are_quoted_and_ambiguous(tmp_path: Path) -> None:
+    rates = [1e-07, 0.1 + 0.2, 2, 1e21]
+    (table,) = tables_of(tmp_path / "a", lambda n: {"name": name(n), "rate": rates[n], "mass": n + 1.125})
+    assert (table["rate_number"], table["mass_number"][0]) == (rates, 1.125)
+    (table,) = tables_of(tmp_path / "b", lambda n: {"name": name(n), "town": town(n), "mass": f"{n + 1}.125"})
+    assert "mass_number" not in table
+
+
+def test_values_under_dates_are_records(tmp_path: Path) -> None:
+    (*_, days) = tables_of(tmp_path, lambda n: {"days": {f"2026-0{n + 1}-0{day}": n + day for day in (1, 2, 3)}})
+    assert (len(days["id"]), days["id"][4], days["value"][4]) == (12, "2026-02-02", "3")
+
+
+def test_a_list_is_named_after_its_folder_and_not_after_a_list_in_it(tmp_path: Path) -> None:
+    def order(n: int) -> object:
+        return {"buyer": name(n), "town": town(n), "lines": [{"item": name(n + k), "count": k} for k in range(3)]}
+
+    save(tmp_path / "in/orders", [{"data": [order(3 * n + k) for k in range(3)]} for n in range(4)])
+    assert len(run(tmp_path / "out", tmp_path / "in").rows("orders")) == 12
 
 
 def test_a_list_that_had_one_item_takes_more_later(tmp_path: Path) -> None:

@@ -69,7 +69,11 @@ fn clues(Page { path, url, content, .. }: &Page) -> [Vec<String>; 8] {
         steps.filter(|step| !matches!(*step, "index" | "pages" | "html" | "www")).map(str::to_owned).collect()
     };
     if content.is_response {
-        let sole = |&node: &NodeId| content[node].children.iter().copied().max_by_key(|&child| content[child].texts);
+        // What a record holds does not name the list of those records.
+        let sole = |&node: &NodeId| {
+            let children = content[node].children.iter().copied().filter(|_| !content[node].is_item);
+            children.max_by_key(|&child| content[child].texts)
+        };
         let top = content.embedded(RESPONSE).max_by_key(|&node| content[node].texts);
         let things = std::iter::successors(top, sole).take_while(|&node| !content[node].children.is_empty());
         let is_own = |&node: &NodeId| content[node].is_item || content[node].texts * 2 > content[content.root].texts;
@@ -77,7 +81,8 @@ fn clues(Page { path, url, content, .. }: &Page) -> [Vec<String>; 8] {
         let keys = keys.filter(|key| !["data", "items", "results", "result", "edges", "node"].contains(key));
         let mut clues: [Vec<String>; 8] = Default::default();
         clues[0] = content.route().into_iter().chain(keys).map(str::to_owned).collect();
-        let steps: Vec<String> = url.as_ref().map(|url| steps(url.path())).unwrap_or_default();
+        let steps: Vec<String> =
+            steps(url.as_ref().map_or(path.rsplit('/').nth(1).unwrap_or_default(), |url| url.path()));
         clues[1] = steps.into_iter().rev().filter(|step| !["api", "graphql"].contains(&&**step)).collect();
         return clues;
     }

@@ -23,8 +23,8 @@ use content::Content;
 pub(crate) use decode::{decode, decode_with_encoding};
 pub(crate) use digests::Digests;
 use dom::{Dom, Limits};
-pub(crate) use response::ITEMS;
 use response::Response;
+pub(crate) use response::{HOLE, ITEMS};
 pub(crate) use seen::{Selector, is_currency_sign};
 
 const SECRETS_LEFT_OUT: &str = "what looks like a token or cookie was left out";
@@ -114,8 +114,9 @@ impl<'a> PageReader<'a> {
         if response.is_machinery && !self.options.all_columns {
             return Err(Skip::Machinery);
         }
-        let (content, markup) =
+        let (mut content, markup) =
             Content::of_response(&response.data, response.route.as_deref(), url.clone(), self.model);
+        content.has_quoted_figures = response.has_quoted_figures;
         let cap = response.had_secrets.then(|| SECRETS_LEFT_OUT.to_owned());
         // One address may answer many requests, so it makes no copies.
         Ok(Page { path, url, html_bytes: json.len(), markup, content, digests: Digests::new(json, None), cap })

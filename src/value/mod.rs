@@ -26,7 +26,7 @@ pub(crate) use chars::plain_text;
 pub(crate) use date::{Order, SpeltDate};
 pub(crate) use duration::{Duration, TimeUnit};
 pub(crate) use locale::Language;
-pub(crate) use number::{Brackets, Counts, End, Numerals};
+pub(crate) use number::{Brackets, Counts, End, Numerals, json_fraction};
 pub(crate) use quantity::Quantity;
 pub(crate) use rating::Rating;
 
@@ -180,7 +180,7 @@ impl Reading {
         Some(match self {
             Self::Text => Some(text).filter(|text| !text.is_empty())?.into(),
             Self::Integer(numerals) => number(numerals, true)?,
-            Self::Number(numerals) => number(numerals, false)?,
+            Self::Number(numerals) => number(numerals, false).or_else(|| Some(numerals.read_json(text)?.into()))?,
             Self::Currency if language.is_version_1() => version_1::currency(text)?.into(),
             Self::Currency => {
                 let text = plain_text(text);

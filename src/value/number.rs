@@ -61,7 +61,21 @@ impl Counts {
     }
 }
 
+/// A number with a point or a signed exponent, as programs write it. `12E3` may be a code.
+pub(crate) fn json_fraction(text: &str) -> Option<f64> {
+    text.contains(['.', '-', '+'])
+        .then(|| serde_json::from_str::<serde_json::Number>(text).ok())
+        .flatten()
+        .filter(serde_json::Number::is_f64)?
+        .as_f64()
+}
+
 impl Numerals {
+    /// For `1e-07`, and for more digits than a person writes.
+    pub(super) fn read_json(&self, text: &str) -> Option<f64> {
+        json_fraction(text).filter(|_| self.decimal == '.' && self.unit.is_empty() && self.counts.is_none())
+    }
+
     /// `text` is [plain](super::plain_text).
     pub fn read(&self, text: &str, language: Language) -> Option<Exact> {
         let ([low, high], is_range) =

@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::confirm::{Corrections, Doubt};
 use super::{Field, Locator, Match, Pattern, Table, TableRole, Template};
+use crate::page::HOLE;
 use crate::page::content::Content;
 
 /// A cell for each of the table's [`Template::columns`].
@@ -163,7 +164,9 @@ impl<'a> Reader<'a> {
                 has_own |= found.as_ref().is_some_and(|(locator, _)| self.pattern.is_inside(locator.slot, record.list));
                 let cell = match found {
                     None => Value::Null,
-                    Some((_, values)) if field.multiple => values.into_iter().collect(),
+                    Some((_, values)) if field.multiple => {
+                        values.into_iter().map(|value| (!self.is_hole(&value)).then_some(value)).collect()
+                    }
                     Some((_, mut values)) if values.len() == 1 => values.pop().into(),
                     Some((_, values)) => values.join("\n").into(),
                 };
@@ -179,6 +182,10 @@ impl<'a> Reader<'a> {
             }
         }
         rows
+    }
+
+    pub(super) fn is_hole(&self, value: &str) -> bool {
+        self.content.is_response && value == HOLE
     }
 
     pub fn values<'f>(&self, field: &'f Field, record: usize) -> Option<(&'f Locator, SmallVec<[String; 1]>)> {

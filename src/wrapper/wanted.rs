@@ -63,7 +63,8 @@ impl Reader<'_> {
         if cells.iter().all(Vec::is_empty) {
             for (cell, &record) in cells.iter_mut().zip(records) {
                 let values = self.values(field, record).map(|(_, values)| values).unwrap_or_default();
-                let values = serving.portion.of(&Vec::from_iter(values.iter().map(String::as_str)));
+                let values = values.iter().map(String::as_str).filter(|value| !(field.multiple && self.is_hole(value)));
+                let values = serving.portion.of(&Vec::from_iter(values));
                 cell.extend(values.into_iter().map(str::to_owned));
             }
         }

@@ -2,6 +2,7 @@
 
 mod dates;
 mod language;
+mod literals;
 mod marks;
 mod measures;
 mod numbers;
@@ -12,6 +13,7 @@ mod tests;
 use crate::text::words::names_code;
 use crate::value::{Cut, Derived, Language, Quantity, Reading, SpeltDate, plain_text};
 pub(crate) use language::language_of;
+pub(crate) use literals::fractions;
 
 /// The rest may be `n/a` or `sold out`.
 const TYPED_SHARE: f32 = 0.75;

@@ -18,7 +18,7 @@ fn is(role: Role) -> impl Fn(&Slot) -> bool {
 }
 
 fn is_whole(tag: &'static str) -> impl Fn(&Slot) -> bool {
-    move |slot| slot.children.is_empty() && slot.like.first().is_some_and(|like| like.tag == tag)
+    move |slot| slot.children.is_empty() && slot.like.first().is_some_and(|like| &*like.tag == tag)
 }
 
 fn each(numbers: std::ops::Range<usize>, html: impl Fn(usize) -> String) -> String {
@@ -45,7 +45,7 @@ fn the_head_body_and_foot_of_a_page_are_no_list() {
         found(
             1,
             |n| part(n, 2) + &part(n + 2, 30) + &part(n + 40, 2),
-            |slot| slot.role == Role::List && slot.like[0].tag == "div"
+            |slot| slot.role == Role::List && &*slot.like[0].tag == "div"
         )
         .len(),
         0
@@ -59,7 +59,7 @@ fn a_list_between_two_pagers_is_no_part_of_a_record() {
         each(1..4, |n| format!("<li class=step><a class=to href=?{n}>{n}</a>"))
     );
     let posts = each(0..9, |n| format!("<li class=post><b>{}</b><i>{}</i><p>{}</p>", name(n), price(n), sentence(n)));
-    let opens_with_pager = |slot: &Slot| slot.role == Role::List && slot.like[0].tag == "div";
+    let opens_with_pager = |slot: &Slot| slot.role == Role::List && &*slot.like[0].tag == "div";
     assert_eq!(found(1, |_| format!("{pager}<ol>{posts}</ol>{pager}"), opens_with_pager).len(), 0);
 }
 

@@ -6,7 +6,7 @@ use super::Keep;
 use super::columns::Column;
 use super::judge::Fact;
 use crate::learn::decide::Origin;
-use crate::learn::derive::{Writing, derive, language_of};
+use crate::learn::derive::{Writing, derive, fractions, language_of};
 use crate::page::content::Content;
 use crate::text::words::Names;
 use crate::value::{Derived, Language};
@@ -27,7 +27,7 @@ pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep
         let mut derived = if keep == Keep::Candidates && !cues.is_notable {
             Vec::new()
         } else {
-            derive_from(column, &name, language)
+            derive_from(pages, column, &name, language)
         };
         // An API has parted its values already.
         derived.retain(|derived| !pages[0].is_response || derived.cuts.is_empty());
@@ -49,12 +49,17 @@ pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep
     fields
 }
 
-fn derive_from(column: &Column<'_>, name: &str, language: Language) -> Vec<Derived> {
+fn derive_from(pages: &[&Content], column: &Column<'_>, name: &str, language: Language) -> Vec<Derived> {
     if column.is_multiple() || matches!(column.take(), Take::Href | Take::Src) {
         return Vec::new();
     }
     let is_shown = column.first().origin == Origin::Visible;
-    derive(name, &column.values().collect::<Vec<_>>(), Writing { language, is_shown })
+    let values: Vec<&str> = column.values().collect();
+    let may_be_grouped = || pages.iter().any(|page| page.has_quoted_figures);
+    match pages[0].is_response.then(|| fractions(name, &values, may_be_grouped(), language)).flatten() {
+        Some(number) => vec![number],
+        None => derive(name, &values, Writing { language, is_shown }),
+    }
 }
 
 /// Whether another column holds what `part` would.

@@ -12,7 +12,7 @@ use crate::page::ITEMS;
 use crate::text::words::{identifier, is_envelope_key};
 use crate::wrapper::{Pattern, Role, SlotId};
 
-/// A response with this many values of its own is about one thing, whatever lists that has.
+/// A response with an id or this many values of its own is about one thing, whatever lists that has.
 const OWN_VALUES: usize = 3;
 const NAME_KEYS: usize = 2;
 /// As the only key of a thing, these add nothing to its name.
@@ -37,7 +37,12 @@ pub(super) fn choose_lists(
     let outermost =
         tables.iter().filter(|&&list| sample.pattern.lists_around(list).all(|outer| !tables.contains(&outer)));
     let main = outermost.min_by(|&&a, &&b| mass(b).total_cmp(&mass(a)));
-    (main.filter(|_| candidates.iter().filter(is_own).count() < OWN_VALUES).map(|&main| (main, 1.0)), tables)
+    let is_id = |one: &&Candidate<'_>| {
+        let keys = keys_below(sample.pattern, one.slot.id, 0);
+        one.owner == 0 && keys.iter().filter(|key| !is_wrapper_key(key)).eq(["id"])
+    };
+    let is_thing = candidates.iter().any(is_id) || candidates.iter().filter(is_own).count() >= OWN_VALUES;
+    (main.filter(|_| !is_thing).map(|&main| (main, 1.0)), tables)
 }
 
 /// The keys from the record of `list` down to `slot`, as words.

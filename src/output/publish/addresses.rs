@@ -27,6 +27,12 @@ pub(super) fn entry(item: &Item) -> Entry {
     Entry { sources: item.sources().cloned().collect(), digest: Some(format!("{:016x}", digest.digest())) }
 }
 
+/// Such as `pages/0012.html` and `crawl.warc.gz#12`.
+fn is_numbered(source: &str) -> bool {
+    let stem = source.rsplit(['/', '#']).next().and_then(|name| name.split('.').next()).unwrap_or_default();
+    !is_address(source) && stem.parse::<u64>().is_ok()
+}
+
 fn group(keys: impl Iterator<Item = (String, usize)>) -> FxHashMap<String, Vec<usize>> {
     let mut places = FxHashMap::<String, Vec<usize>>::default();
     keys.for_each(|(key, place)| places.entry(key).or_default().push(place));
@@ -52,9 +58,17 @@ fn recognise(items: &[Item], earlier: &Manifest) -> Vec<Former> {
             // Another crawl may give a file's name to another page.
             Some(_) => same_words.or(same_source),
         };
+        // A number alone names no page, so its title must have stayed. Version 1 chose its titles otherwise.
+        let needs_title =
+            same_words.is_none() && entry.digest.is_some() && entry.sources.first().is_some_and(|own| is_numbered(own));
         // Different pages may declare one address.
         let doubts = |&at: &usize| (digests[at] != entry.digest, !slug.starts_with(&openings[at]), is_named[at]);
-        let item = candidates.into_iter().flatten().copied().min_by_key(doubts);
+        let item = candidates
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(|&at| !needs_title || slug.starts_with(&openings[at]))
+            .min_by_key(doubts);
         if let Some(place) = item {
             is_named[place] = true;
         }

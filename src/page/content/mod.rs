@@ -140,6 +140,8 @@ pub(crate) struct Content {
     pub root: NodeId,
     /// Whether the page is JSON, and so has nothing but data.
     pub is_response: bool,
+    /// Whether that has a text such as `"1.250"`, which unlike a number of JSON may be in any convention.
+    pub has_quoted_figures: bool,
     #[cfg(feature = "fitting")]
     pub path: String,
     /// Equal for the same page in two crawls.

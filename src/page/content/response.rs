@@ -1,5 +1,9 @@
 //! The content tree of a JSON response, and the markup that shows it to a reader.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
 use url::Url;
 
 use super::build::{Bare, Builder};
@@ -13,6 +17,26 @@ use crate::page::script::Value;
 pub(crate) const RESPONSE: &str = "json";
 /// Opens the label of a node that stands for the response's address, so that its signature has that too.
 const ROUTE: &str = "/";
+
+static END_TAG: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"</([a-zA-Z][a-zA-Z0-9-]*)>").expect("it is valid"));
+/// One with a space on both sides may be a word of its sentence.
+static BREAK: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[^ ]<br ?/?>|<br ?/?>[^ ]").expect("it is valid"));
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"&#?[a-zA-Z0-9]+;").expect("it is valid"));
+
+/// An API's text is as often code or plain words as HTML, so it takes more than a `<` to be read as that.
+fn as_read(text: &str) -> Cow<'_, str> {
+    if memchr::memchr2(b'<', b'&', text.as_bytes()).is_none() {
+        return text.into();
+    }
+    let was_opened = |end: regex::Captures<'_>| text[..end.get_match().start()].contains(&format!("<{}", &end[1]));
+    let is_markdown = text.contains('`') && !text.trim_start().starts_with('<');
+    match () {
+        () if is_markdown => text.into(),
+        () if END_TAG.captures_iter(text).take(8).any(was_opened) || BREAK.is_match(text) => without_markup(text),
+        () if REFERENCE.is_match(text) => without_markup(&text.replace('<', "&lt;")).into_owned().into(),
+        () => text.into(),
+    }
+}
 
 struct Writer<'a> {
     builder: Builder<'a>,
@@ -64,7 +88,7 @@ impl Writer<'_> {
                 entries.iter().for_each(|(key, value)| self.append(key, value, (depth + 1, false), &mut children));
             }
             Value::Scalar(scalar) => {
-                for line in without_markup(scalar).lines() {
+                for line in as_read(scalar).lines() {
                     self.builder.end_line();
                     text = text.union(self.builder.write(line));
                 }
@@ -87,5 +111,19 @@ impl Builder<'_> {
         let id = self.bare(Bare::Data);
         self.label_as(id, key);
         id
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::as_read;
+
+    #[test]
+    fn only_markup_comes_off() {
+        for plain in ["if (a<b && c) { run(1); }", "Why does <br> break?", "Use `<b></b>` here", "/x?a=1&copy=2;b"] {
+            assert_eq!(as_read(plain), plain);
+        }
+        let read = ["Oak <em>stool</em>", "one<br>two", "R&amp;D if a<b"].map(|text| as_read(text).trim().to_owned());
+        assert_eq!(read, ["Oak stool", "one two", "R&D if a<b"]);
     }
 }

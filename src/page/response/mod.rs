@@ -1,7 +1,11 @@
 //! A JSON response as a page. Its keys become the nodes that data embedded in HTML has, so wrappers serve it too.
 
+mod arrays;
 mod machinery;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use serde::de::IgnoredAny;
 use url::Url;
 
@@ -9,11 +13,12 @@ use super::script::Value;
 use super::script::state::{MAX_DEPTH, MAX_VALUES, decode_response};
 use crate::error::Skip;
 use crate::source::secrets;
+pub(crate) use arrays::HOLE;
 
 /// The key of a list that has none.
 pub(crate) const ITEMS: &str = "items";
-/// Longer arrays in an array are lists, and not rows.
-const MAX_ROW_CELLS: usize = 64;
+static QUOTED_FIGURE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#""-?[1-9][0-9]{0,2}\.[0-9]{3}""#).expect("it is valid"));
 
 pub(super) struct Response {
     pub data: Value,
@@ -21,6 +26,7 @@ pub(super) struct Response {
     pub route: Option<String>,
     pub is_machinery: bool,
     pub had_secrets: bool,
+    pub has_quoted_figures: bool,
 }
 
 impl Response {
@@ -48,8 +54,8 @@ impl Response {
         let near = &file[file.rmatch_indices('/').nth(1).map_or(0, |(slash, _)| slash)..];
         let is_machinery = machinery::is_machinery(&data, url, url.map_or(near, Url::path), has_empty_list);
         let had_secrets = drop_secrets("", &mut data, known);
-        name_cells(&mut data);
-        Ok(Self { data, route, is_machinery, had_secrets })
+        arrays::mark_places(&mut data);
+        Ok(Self { data, route, is_machinery, had_secrets, has_quoted_figures: QUOTED_FIGURE.is_match(json) })
     }
 }
 
@@ -93,27 +99,5 @@ fn drop_secrets(key: &str, value: &mut Value, known: &[String]) -> bool {
                 had_as(own, value) | as_pair | had
             })
         }
-    }
-}
-
-/// An array in an array has no key, and would run together with its neighbours.
-fn name_cells(value: &mut Value) {
-    match value {
-        Value::Array(items) => {
-            let width = |item: &Value| if let Value::Array(cells) = item { cells.len() } else { 0 };
-            let are_rows = items.iter().all(|item| width(item) == width(&items[0]) && width(item) <= MAX_ROW_CELLS);
-            for item in items {
-                if let Value::Array(cells) = item {
-                    let cells = std::mem::take(cells);
-                    *item = Value::Object(match are_rows && !matches!(cells[0], Value::Array(_)) {
-                        true => (1..).zip(cells).map(|(place, cell)| (format!("column {place}"), cell)).collect(),
-                        false => vec![(ITEMS.to_owned(), Value::Array(cells))],
-                    });
-                }
-                name_cells(item);
-            }
-        }
-        Value::Object(entries) => entries.iter_mut().for_each(|(_, value)| name_cells(value)),
-        _ => {}
     }
 }

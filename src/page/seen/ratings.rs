@@ -76,8 +76,7 @@ impl Scene<'_> {
                     return true;
                 }
                 // A label or a class further down is more exact than the number of stars.
-                let is_told_below =
-                    |below| self.label(below).is_some_and(|label| is_rating(label)) && !self.is_one_of_many(below);
+                let is_told_below = |below| self.label(below).is_some_and(is_rating) && !self.is_one_of_many(below);
                 if self.dom.subtree(node).skip(1).take(8).any(is_told_below) {
                     return false;
                 }

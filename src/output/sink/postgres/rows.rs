@@ -115,7 +115,10 @@ pub(super) fn refill(
 
 /// A cell in the text format of `COPY`.
 fn copy_field(cell: &Value) -> String {
-    let item = |item: &Value| format!("\"{}\"", as_text(item).replace('\\', "\\\\").replace('"', "\\\""));
+    let item = |item: &Value| match item {
+        Value::Null => "NULL".to_owned(),
+        _ => format!("\"{}\"", as_text(item).replace('\\', "\\\\").replace('"', "\\\"")),
+    };
     let text = match cell {
         Value::Null => return "\\N".to_owned(),
         Value::Array(items) => format!("{{{}}}", items.iter().map(item).collect::<Vec<_>>().join(",")).into(),

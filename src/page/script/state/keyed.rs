@@ -104,6 +104,30 @@ pub(super) fn open(graph: &mut Graph, subject: &Subject) {
     }
 }
 
+/// Makes an object of each plain value or array that stands under a date or a long number, so that it can have its id.
+pub(super) fn box_values(graph: &mut Graph) {
+    let is_figure = |key: &str| {
+        key.bytes().filter(u8::is_ascii_digit).count() >= 4
+            && key.chars().all(|c| c.is_ascii_digit() || "-:./+ TZ".contains(c))
+    };
+    for id in 0..graph.end() {
+        let is_bare = |value: Id| graph.scalar(value).is_some() || !graph.array(value).is_empty();
+        if matches!(graph.own(id), Item::Object(_))
+            && graph.entries(id).all(|(key, _)| is_figure(key))
+            && graph.children(id).any(is_bare)
+        {
+            let mut entries = graph.owned_entries(id);
+            for (_, value) in &mut entries {
+                if !graph.is_object(*value) {
+                    *value = graph.add_object([("value", *value)]);
+                }
+            }
+            let boxed = graph.add_object(entries);
+            graph.replace(id, Item::Alias(boxed));
+        }
+    }
+}
+
 /// Equal for the same ids in any order.
 fn digest<'a>(ids: impl Iterator<Item = &'a str>) -> u64 {
     ids.fold(0, |sum, id| sum.wrapping_add(xxh3_64(&id.as_bytes()[..id.len().min(200)])))

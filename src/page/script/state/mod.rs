@@ -106,6 +106,7 @@ pub(crate) fn decode_response(json: &str, path: &str) -> Result<(Value, Option<S
     let value = reader::read_json(&mut graph, json);
     let route = requests::name(&graph, path, value, &subject).map(str::to_owned);
     caches::open_texts(&mut graph);
+    keyed::box_values(&mut graph);
     keyed::open(&mut graph, &subject);
     let values = unfold::unfold(&graph, &[Root { name: String::new(), value, is_state: false, is_response: true }]);
     let value = values.filter(|_| !graph.has_overflowed()).and_then(|mut values| values.pop());
