@@ -214,7 +214,9 @@ def test_a_list_is_named_after_its_folder_and_not_after_a_list_in_it(tmp_path: P
         return {"buyer": name(n), "town": town(n), "lines": [{"item": name(n + k), "count": k} for k in range(3)]}
 
     save(tmp_path / "in/orders", [{"data": [order(3 * n + k) for k in range(3)]} for n in range(4)])
-    assert len(run(tmp_path / "out", tmp_path / "in").rows("orders")) == 12
+    save(tmp_path / "in/sales", [order(n) | {"id": n} for n in range(4)])
+    output = run(tmp_path / "out", tmp_path / "in")
+    assert [len(output.rows(table)) for table in ("orders", "sales", "sales_lines")] == [12, 4, 12]
 
 
 def test_a_list_that_had_one_item_takes_more_later(tmp_path: Path) -> None:

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::page::Page;
 use crate::page::content::{Content, Kind, LINKED_DATA, META, NodeId, RESPONSE};
 use crate::text::things;
-use crate::text::words::{Names, identifier, is_side_type, telling_words};
+use crate::text::words::{Names, identifier, is_envelope_key, is_side_type, telling_words};
 use crate::wrapper::{Slot, TableRole, Template};
 
 /// A longer word is several run together.
@@ -69,15 +69,15 @@ fn clues(Page { path, url, content, .. }: &Page) -> [Vec<String>; 8] {
         steps.filter(|step| !matches!(*step, "index" | "pages" | "html" | "www")).map(str::to_owned).collect()
     };
     if content.is_response {
-        // What a record holds does not name the list of those records.
+        // A key names the response only if it holds all the data, and what a record holds does not name its list.
         let sole = |&node: &NodeId| {
-            let children = content[node].children.iter().copied().filter(|_| !content[node].is_item);
-            children.max_by_key(|&child| content[child].texts)
+            let keys = content[node].children.iter().copied().filter(|&key| !is_envelope_key(content.label(key)));
+            let first = keys.clone().next().filter(|_| !content[node].is_item)?;
+            keys.clone().all(|key| content.label(key) == content.label(first)).then_some(first)
         };
-        let top = content.embedded(RESPONSE).max_by_key(|&node| content[node].texts);
-        let things = std::iter::successors(top, sole).take_while(|&node| !content[node].children.is_empty());
-        let is_own = |&node: &NodeId| content[node].is_item || content[node].texts * 2 > content[content.root].texts;
-        let keys = things.take(3).take_while(is_own).map(|node| content.label(node));
+        let things = std::iter::successors(content[content.root].children.first().copied(), sole).skip(1);
+        let keys =
+            things.take(3).take_while(|&node| !content[node].children.is_empty()).map(|node| content.label(node));
         let keys = keys.filter(|key| !["data", "items", "results", "result", "edges", "node"].contains(key));
         let mut clues: [Vec<String>; 8] = Default::default();
         clues[0] = content.route().into_iter().chain(keys).map(str::to_owned).collect();
