@@ -219,6 +219,51 @@ def test_a_list_is_named_after_its_folder_and_not_after_a_list_in_it(tmp_path: P
     assert [len(output.rows(table)) for table in ("orders", "sales", "sales_lines")] == [12, 4, 12]
 
 
+def member(number: int, **more: object) -> dict[str, object]:
+    return {"id": 7000 + number, "name": name(number), "town": town(number), "club": {"since": 1950 + number}} | more
+
+
+def test_a_key_that_no_teacher_had_gets_a_column_or_a_note(tmp_path: Path) -> None:
+    rare = {"fax": "555", "club": {"since": "?", "hall": ["Elm", "Oak"]}, "town": {"zip": "1011"}}
+    prizes = [{"year": 2001, "cup": "Gold"}, {"cup": "Tin"}]
+    # A stream is sampled from its first 5,000 pages.
+    bodies = [json.dumps(member(n)).encode() for n in range(5200)]
+    bodies += [json.dumps(member(5200, **rare)).encode(), json.dumps(member(5201, prizes=prizes)).encode()]
+    records = (response_record(f"https://club.example/api/members/{n}", body) for n, body in enumerate(bodies))
+    output = run(tmp_path / "out", "-", stdin=b"".join(records))
+    rows = page_rows(output)
+    assert [rows[5200][column] for column in ("fax", "club_hall", "town_zip")] == ["555", ["Elm", "Oak"], "1011"]
+    assert (len(rows), rows[0]["fax"], rows[5201]["town"]) == (5202, None, town(5201))
+    assert 'under "prizes"' in output.stderr
+
+
+def test_a_key_that_one_teacher_had_gets_a_column(tmp_path: Path) -> None:
+    members = [member(n, **({"fax": "555"} if n == 7 else {})) for n in range(40)]
+    assert page_rows(run(tmp_path / "out", save(tmp_path / "in", members)))[7]["fax"] == "555"
+
+
+def test_another_key_is_a_new_field_and_not_an_old_one(tmp_path: Path) -> None:
+    old = save(tmp_path / "old", [member(n, discount=3100 + 7 * n, tags=["oak"]) for n in range(24)])
+    new = save(tmp_path / "new", [member(n, weight=3100 + 7 * n, tags=["oak", "elm"]) for n in range(24, 48)])
+    wrappers = run(tmp_path / "a", old).folder / "wrappers.json"
+    output = apply(wrappers, tmp_path / "b", new)
+    assert (page_rows(output)[0]["discount"], page_rows(output)[0]["tags"]) == (None, ["oak", "elm"])
+    assert ("new_field", "weight") in [(row["status"], row["field"]) for row in output.rows("repairs")]
+    assert page_rows(apply(wrappers, tmp_path / "c", new, "--add-fields"))[0]["weight"] == "3268"
+
+
+def test_keys_that_say_what_their_values_do_not_are_kept(tmp_path: Path) -> None:
+    (*_, days) = tables_of(tmp_path / "a", lambda n: {f"2026-05-0{day}": member(3 * n + day) for day in (1, 2, 3)})
+    assert (days["key"][1], days["id"][1]) == ("2026-05-02", "7002")
+    (votes,) = tables_of(tmp_path / "b", lambda n: {"name": name(n), "👍": n, "👎": n + 9})
+    assert (votes["value"][1], votes["value_2"][1]) == ("1", "10")
+
+
+def test_records_with_an_address_and_a_plain_body_are_no_pages(tmp_path: Path) -> None:
+    (rows,) = tables_of(tmp_path, lambda n: [{"url": f"/c/{n}/{k}", "body": sentence(n + k)} for k in range(3)])
+    assert rows["body"][:3] == [sentence(k) for k in range(3)]
+
+
 def test_a_list_that_had_one_item_takes_more_later(tmp_path: Path) -> None:
     def order(number: int, count: int) -> object:
         lines = [{"item": name(number + n), "count": n + 1} for n in range(count)]

@@ -3,11 +3,12 @@
 use serde_json::Value;
 
 use crate::error::Error;
+use crate::learn::late;
 use crate::output::tables::{DOUBTS, ForeignKey, PAGES, Rows, Table, Tables};
 use crate::text::words::Names;
 use crate::wrapper::{Column, Reader, Row, TableRole, Template, Wrappers};
 
-/// A caption that stands where a field's own should, and may be a new field.
+/// A caption that stands where a field's own should, or a key that no field reads. It may be a new field.
 pub(super) struct OtherCaption {
     pub table: usize,
     pub caption: String,
@@ -77,6 +78,7 @@ pub(super) fn rows(template: &Template, reader: &Reader<'_>, page: &str, wanted:
 
 pub(super) fn other_captions(template: &Template, reader: &Reader<'_>) -> Vec<OtherCaption> {
     let own = reader.doubts.iter().filter(|doubt| !template.tables[doubt.table].wanted);
+    let keys = late::unread_keys(template, reader, false).into_iter();
     own.filter_map(|doubt| {
         Some(OtherCaption {
             table: doubt.table,
@@ -84,5 +86,6 @@ pub(super) fn other_captions(template: &Template, reader: &Reader<'_>) -> Vec<Ot
             value: doubt.candidates.first()?.clone(),
         })
     })
+    .chain(keys.map(|key| OtherCaption { table: key.table, caption: key.title, value: key.value }))
     .collect()
 }

@@ -85,11 +85,13 @@ impl<'a> Extractor<'a> {
         Extracted {
             doubts: found
                 .map_or_else(Vec::new, |(template, reader)| doubts::rows(template, reader, id, &wanted_records)),
-            other_captions: found.map_or_else(Vec::new, |(template, reader)| doubts::other_captions(template, reader)),
+            other_captions: found
+                .filter(|_| self.options.repair)
+                .map_or_else(Vec::new, |(template, reader)| doubts::other_captions(template, reader)),
             wanted,
             sightings: found
                 .zip(boxes)
-                .map_or_else(Vec::new, |((template, reader), boxes)| late::sightings(template, boxes, reader)),
+                .map_or_else(Vec::new, |((template, reader), boxes)| late::sightings(template, boxes, reader, true)),
             cap: cap.clone(),
             sketch: self.options.reposts.then(sketch).flatten(),
             relevance: self.topic.as_ref().map(|topic| topic.relevance(&read.0, &read.1)),

@@ -124,10 +124,11 @@ impl Mender {
                 continue;
             };
             let template = &mut wrappers.templates[index];
-            let sightings = late::sightings(template, &late::boxes(template), &template.reader(0, &read.content));
+            let sightings =
+                late::sightings(template, &late::boxes(template), &template.reader(0, &read.content), false);
             for sighting in sightings {
-                let other = page.other_captions.iter().find(|other| other.caption == sighting.title);
-                if let Some(other) = other.filter(|_| late::adopt(template, sighting).is_ok()) {
+                let other = page.other_captions.iter().find(|other| other.caption == sighting.title());
+                if let Some(other) = other.filter(|_| sighting.adopt(template).is_ok()) {
                     self.journal.note_caption((&file.id, template), other, Status::AddedField);
                     is_changed = true;
                 }

@@ -26,6 +26,8 @@ pub(super) struct Circumstances<'a> {
     pub seen: &'a BTreeSet<u32>,
     /// Whether most of the site is unchanged. The looks of a value then prove nothing, and a new caption is a new fact.
     pub is_minority: bool,
+    /// Whether the pages are JSON. Another key is then another fact, whatever its values look like.
+    pub has_keys: bool,
 }
 
 fn jaccard(a: &[String], b: &[String]) -> f32 {
@@ -76,12 +78,13 @@ impl Circumstances<'_> {
 
     /// Whether the field has a caption, and the column one that stands for something else.
     fn means_otherwise(&self, field: &Field, new: &Cues) -> bool {
-        let own =
-            field.cues.iter().filter(|cues| cues.witnesses.as_ref().is_none_or(|known| !known.captions.is_empty()));
+        let is_named = |cues: &&Cues| cues.witnesses.as_ref().is_none_or(|known| !known.captions.is_empty());
+        let own = field.cues.iter().filter(|cues| self.has_keys || is_named(cues));
         let pairs = || {
             own.clone().flat_map(|cues| &cues.captions).flat_map(|old| new.captions.iter().map(move |new| (old, new)))
         };
-        let is_contrary = |(old, new): (&String, &String)| self.is_minority || same_meaning(old, new) == Some(false);
+        let is_contrary =
+            |(old, new): (&String, &String)| self.is_minority || self.has_keys || same_meaning(old, new) == Some(false);
         !pairs().any(|(old, new)| are_same_caption(old, new) || are_kin(old, new))
             && pairs().next().is_some_and(is_contrary)
     }

@@ -50,7 +50,14 @@ impl Pairing {
         let mut options = Vec::new();
         for (old, table) in template.tables.iter().enumerate() {
             for (new, other) in layout.tables.iter().enumerate().filter(|(_, other)| other.role == table.role) {
-                let pairing = TablePairing::new(table, &past.fields[old], (new, other), &seen, past.is_minority);
+                let pairing = TablePairing::new(
+                    table,
+                    &past.fields[old],
+                    (new, other),
+                    &seen,
+                    past.is_minority,
+                    lesson.pages[0].content.is_response,
+                );
                 let rank = pairing.found + 0.15 * f32::from(table.main == other.main);
                 if table.role == TableRole::Page || rank >= if table.main { 0.35 } else { 0.55 } {
                     options.push((rank, old, pairing));
@@ -123,6 +130,7 @@ impl TablePairing {
         (table, new): (usize, &Table),
         seen: &BTreeSet<u32>,
         is_minority: bool,
+        has_keys: bool,
     ) -> Self {
         // Only a field that tells records apart shows whether they are the same records.
         let telling = old
@@ -133,8 +141,12 @@ impl TablePairing {
         let shares = telling.flat_map(|cues| new.fields.iter().map(|column| cues.known_in(&column.cues[0].values)));
         let (anywhere, by_page) =
             shares.fold((0.0f32, 0.0f32), |most, share| (most.0.max(share.0), most.1.max(share.1)));
-        let circumstances =
-            Circumstances { recurrence: (anywhere, if by_page >= 0.15 { by_page } else { 0.0 }), seen, is_minority };
+        let circumstances = Circumstances {
+            recurrence: (anywhere, if by_page >= 0.15 { by_page } else { 0.0 }),
+            seen,
+            is_minority,
+            has_keys,
+        };
         let weigh = |(field, past)| new.fields.iter().map(|column| circumstances.weigh(field, past, column)).collect();
         let mut evidence: Vec<Vec<Evidence>> = old.fields.iter().zip(past).map(weigh).collect();
 

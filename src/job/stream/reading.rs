@@ -6,7 +6,6 @@ use super::Job;
 use crate::error::{Error, Skip};
 use crate::job::mend::Outcome;
 use crate::job::shelf::{FOR_LEARNING, ON_THE_CHANCE, guarded};
-use crate::learn;
 use crate::source::PageFile;
 
 /// The template that a page needs, and that is on disk.
@@ -56,9 +55,8 @@ impl Job<'_> {
         {
             let Some(index) = page.template().filter(|_| !page.sightings.is_empty()) else { continue };
             let template = &mut self.found.wrappers.templates[index];
-            if let Err(cap) = page.sightings.drain(..).try_for_each(|sighting| learn::late::adopt(template, sighting)) {
-                self.found.summary.note(cap.note(&template.name));
-            }
+            let notes = page.sightings.drain(..).filter_map(|sighting| sighting.adopt(template).err());
+            notes.for_each(|note| self.found.summary.note(note));
             self.widen(index);
             showing.push(place);
         }

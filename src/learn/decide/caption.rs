@@ -8,6 +8,8 @@ pub(crate) const MAX_FACT_TEXTS: u32 = 12;
 pub(crate) struct OpeningEvidence {
     /// Whether they are a key of embedded data.
     pub is_key: bool,
+    /// Whether that is a response, all of whose keys are fields.
+    pub is_in_response: bool,
     /// Whether they are the caption that all these siblings stand under.
     pub is_used: bool,
     /// The rows that have them, their share of all rows, and how often each has them.
@@ -61,7 +63,7 @@ impl OpeningEvidence {
         let (repeats, is_small) = (company.per_row >= 1.2, company.fewest_texts <= MAX_FACT_TEXTS);
         let among_facts = company.captions >= 2 && company.captioned >= 0.6;
         match () {
-            () if self.is_key => self.presence >= 0.05,
+            () if self.is_key => self.is_in_response || self.presence >= 0.05,
             () if self.has_colon() => {
                 (among_facts && (repeats || (self.recurs() && is_small)) && (self.rows > 1 || company.all_rows < 20))
                     || (repeats && self.rows >= 2 && self.presence >= 0.3)

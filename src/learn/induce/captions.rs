@@ -46,6 +46,7 @@ pub(super) fn take(level: &mut Level<'_>, used: Option<&str>) -> Vec<Slot> {
     let numbered = candidates.keys().filter(|key| is_numbered(key)).count();
     let measure = |key: &str, Candidate { family, count, with_colon, is_key, .. }: &Candidate<'_>| OpeningEvidence {
         is_key: *is_key,
+        is_in_response: level.items().next().is_some_and(|item| item.content.is_response),
         is_used: Some(key) == used,
         rows: count.rows,
         presence: ratio(count.rows, level.rows.len()),

@@ -10,13 +10,13 @@ use crate::learn::derive::{Writing, derive, fractions, language_of};
 use crate::page::content::Content;
 use crate::text::words::Names;
 use crate::value::{Derived, Language};
-use crate::wrapper::{Cues, Field, Take};
+use crate::wrapper::{Cues, Field, SlotId, Take};
 
 pub(super) fn language(pages: &[&Content]) -> Language {
     language_of(pages.iter().take(100).map(|page| (&*page.language, page.text(page.root))))
 }
 
-pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep: Keep) -> Vec<Field> {
+pub(super) fn make(pages: &[&Content], list: SlotId, facts: &[Fact<'_>], cues: Vec<Cues>, keep: Keep) -> Vec<Field> {
     let (mut taken, language) = (Names::default(), language(pages));
     let claim = |Fact { column, name, .. }: &Fact<'_>| {
         let with_owner = taken.has(name).then(|| column.first().hints.with_owner(name)).flatten();
@@ -24,7 +24,9 @@ pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep
     };
     let names: Vec<String> = facts.iter().map(claim).collect();
     let field = |((Fact { column, likelihood, .. }, name), cues): ((&Fact<'_>, String), Cues)| {
-        let mut derived = if keep == Keep::Candidates && !cues.is_notable {
+        // A response says what is an array, however few items that has had.
+        let multiple = column.is_multiple() || (pages[0].is_response && column.first().owner != list);
+        let mut derived = if multiple || (keep == Keep::Candidates && !cues.is_notable) {
             Vec::new()
         } else {
             derive_from(pages, column, &name, language)
@@ -36,7 +38,7 @@ pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep
             likelihood: Some((100.0 * likelihood).round() / 100.0),
             name,
             cues: vec![cues],
-            multiple: column.is_multiple(),
+            multiple,
             locators: column.sources.iter().map(|source| source.locator.clone()).collect(),
             derived,
             ..Field::default()
@@ -50,7 +52,7 @@ pub(super) fn make(pages: &[&Content], facts: &[Fact<'_>], cues: Vec<Cues>, keep
 }
 
 fn derive_from(pages: &[&Content], column: &Column<'_>, name: &str, language: Language) -> Vec<Derived> {
-    if column.is_multiple() || matches!(column.take(), Take::Href | Take::Src) {
+    if matches!(column.take(), Take::Href | Take::Src) {
         return Vec::new();
     }
     let is_shown = column.first().origin == Origin::Visible;

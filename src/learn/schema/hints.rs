@@ -171,7 +171,7 @@ pub(super) fn gather(pattern: &Pattern, locator: &Locator, origin: Origin, hits:
     hints
 }
 
-pub(super) fn is_wrapper_key(key: &str) -> bool {
+pub(crate) fn is_wrapper_key(key: &str) -> bool {
     key.is_empty() || WRAPPER_KEYS.split(' ').any(|own| own == key)
 }
 

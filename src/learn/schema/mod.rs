@@ -25,7 +25,9 @@ use crate::options::Options;
 use crate::page::content::Content;
 use crate::wrapper::{Locator, Match, Pattern, SlotId, Table, TableRole};
 use candidates::Candidate;
+pub(super) use hints::is_wrapper_key;
 use lists::Plan;
+pub(super) use response::is_envelope;
 pub(crate) use spare::{Spares, spares};
 pub(super) use wanted::{Answer, Asked, Asking, Taught};
 use weighed::Weighed;
@@ -166,7 +168,7 @@ fn table<'a>(
         wanted: false,
         replies: rows.iter().any(answers),
         lists: Vec::from_iter((plan.list != 0).then(|| weighed.list.clone())),
-        fields: fields::make(sample.pages, &facts, cues::of(sample, &facts, rows, keep), keep),
+        fields: fields::make(sample.pages, plan.list, &facts, cues::of(sample, &facts, rows, keep), keep),
     };
     for one in &mut weighed.judged {
         let kept = facts.iter().position(|fact| std::ptr::eq(fact.column.first(), one.column.first()));

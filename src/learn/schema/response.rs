@@ -19,7 +19,7 @@ const NAME_KEYS: usize = 2;
 const VALUE_KEYS: [&str; 5] = ["rendered", "raw", "text", "value", "name"];
 
 /// Whether it speaks of the request, given the keys down to it from the response.
-fn is_envelope(keys: &[String]) -> bool {
+pub(crate) fn is_envelope(keys: &[String]) -> bool {
     keys.iter().any(|key| is_envelope_key(key)) && keys.last().is_none_or(|key| !["name", "title"].contains(&&**key))
 }
 
@@ -93,7 +93,9 @@ pub(super) fn facts<'a>(
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     short.iter().for_each(|name| *counts.entry(name).or_default() += 1);
     let fact = |((one, path), name): ((Judged<'a>, Vec<String>), &String)| Fact {
-        name: if counts[&**name] > 1 && !path.is_empty() { identifier(&path.join(" ")) } else { name.clone() },
+        name: Some(identifier(&path.join(" ")))
+            .filter(|whole| counts[&**name] > 1 && !whole.is_empty())
+            .unwrap_or_else(|| name.clone()),
         likelihood: 1.0,
         column: one.column,
     };

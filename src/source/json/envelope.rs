@@ -33,8 +33,9 @@ pub(super) fn is_page(object: &Value, among: Among) -> bool {
     let is_known = |key: &String| TEXT_KEYS.iter().chain(&OTHER_KEYS).any(|known| key.eq_ignore_ascii_case(known));
     let (text, has_url) = (body.as_str().unwrap_or_default(), entry(object, "url").is_some());
     let is_markup = text.trim_start().starts_with('<') || entry(object, "html") == Some(body);
+    let may_be_page = among == Among::Lines || entries.len() > 2 || text.is_empty() || text.contains('<');
     opens_document(text.as_bytes())
-        || (entries.keys().all(is_known) && (has_url || is_markup))
+        || (entries.keys().all(is_known) && ((has_url && may_be_page) || is_markup))
         || (has_url && json_in(text).is_some())
         || (among == Among::Lines && is_markup)
 }

@@ -44,11 +44,20 @@ pub(super) struct Graph {
     looks: Cell<usize>,
     /// Whether something was left out for its size.
     overflowed: bool,
+    /// Whether no key may be lost, as in a response.
+    pub keeps_keys: bool,
 }
 
 impl Default for Graph {
     fn default() -> Self {
-        Self { items: vec![Item::Nothing], text: String::new(), members: 0, looks: Cell::new(0), overflowed: false }
+        Self {
+            items: vec![Item::Nothing],
+            text: String::new(),
+            members: 0,
+            looks: Cell::new(0),
+            overflowed: false,
+            keeps_keys: false,
+        }
     }
 }
 

@@ -104,17 +104,16 @@ pub(super) fn open(graph: &mut Graph, subject: &Subject) {
     }
 }
 
-/// Makes an object of each plain value or array that stands under a date or a long number, so that it can have its id.
+/// Makes an object of each plain value that stands under a date or a long number, so that it can have its id.
 pub(super) fn box_values(graph: &mut Graph) {
     let is_figure = |key: &str| {
         key.bytes().filter(u8::is_ascii_digit).count() >= 4
             && key.chars().all(|c| c.is_ascii_digit() || "-:./+ TZ".contains(c))
     };
     for id in 0..graph.end() {
-        let is_bare = |value: Id| graph.scalar(value).is_some() || !graph.array(value).is_empty();
         if matches!(graph.own(id), Item::Object(_))
             && graph.entries(id).all(|(key, _)| is_figure(key))
-            && graph.children(id).any(is_bare)
+            && graph.children(id).any(|value| graph.scalar(value).is_some())
         {
             let mut entries = graph.owned_entries(id);
             for (_, value) in &mut entries {
@@ -224,10 +223,13 @@ fn list(graph: &mut Graph, entities: Vec<(String, Id)>, subject: &Subject) -> Id
 
 /// The entity with its key as a value, if that is said nowhere else.
 fn with_id(graph: &mut Graph, key: &str, entity: Id) -> Id {
-    let says_it = |(own, value): (&str, Id)| own == "id" || graph.scalar(value) == Some(key);
-    if key.is_empty() || !graph.is_object(entity) || graph.entries(entity).take(200).any(says_it) {
+    let says_it = |(own, value): (&str, Id)| (own == "id" && !graph.keeps_keys) || graph.scalar(value) == Some(key);
+    if key.is_empty() || !(graph.is_object(entity) || graph.keeps_keys) || graph.entries(entity).take(200).any(says_it)
+    {
         return entity;
     }
-    let id = graph.add_text(key);
-    graph.extended(entity, "id", id)
+    let entity = if graph.is_object(entity) { entity } else { graph.add_object([("value", entity)]) };
+    let (name, id) =
+        (if graph.keeps_keys && graph.find(entity, "id").is_some() { "key" } else { "id" }, graph.add_text(key));
+    graph.extended(entity, name, id)
 }

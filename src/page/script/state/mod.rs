@@ -103,6 +103,7 @@ impl<'a> State<'a> {
 /// The data of a JSON response, and what its address calls it. `json` is valid.
 pub(crate) fn decode_response(json: &str, path: &str) -> Result<(Value, Option<String>), Skip> {
     let (mut graph, subject) = (Graph::default(), Subject::new("", "", path));
+    graph.keeps_keys = true;
     let value = reader::read_json(&mut graph, json);
     let route = requests::name(&graph, path, value, &subject).map(str::to_owned);
     caches::open_texts(&mut graph);

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::caps::{Cap, MAX_FIELDS};
-use super::decide::caption::MAX_FACT_TEXTS;
+use crate::learn::caps::{Cap, MAX_FIELDS};
+use crate::learn::decide::caption::MAX_FACT_TEXTS;
 use crate::page::content::{Content, Group, Kind, NodeId, are_same_caption};
 use crate::text::words::{Names, identifier};
 use crate::wrapper::{
@@ -18,8 +18,7 @@ const LEAST_LIKENESS: f32 = 0.6;
 /// A slot that fits a header less has never seen it.
 const KNOWN_HEADER: f32 = 0.15;
 
-/// A field that a page shows and its template lacks.
-pub(crate) struct Sighting {
+pub(crate) struct Fact {
     table: usize,
     parent: SlotId,
     pub title: String,
@@ -47,9 +46,9 @@ pub(crate) fn boxes(template: &Template) -> Vec<(usize, SlotId)> {
     counts.into_iter().filter(|(_, facts)| is_box(facts)).map(|(found, _)| found).collect()
 }
 
-pub(crate) fn sightings(template: &Template, boxes: &[(usize, SlotId)], reader: &Reader<'_>) -> Vec<Sighting> {
+pub(super) fn unread(template: &Template, boxes: &[(usize, SlotId)], reader: &Reader<'_>) -> Vec<Fact> {
     let (pattern, Reader { content, matched, .. }) = (&template.designs[0].pattern, reader);
-    let mut found: Vec<Sighting> = Vec::new();
+    let mut found: Vec<Fact> = Vec::new();
     for &(table, parent) in boxes {
         let slot = &pattern.slots[parent];
         let mut seen = rustc_hash::FxHashSet::default();
@@ -60,7 +59,7 @@ pub(crate) fn sightings(template: &Template, boxes: &[(usize, SlotId)], reader: 
             let cells = cells.filter(|&at| seen.insert(content.header(nodes[at])));
             let mut new: Vec<_> = cells.filter_map(|at| new_cell(pattern, slot, content, &nodes[at..])).collect();
             new.extend(new_facts(pattern, slot, content, matched, nodes));
-            found.extend(new.into_iter().map(|(title, slot)| Sighting { table, parent, title, slot }));
+            found.extend(new.into_iter().map(|(title, slot)| Fact { table, parent, title, slot }));
         }
     }
     found
@@ -132,7 +131,7 @@ fn new_facts(
 }
 
 /// Adds the field at the end of its table, unless an earlier page has done so.
-pub(crate) fn adopt(template: &mut Template, Sighting { table, parent, title, slot }: Sighting) -> Result<(), Cap> {
+pub(super) fn adopt(template: &mut Template, Fact { table, parent, title, slot }: Fact) -> Result<(), Cap> {
     let pattern = &template.designs[0].pattern;
     let is_twin = |other: &Slot| match &other.caption {
         Some(caption) => are_same_caption(caption, &title),
