@@ -188,12 +188,14 @@ def test_arrays_in_arrays_keep_their_bounds(tmp_path: Path) -> None:
 
 
 def test_a_thing_keeps_keys_that_a_page_of_a_list_has_too(tmp_path: Path) -> None:
-    def invoice(n: int) -> object:
+    def invoice(n: int) -> dict[str, object]:
         lines = [{"item": name(n + line), "count": line + 1} for line in range(3)]
         return {"id": n, "status": ["paid", "open"][n % 2], "total": 10 * n, "items": lines}
 
     own, lines = tables_of(tmp_path, invoice)
     assert (own["status"][1], own["total"][1], len(lines["item"])) == ("open", "10", 12)
+    own, _ = tables_of(tmp_path / "without id", lambda n: invoice(n) | {"id": None, "buyer": name(n)})
+    assert own["status"][1] == "open"
 
 
 def test_fractions_of_json_are_numbers_unless_they_are_quoted_and_ambiguous(tmp_path: Path) -> None:
@@ -257,6 +259,13 @@ def test_keys_that_say_what_their_values_do_not_are_kept(tmp_path: Path) -> None
     assert (days["key"][1], days["id"][1]) == ("2026-05-02", "7002")
     (votes,) = tables_of(tmp_path / "b", lambda n: {"name": name(n), "👍": n, "👎": n + 9})
     assert (votes["value"][1], votes["value_2"][1]) == ("1", "10")
+
+
+def test_keys_that_are_data_do_not_part_a_template(tmp_path: Path) -> None:
+    own, stock = tables_of(tmp_path / "a", lambda n: member(n, stock={f"SKU-41{n}{k}": k for k in range(n + 1)}))
+    assert (len(own["name"]), stock["id"][:2]) == (4, ["SKU-4100", "SKU-4110"])
+    (own,) = tables_of(tmp_path / "b", lambda n: member(n, uses={name(9 * n + k): "yes" for k in range(9)}))
+    assert len(own["name"]) == 4
 
 
 def test_records_with_an_address_and_a_plain_body_are_no_pages(tmp_path: Path) -> None:

@@ -189,8 +189,7 @@ pub(crate) fn templates(
                 TableRole::Records
                     if table.main
                         && stem != name
-                        && stem.ends_with('s')
-                        && [stem, "records"].contains(&&*table.name) =>
+                        && (table.name == stem || (stem.ends_with('s') && table.name == "records")) =>
                 {
                     names.claim(stem)
                 }

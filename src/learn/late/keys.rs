@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::learn::caps::{Cap, MAX_FIELDS};
-use crate::learn::schema::{is_envelope, is_wrapper_key};
+use crate::learn::schema::{is_envelope, is_plumbing, is_wrapper_key};
 use crate::page::content::{Content, NodeId};
 use crate::text::words::{Names, identifier};
 use crate::wrapper::{Field, Locator, Pattern, Profile, Reader, Role, Slot, SlotId, TableRole, Template};
@@ -99,7 +99,7 @@ impl Walk<'_> {
         let own = self.trail[list.map_or(0, |(place, _)| place) + 1..].iter();
         let mut keys: Vec<String> = own.map(|&(node, _)| identifier(content.label(node))).collect();
         let is_outside = list.is_none() && (self.has_main_list || has_slot) && is_envelope(&keys);
-        if is_outside || keys.last().is_some_and(|key| key == "cursor") {
+        if is_outside || is_plumbing(content.label(leaf)) || keys.last().is_some_and(|key| key == "cursor") {
             return None;
         }
         let last = keys.pop().filter(|last| !last.is_empty()).unwrap_or_else(|| "value".to_owned());

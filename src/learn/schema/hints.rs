@@ -54,7 +54,7 @@ impl Hints {
     pub fn is_plumbing(&self) -> bool {
         let is_own = |key: &String| {
             if self.keys[0] == RESPONSE {
-                return key.starts_with("__") || key == "@context";
+                return super::response::is_plumbing(key);
             }
             let is_guard = ["csrf", "xsrf", "nonce"].iter().any(|word| key.contains(word));
             (key.starts_with('@') && key != "@value") || key.starts_with("__") || key == "position" || is_guard

@@ -27,7 +27,7 @@ use crate::wrapper::{Locator, Match, Pattern, SlotId, Table, TableRole};
 use candidates::Candidate;
 pub(super) use hints::is_wrapper_key;
 use lists::Plan;
-pub(super) use response::is_envelope;
+pub(super) use response::{is_envelope, is_plumbing};
 pub(crate) use spare::{Spares, spares};
 pub(super) use wanted::{Answer, Asked, Asking, Taught};
 use weighed::Weighed;

@@ -14,6 +14,7 @@ use crate::wrapper::{Pattern, Role, SlotId};
 
 /// A response with an id or this many values of its own is about one thing, whatever lists that has.
 const OWN_VALUES: usize = 3;
+const PAGING_WORDS: [&str; 7] = ["pag", "offset", "limit", "next", "cursor", "more", "meta"];
 const NAME_KEYS: usize = 2;
 /// As the only key of a thing, these add nothing to its name.
 const VALUE_KEYS: [&str; 5] = ["rendered", "raw", "text", "value", "name"];
@@ -23,6 +24,11 @@ pub(crate) fn is_envelope(keys: &[String]) -> bool {
     keys.iter().any(|key| is_envelope_key(key)) && keys.last().is_none_or(|key| !["name", "title"].contains(&&**key))
 }
 
+/// Whether it describes the data's own format.
+pub(crate) fn is_plumbing(key: &str) -> bool {
+    key.starts_with("__") || key == "@context"
+}
+
 /// The list that the responses exist to give, and all others that are tables.
 pub(super) fn choose_lists(
     sample: &Sample<'_>,
@@ -30,7 +36,14 @@ pub(super) fn choose_lists(
     lists: &BTreeMap<SlotId, TableEvidence>,
 ) -> (Option<(SlotId, f32)>, BTreeSet<SlotId>) {
     let tables: BTreeSet<SlotId> = lists.iter().filter(|(_, list)| !list.is_array()).map(|(&slot, _)| slot).collect();
-    let is_own = |one: &&&Candidate<'_>| one.owner == 0 && !one.is_constant && !is_envelope(&one.hints.keys);
+    let outside = || candidates.iter().filter(|one| one.owner == 0);
+    let varying = || outside().filter(|one| !one.is_constant);
+    let turns_pages = |key: &String| PAGING_WORDS.iter().any(|word| key.to_lowercase().contains(word));
+    // Beside a value of its own, a `status` or a `total` is the thing's too, unless the list comes in pages.
+    let own_values = match varying().filter(|one| !is_envelope(&one.hints.keys)).count() {
+        1.. if !outside().flat_map(|one| &one.hints.keys).any(turns_pages) => varying().count(),
+        own => own,
+    };
     let mass = |list: SlotId| -> f32 {
         candidates.iter().filter(|one| sample.pattern.is_inside(one.slot.id, list)).map(|one| one.mass).sum()
     };
@@ -41,7 +54,7 @@ pub(super) fn choose_lists(
         let keys = keys_below(sample.pattern, one.slot.id, 0);
         one.owner == 0 && keys.iter().filter(|key| !is_wrapper_key(key)).eq(["id"])
     };
-    let is_thing = candidates.iter().any(is_id) || candidates.iter().filter(is_own).count() >= OWN_VALUES;
+    let is_thing = candidates.iter().any(is_id) || own_values >= OWN_VALUES;
     (main.filter(|_| !is_thing).map(|&main| (main, 1.0)), tables)
 }
 

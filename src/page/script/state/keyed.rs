@@ -104,12 +104,10 @@ pub(super) fn open(graph: &mut Graph, subject: &Subject) {
     }
 }
 
-/// Makes an object of each plain value that stands under a date or a long number, so that it can have its id.
+/// Makes an object of each plain value that stands under a date, a long number or a code, so that it can have its id.
 pub(super) fn box_values(graph: &mut Graph) {
-    let is_figure = |key: &str| {
-        key.bytes().filter(u8::is_ascii_digit).count() >= 4
-            && key.chars().all(|c| c.is_ascii_digit() || "-:./+ TZ".contains(c))
-    };
+    let is_figure =
+        |key: &str| key.bytes().filter(u8::is_ascii_digit).count() >= 4 && !key.starts_with(char::is_lowercase);
     for id in 0..graph.end() {
         if matches!(graph.own(id), Item::Object(_))
             && graph.entries(id).all(|(key, _)| is_figure(key))
@@ -140,7 +138,9 @@ fn open_one(
     subject: &Subject,
 ) -> Option<Id> {
     let is_entity = |&(key, value): &(&str, Id)| {
-        graph.is_collection(value) && (is_id(key) || is_own_id(graph, key, value, subject))
+        // `Cost (USD)` is a name.
+        let is_id = is_id(key) && !(graph.keeps_keys && key.contains(" ("));
+        graph.is_collection(value) && (is_id || is_own_id(graph, key, value, subject))
     };
     let filled = graph.entries(map).filter(|&(_, value)| !matches!(graph.item(value), Item::Nothing));
     let (count, known) = (filled.clone().count(), filled.clone().filter(is_entity).count());
@@ -216,7 +216,7 @@ fn list(graph: &mut Graph, entities: Vec<(String, Id)>, subject: &Subject) -> Id
             let others = graph.add(Item::Array(items));
             graph.extended(own, OTHERS, others)
         }
-        None if items.len() == 1 => items[0],
+        None if items.len() == 1 && !graph.keeps_keys => items[0],
         None => graph.add(Item::Array(items)),
     }
 }
