@@ -47,6 +47,8 @@ pub(super) struct Extractor<'a> {
     checks: Checks,
     /// For each template that this job has learnt, where further fields may show.
     pub boxes: BTreeMap<usize, Vec<(usize, SlotId)>>,
+    /// Only a repair reads them.
+    pub finds_other_captions: bool,
 }
 
 impl<'a> Extractor<'a> {
@@ -56,6 +58,7 @@ impl<'a> Extractor<'a> {
             topic: options.topic.as_deref().map(Topic::new).transpose()?,
             checks: Checks { alarms, confirms: options.check },
             boxes: BTreeMap::new(),
+            finds_other_captions: false,
         })
     }
 
@@ -86,7 +89,7 @@ impl<'a> Extractor<'a> {
             doubts: found
                 .map_or_else(Vec::new, |(template, reader)| doubts::rows(template, reader, id, &wanted_records)),
             other_captions: found
-                .filter(|_| self.options.repair)
+                .filter(|_| self.finds_other_captions)
                 .map_or_else(Vec::new, |(template, reader)| doubts::other_captions(template, reader)),
             wanted,
             sightings: found

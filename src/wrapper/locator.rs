@@ -103,11 +103,7 @@ impl Locator {
     pub fn values<'a>(&self, content: &'a Content, hits: &[Hit]) -> impl Iterator<Item = &'a str> {
         let are_choices = self.attribute.as_ref().is_some_and(|name| name.starts_with(OPTIONS));
         let values = hits.iter().map(move |hit| self.read(content, hit));
-        let parted = values.flat_map(move |value| {
-            let part = move |rest: &'a str| are_choices.then(|| rest.split_once('\n')).flatten().unwrap_or((rest, ""));
-            std::iter::successors(Some(part(value)), move |(_, rest)| (!rest.is_empty()).then(|| part(rest)))
-                .map(|(value, _)| value)
-        });
+        let parted = values.flat_map(move |value| value.splitn(if are_choices { usize::MAX } else { 1 }, '\n'));
         parted.filter(|value| !value.is_empty())
     }
 

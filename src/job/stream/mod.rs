@@ -118,6 +118,7 @@ impl<'a> Job<'a> {
             mender: (!learns_first && options.repair).then(Mender::default),
             habits: Votes::default(),
         };
+        job.extractor.finds_other_captions = job.mender.is_some();
         job.take_in_new_templates();
         Ok(job)
     }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::learn::caps::{Cap, MAX_FIELDS};
+use super::free_name;
+use crate::learn::caps::Cap;
 use crate::learn::decide::caption::MAX_FACT_TEXTS;
 use crate::page::content::{Content, Group, Kind, NodeId, are_same_caption};
-use crate::text::words::{Names, identifier};
+use crate::text::words::identifier;
 use crate::wrapper::{
     Field, Locator, Match, Pattern, Profile, Reader, Role, Slot, SlotId, Take, Template, captioned_length,
 };
@@ -141,11 +142,7 @@ pub(super) fn adopt(template: &mut Template, Fact { table, parent, title, slot }
     if name.is_empty() || pattern.slots[parent].children.iter().any(|&child| is_twin(&pattern.slots[child])) {
         return Ok(());
     }
-    if template.tables[table].fields.len() >= MAX_FIELDS {
-        return Err(Cap::Fields);
-    }
-    let columns = template.columns(&template.tables[table]);
-    let name = Names::taken(columns.iter().map(|column| &*column.name)).claim(&name);
+    let name = free_name(template, table, &name)?;
     let after = slot.caption.clone();
     let slot = template.designs[0].pattern.push(Some(parent), slot);
     let locators = vec![Locator { slot, after, ..Locator::default() }];

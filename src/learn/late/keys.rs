@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::learn::caps::{Cap, MAX_FIELDS};
+use super::free_name;
 use crate::learn::schema::{is_envelope, is_plumbing, is_wrapper_key};
 use crate::page::content::{Content, NodeId};
-use crate::text::words::{Names, identifier};
+use crate::text::words::identifier;
 use crate::wrapper::{Field, Locator, Pattern, Profile, Reader, Role, Slot, SlotId, TableRole, Template};
 
 pub(crate) struct Key {
@@ -169,11 +169,7 @@ pub(super) fn adopt(template: &mut Template, Key { table, title, steps, like, ..
     if is_read {
         return Ok(());
     }
-    if template.tables[table].fields.len() >= MAX_FIELDS {
-        return Err(Cap::Fields.note(&template.name));
-    }
-    let columns = template.columns(&template.tables[table]);
-    let name = Names::taken(columns.iter().map(|column| &*column.name)).claim(&identifier(&title));
+    let name = free_name(template, table, &identifier(&title)).map_err(|cap| cap.note(&template.name))?;
     let pattern = &mut template.designs[0].pattern;
     let slot = slot_of(pattern, &steps, &like);
     let (multiple, locators) = (pattern.slots[slot].role == Role::List, vec![Locator { slot, ..Locator::default() }]);

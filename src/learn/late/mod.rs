@@ -3,6 +3,8 @@
 mod captions;
 mod keys;
 
+use super::caps::{Cap, MAX_FIELDS};
+use crate::text::words::Names;
 use crate::wrapper::{Reader, SlotId, Template};
 pub(crate) use captions::boxes;
 pub(crate) use keys::unread as unread_keys;
@@ -28,6 +30,15 @@ impl Sighting {
             Self::Key(key) => keys::adopt(template, key),
         }
     }
+}
+
+/// What a further field of the table is called, if that has room for one.
+fn free_name(template: &Template, table: usize, name: &str) -> Result<String, Cap> {
+    if template.tables[table].fields.len() >= MAX_FIELDS {
+        return Err(Cap::Fields);
+    }
+    let columns = template.columns(&template.tables[table]);
+    Ok(Names::taken(columns.iter().map(|column| &*column.name)).claim(name))
 }
 
 /// If the template `is_fresh`, no user has dropped a field from it.

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::{Field, Item, TITLE_FIELDS, named, opening};
-use crate::text::article::JOINTS;
+use crate::text::article::{JOINTS, extends};
 
 const TITLE_CHARS: usize = 200;
 
@@ -36,9 +36,6 @@ fn of_template(items: &[&mut Item]) -> Vec<String> {
         let own = names.iter().find_map(|name| field(item, name));
         let heading = Some(item.title.as_str()).filter(|title| !title.is_empty());
         // The field may be the window's title: the heading, and then its section and site.
-        let extends = |own: &str, heading| {
-            own.strip_prefix(heading).is_some_and(|rest| JOINTS.iter().any(|joint| rest.starts_with(joint)))
-        };
         let is_wordy = |own: &&str| tells_apart && heading.is_some_and(|heading| extends(own, heading));
         own.filter(|own| !is_wordy(own))
             .or(heading)

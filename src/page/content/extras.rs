@@ -2,7 +2,7 @@
 //! Each belongs to the nearest node, so that it is found with its own record.
 
 use super::build::Builder;
-use super::{Content, NodeId, Span};
+use super::{Content, NodeId, Span, push_words};
 use crate::page::dom::{self, Element, Flag, Names};
 
 /// The names of the extras that are no attribute of that name open with these.
@@ -46,6 +46,12 @@ impl Content {
     }
 }
 
+fn words(text: &str) -> String {
+    let mut words = String::new();
+    push_words(&mut words, text);
+    words
+}
+
 impl Builder<'_> {
     /// They wait for the node of their element, or of the nearest one around it that gets a node.
     pub fn note_extras(&mut self, node: dom::NodeId, element: Element<'_>) {
@@ -86,7 +92,6 @@ impl Builder<'_> {
             let href = element.attribute("href").filter(|_| &**element.tag() == "link")?;
             Some(self.content.base.as_ref().and_then(|base| base.join(href).ok()).map_or(href.to_owned(), String::from))
         };
-        let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         let Some(value) = element.attribute("content").map(words).or_else(link) else { return };
         // The name of an author is not the name of the record.
         let scope = dom.ancestors(node).take(2).find(|&above| dom.attribute(above, "itemscope").is_some());
@@ -99,11 +104,7 @@ impl Builder<'_> {
 
     fn note_options(&mut self, select: dom::NodeId, element: Element<'_>) {
         let dom = self.dom;
-        let text = |node| {
-            let mut text = String::new();
-            super::push_words(&mut text, dom.raw_text(node));
-            text
-        };
+        let text = |node| words(dom.raw_text(node));
         let options = dom.subtree(select).filter(|&node| dom.tag(node) == "option" && !dom.is(node, Flag::Unseen));
         let is_prompt = |option: dom::NodeId| {
             let (has, text) = (|name| dom.attribute(option, name).is_some(), text(option).to_lowercase());
@@ -120,7 +121,7 @@ impl Builder<'_> {
         };
         let mut choices = String::new();
         for (_, option) in options.enumerate().filter(is_choice) {
-            super::push_words(&mut choices, dom.raw_text(option));
+            push_words(&mut choices, dom.raw_text(option));
             choices.push('\n');
         }
         let beside = dom.elements_before(select).take(1).chain(dom.ancestors(select).take(1));

@@ -1,6 +1,6 @@
 //! Icons. One that stands alone is a value, and one beside a value says what that is.
 
-use super::conventions::{Trait, split_words};
+use super::conventions::{Trait, any_in, words};
 use super::looks::Sight;
 use super::{Nodes, Scene, could_name};
 use crate::page::dom::{GIVEN_NAME, NodeId};
@@ -70,14 +70,11 @@ impl Scene<'_> {
             return is_shown_only.then(|| if attribute("checked").is_some() { "yes" } else { "no" });
         }
         let names = ["class", "href", "xlink:href", "data-icon", "name"].map(attribute);
-        let (mut yes, mut no, mut previous) = (false, false, "");
-        for word in split_words(&names.into_iter().flatten().collect::<Vec<_>>().join(" ")) {
-            let is_any = |word: &str, known: &[&str]| known.iter().any(|known| known.eq_ignore_ascii_case(word));
-            yes |= is_any(word, &["check", "checkmark", "tick", "yes", "true", "ok"]);
-            no |= is_any(word, &["times", "cross", "xmark", "no", "false", "close"])
-                || (is_any(word, &["x"]) && is_any(previous, &["bi", "lucide", "icon", "feather", "circle"]));
-            previous = word;
-        }
+        let words = words(&names.into_iter().flatten().collect::<Vec<_>>().join(" "));
+        let yes = any_in(&words, "check checkmark tick yes true ok");
+        let is_cross =
+            words.windows(2).any(|pair| pair[1] == "x" && any_in(&pair[..1], "bi lucide icon feather circle"));
+        let no = any_in(&words, "times cross xmark no false close") || is_cross;
         (yes != no).then_some(if yes { "yes" } else { "no" })
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::page::dom::{Data, Dom, Flag, Names, NodeId};
+use crate::page::dom::{Data, Dom, Flag, NodeId};
 
 /// The call that moves a part ends its script, after the function's own code at most.
 const CALL_BYTES: usize = 300;
@@ -12,16 +12,12 @@ const PLACEHOLDER_NODES: usize = 200;
 
 /// Whether any was moved.
 pub(super) fn move_into_place(dom: &mut Dom) -> bool {
-    let parts: Vec<NodeId> = {
-        let named = dom.elements().filter(|(_, element)| element.may_have(const { Names::of(&["id"]) }));
-        named.map(|(node, _)| node).filter(|&node| may_be_part(dom, node)).collect()
-    };
+    let parts: Vec<NodeId> = dom.elements().map(|(node, _)| node).filter(|&node| may_be_part(dom, node)).collect();
     if parts.is_empty() {
         return false;
     }
     let ids = dom.elements().filter_map(|(node, element)| Some((element.attribute("id")?, node)));
-    let mut by_id = FxHashMap::with_capacity_and_hasher(256, Default::default());
-    by_id.extend(ids);
+    let by_id: FxHashMap<&str, NodeId> = ids.collect();
     let moves: Vec<_> = parts.into_iter().filter_map(|part| Some((part, target(dom, part, &by_id)?))).collect();
     for &(part, target) in &moves {
         let from = dom.holder(part);

@@ -9,7 +9,7 @@ mod weigh;
 
 use crate::page::content::{Content, Kind, NodeId};
 use crate::wrapper::RepeatedLines;
-pub(crate) use title::JOINTS;
+pub(crate) use title::{JOINTS, extends};
 use weigh::Scales;
 
 /// Siblings that share more of a page's text than this are copies of it, and tell nothing of the template.

@@ -6,6 +6,11 @@ use crate::wrapper::RepeatedLines;
 /// What stands between a page's name and its site's.
 pub(crate) const JOINTS: [&str; 7] = [" | ", " / ", " - ", " – ", " — ", " · ", " :: "];
 
+/// Whether `title` is `name`, and then its section or site.
+pub(crate) fn extends(title: &str, name: &str) -> bool {
+    title.strip_prefix(name).is_some_and(|rest| JOINTS.iter().any(|joint| rest.starts_with(joint)))
+}
+
 pub(super) struct Title<'a> {
     pub text: &'a str,
     /// Where the page shows it.
@@ -22,10 +27,9 @@ pub(super) fn find<'a>(content: &'a Content, repeated: &RepeatedLines) -> Title<
         let least = |claim: &str| if is_heading(&content[node].tag) { claim.len() / 5 } else { claim.len() / 2 };
         // Some sites put their own name first, which only siblings or a heading rule out.
         let may_open = is_heading(&content[node].tag) || !repeated.is_empty();
-        let opens = |claim: &str| {
-            may_open && claim.strip_prefix(text).is_some_and(|rest| JOINTS.iter().any(|joint| rest.starts_with(joint)))
-        };
-        claims.iter().any(|claim| (text.len() >= least(claim) && claim.contains(text)) || opens(claim))
+        claims
+            .iter()
+            .any(|claim| (text.len() >= least(claim) && claim.contains(text)) || (may_open && extends(claim, text)))
     };
     // A logo is a link, and stands before the title. The site's name is on the page's siblings too.
     let rank = |&node: &NodeId| {

@@ -44,8 +44,8 @@ pub(super) struct Graph {
     looks: Cell<usize>,
     /// Whether something was left out for its size.
     overflowed: bool,
-    /// Whether no key may be lost, as in a response.
-    pub keeps_keys: bool,
+    /// A response may lose no key, and no place in an array.
+    pub is_response: bool,
 }
 
 impl Default for Graph {
@@ -56,7 +56,7 @@ impl Default for Graph {
             members: 0,
             looks: Cell::new(0),
             overflowed: false,
-            keeps_keys: false,
+            is_response: false,
         }
     }
 }

@@ -104,6 +104,10 @@ pub(super) fn open(graph: &mut Graph, subject: &Subject) {
     }
 }
 
+fn as_object(graph: &mut Graph, value: Id) -> Id {
+    if graph.is_object(value) { value } else { graph.add_object([("value", value)]) }
+}
+
 /// Makes an object of each plain value that stands under a date, a long number or a code, so that it can have its id.
 pub(super) fn box_values(graph: &mut Graph) {
     let is_figure =
@@ -114,11 +118,7 @@ pub(super) fn box_values(graph: &mut Graph) {
             && graph.children(id).any(|value| graph.scalar(value).is_some())
         {
             let mut entries = graph.owned_entries(id);
-            for (_, value) in &mut entries {
-                if !graph.is_object(*value) {
-                    *value = graph.add_object([("value", *value)]);
-                }
-            }
+            entries.iter_mut().for_each(|(_, value)| *value = as_object(graph, *value));
             let boxed = graph.add_object(entries);
             graph.replace(id, Item::Alias(boxed));
         }
@@ -139,7 +139,7 @@ fn open_one(
 ) -> Option<Id> {
     let is_entity = |&(key, value): &(&str, Id)| {
         // `Cost (USD)` is a name.
-        let is_id = is_id(key) && !(graph.keeps_keys && key.contains(" ("));
+        let is_id = is_id(key) && !(graph.is_response && key.contains(" ("));
         graph.is_collection(value) && (is_id || is_own_id(graph, key, value, subject))
     };
     let filled = graph.entries(map).filter(|&(_, value)| !matches!(graph.item(value), Item::Nothing));
@@ -216,20 +216,20 @@ fn list(graph: &mut Graph, entities: Vec<(String, Id)>, subject: &Subject) -> Id
             let others = graph.add(Item::Array(items));
             graph.extended(own, OTHERS, others)
         }
-        None if items.len() == 1 && !graph.keeps_keys => items[0],
+        None if items.len() == 1 && !graph.is_response => items[0],
         None => graph.add(Item::Array(items)),
     }
 }
 
 /// The entity with its key as a value, if that is said nowhere else.
 fn with_id(graph: &mut Graph, key: &str, entity: Id) -> Id {
-    let says_it = |(own, value): (&str, Id)| (own == "id" && !graph.keeps_keys) || graph.scalar(value) == Some(key);
-    if key.is_empty() || !(graph.is_object(entity) || graph.keeps_keys) || graph.entries(entity).take(200).any(says_it)
+    let says_it = |(own, value): (&str, Id)| (own == "id" && !graph.is_response) || graph.scalar(value) == Some(key);
+    if key.is_empty() || !(graph.is_object(entity) || graph.is_response) || graph.entries(entity).take(200).any(says_it)
     {
         return entity;
     }
-    let entity = if graph.is_object(entity) { entity } else { graph.add_object([("value", entity)]) };
+    let entity = as_object(graph, entity);
     let (name, id) =
-        (if graph.keeps_keys && graph.find(entity, "id").is_some() { "key" } else { "id" }, graph.add_text(key));
+        (if graph.is_response && graph.find(entity, "id").is_some() { "key" } else { "id" }, graph.add_text(key));
     graph.extended(entity, name, id)
 }

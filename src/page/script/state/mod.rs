@@ -63,7 +63,7 @@ impl<'a> State<'a> {
         caches::open_texts(&mut graph);
         caches::open(&mut graph, &subject);
         keyed::open(&mut graph, &subject);
-        let root = |(name, value): (String, Id)| Root { is_state: names_state(&name), is_response: false, name, value };
+        let root = |(name, value): (String, Id)| Root { is_state: names_state(&name), name, value };
         let values = unfold::unfold(&graph, &Vec::from_iter(roots.into_iter().map(root)));
         let mut values = values.filter(|_| !graph.has_overflowed()).ok_or(Skip::StateTooLarge)?;
         values.retain(|(_, value)| *value != Value::Unknown);
@@ -103,13 +103,13 @@ impl<'a> State<'a> {
 /// The data of a JSON response, and what its address calls it. `json` is valid.
 pub(crate) fn decode_response(json: &str, path: &str) -> Result<(Value, Option<String>), Skip> {
     let (mut graph, subject) = (Graph::default(), Subject::new("", "", path));
-    graph.keeps_keys = true;
+    graph.is_response = true;
     let value = reader::read_json(&mut graph, json);
     let route = requests::name(&graph, path, value, &subject).map(str::to_owned);
     caches::open_texts(&mut graph);
     keyed::box_values(&mut graph);
     keyed::open(&mut graph, &subject);
-    let values = unfold::unfold(&graph, &[Root { name: String::new(), value, is_state: false, is_response: true }]);
+    let values = unfold::unfold(&graph, &[Root { name: String::new(), value, is_state: false }]);
     let value = values.filter(|_| !graph.has_overflowed()).and_then(|mut values| values.pop());
     Ok((value.ok_or(Skip::JsonTooLarge(MAX_VALUES, MAX_DEPTH))?.1, route))
 }

@@ -15,8 +15,7 @@ fn spell(value: &Value) -> String {
 /// What an expression reads as.
 pub(super) fn read(code: &str) -> String {
     let mut graph = Graph::default();
-    let root =
-        Root { name: String::new(), value: reader::read_json(&mut graph, code), is_state: false, is_response: false };
+    let root = Root { name: String::new(), value: reader::read_json(&mut graph, code), is_state: false };
     spell(&unfold::unfold(&graph, &[root]).unwrap()[0].1)
 }
 

@@ -24,7 +24,6 @@ pub(super) struct Root {
     pub value: Id,
     /// Only a state loses its plumbing.
     pub is_state: bool,
-    pub is_response: bool,
 }
 
 /// Nothing, if the tree would be too large.
@@ -39,12 +38,11 @@ pub(super) fn unfold(graph: &Graph, roots: &[Root]) -> Option<Vec<(String, Value
             path: Vec::new(),
             listed: vec![false; distances.len()],
             is_state: false,
-            keeps_places: false,
             values: MAX_VALUES.min(FREE_VALUES + growth * distances.len()),
             bytes: MAX_BYTES.min(FREE_BYTES + growth * graph.text_bytes()),
         };
         let unfold = |root: &Root| {
-            (unfolder.is_state, unfolder.keeps_places) = (root.is_state, root.is_response);
+            unfolder.is_state = root.is_state;
             Some((root.name.clone(), unfolder.value(root.value, detours, false)?))
         };
         roots.iter().map(unfold).collect()
@@ -72,7 +70,6 @@ struct Unfolder<'a> {
     /// The arrays that have been given outside any list.
     listed: Vec<bool>,
     is_state: bool,
-    keeps_places: bool,
     /// What may still be made.
     values: usize,
     bytes: usize,
@@ -117,7 +114,7 @@ impl Unfolder<'_> {
             values.push(self.value(item, detours, in_list || items.len() > 1)?);
         }
         // In a response, an array in an array may be a row, where a null keeps the other cells in their places.
-        let is_row = self.keeps_places && values.iter().any(|value| *value != Value::Unknown);
+        let is_row = self.graph.is_response && values.iter().any(|value| *value != Value::Unknown);
         values.retain(|value| is_row || *value != Value::Unknown);
         Some(if values.is_empty() { Value::Unknown } else { Value::Array(values) })
     }
